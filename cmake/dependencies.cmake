@@ -1,0 +1,51 @@
+# Finds every library before it complains, so that one message names all that are missing.
+set(MPI_CXX_SKIP_MPICXX ON)
+set(HDF5_PREFER_PARALLEL ON)
+find_package(Threads REQUIRED)
+find_package(MPI QUIET COMPONENTS CXX)
+find_package(HDF5 1.10.7 QUIET COMPONENTS C HL)
+find_package(yaml-cpp QUIET)
+find_package(fmt 8 QUIET)
+find_package(CLI11 2 QUIET)
+find_package(nlohmann_json 3.9 QUIET)
+foreach(name IN ITEMS xxhash sleef)
+  find_path(${name}_INCLUDE_DIR ${name}.h)
+  find_library(${name}_LIBRARY ${name})
+  if(${name}_INCLUDE_DIR AND ${name}_LIBRARY)
+    set(${name}_FOUND TRUE)
+  endif()
+endforeach()
+set(needed MPI HDF5 yaml-cpp fmt CLI11 nlohmann_json xxhash sleef)
+if(DYNSCAN_TESTS)
+  find_package(GTest QUIET)
+  list(APPEND needed GTest)
+endif()
+foreach(name IN LISTS needed)
+  if(NOT ${name}_FOUND)
+    list(APPEND missing ${name})
+  endif()
+endforeach()
+if(missing)
+  list(JOIN missing ", " missing)
+  message(FATAL_ERROR "Missing libraries: ${missing}. Load their modules, or add their prefixes to "
+                      "CMAKE_PREFIX_PATH. docs/install.md lists the versions.")
+endif()
+
+if(DYNSCAN_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+endif()
+if(CUDAToolkit_FOUND)
+  find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV NCCL_HOME ENV NCCL_ROOT PATH_SUFFIXES include)
+  message(STATUS "CUDA ${CUDAToolkit_VERSION}; NCCL headers: ${NCCL_INCLUDE_DIR}")
+else()
+  message(STATUS "No CUDA toolkit (12 or later): building the CPU back end only")
+endif()
+
+add_library(dynscan_dependencies INTERFACE)
+target_include_directories(dynscan_dependencies SYSTEM INTERFACE
+  ${HDF5_INCLUDE_DIRS} ${xxhash_INCLUDE_DIR} ${sleef_INCLUDE_DIR})
+target_link_libraries(dynscan_dependencies INTERFACE
+  ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} MPI::MPI_CXX fmt::fmt nlohmann_json::nlohmann_json ${xxhash_LIBRARY}
+  $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> Threads::Threads ${CMAKE_DL_LIBS}
+  # Only kernels call SLEEF; they find it in the program.
+  -Wl,--push-state,--no-as-needed ${sleef_LIBRARY} -Wl,--pop-state)

@@ -1,0 +1,10 @@
+# Writes OUTPUT, a source file that holds the text of every header under ROOT/kernels.
+file(GLOB_RECURSE headers RELATIVE "${ROOT}" "${ROOT}/kernels/*.hpp")
+set(text "#include <stdexcept>\n#include <string>\n\n#include \"codegen/headers.hpp\"\n\n")
+string(APPEND text "std::string_view dynscan::kernel_header(std::string_view path) {\n")
+foreach(header IN LISTS headers)
+  file(READ "${ROOT}/${header}" content)
+  string(APPEND text "  if (path == \"${header}\") return R\"embedded(${content})embedded\";\n")
+endforeach()
+string(APPEND text "  throw std::logic_error(\"no kernel header \" + std::string(path));\n}\n")
+file(WRITE "${OUTPUT}" "${text}")

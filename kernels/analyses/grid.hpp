@@ -1,0 +1,49 @@
+// Finds a state's cell in a grid of half-open bins over some of the observables.
+#pragma once
+
+#include "kernels/orbit/analysis.hpp"
+
+namespace dyn {
+
+template <class Settings>
+struct Grid {
+  static constexpr int rank = Settings::rank;
+
+  // Only fitted axes differ between lanes; the compiler drops the values of the others.
+  Real fitted_from[rank], fitted_to[rank], fitted_scale[rank];
+
+  // The row-major number of the cell. Lanes outside the grid are taken out of `inside`.
+  DYN_INLINE Int cell(const Real* value, Mask& inside) const {
+    Int number = 0;
+    DYN_UNROLL
+    for (int i = 0; i < rank; ++i) {
+      const bool fitted = Settings::fitted(i);
+      const auto bins = static_cast<i32>(Settings::bins(i));
+      const Real from = fitted ? fitted_from[i] : Real(Settings::from(i));
+      const Real to = fitted ? fitted_to[i] : Real(Settings::to(i));
+      const Real scale = fitted ? fitted_scale[i] : Real(bins / (Settings::to(i) - Settings::from(i)));
+      const Real& x = value[Settings::observable(i)];
+      inside = inside && x >= from && (fitted ? x <= to : x < to);
+      // Rounding can carry a state just below the upper edge into a bin that does not exist.
+      const Int bin = lesser(truncate(select_for_conversion(inside, (x - from) * scale)), Int(bins - 1));
+      number = i == 0 ? bin : number * Int(bins) + bin;
+    }
+    return number;
+  }
+
+  // Calls visit(lane, cell) for each live lane that lies in the grid.
+  template <class F>
+  DYN_INLINE void for_each_cell(const Real* value, Mask live, F&& visit) const {
+    decltype(lane(Int(0), 0)) cells[lane_count];
+    spill(cell(value, live), cells);
+    for_each_lane(live, [&](int i) { visit(i, static_cast<u32>(cells[i])); });
+  }
+
+ private:
+  // C++ leaves the conversion of a huge value undefined; a GPU saturates.
+  static DYN_INLINE Real select_for_conversion(const Mask& inside, const Real& value) {
+    return DYN_GPU ? value : select(inside, value, Real(0));
+  }
+};
+
+}  // namespace dyn

@@ -1,0 +1,55 @@
+// The last measured states, oldest first.
+#pragma once
+
+#include "kernels/analyses/ring.hpp"
+#include "kernels/orbit/analysis.hpp"
+
+namespace dyn {
+
+template <class Settings>
+struct LastStates : Analysis<Settings> {
+  using System = typename Settings::System;
+  using Here = Context<System>;
+  static constexpr u64 width = System::observables;
+  static constexpr u64 count = Settings::count;
+  static constexpr bool wants_times = Settings::last_times_result >= 0;
+
+  Ring<count> ring;
+
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor& visit) {
+    ring.fields(visit);
+  }
+  DYN_INLINE void reset(const Here&) { ring.reset(); }
+
+  DYN_INLINE void observe(const Here& context, const Sample<System>& seen, const Mask& live) {
+    ring.push(live, [&](int index, u32 place) {
+      DYN_UNROLL
+      for (int i = 0; i < System::observables; ++i)
+        states(context, index)[place * width + i] = lane(seen.value[i], index);
+      if constexpr (wants_times) times(context, index)[place] = lane(seen.time, index);
+    });
+  }
+
+  DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
+    const u64 missing = outcome.whole ? count - ring.entries(index) : count;
+    Scalar* row = states(context, index);
+    if (outcome.whole) rotate(row, count * width, ring.end(index) * width);
+    for (u64 i = 0; i < count * width; ++i)
+      row[i] = outcome.stored(i < missing * width ? not_a_number() : row[i]);
+    if constexpr (wants_times) {
+      if (outcome.whole) rotate(times(context, index), count, ring.end(index));
+      for (u64 i = 0; i < missing; ++i) times(context, index)[i] = not_a_number();
+    }
+  }
+
+ private:
+  static DYN_INLINE Scalar* states(const Here& context, int index) {
+    return context.template result<Scalar>(Settings::last_states_result, index, count * width);
+  }
+  static DYN_INLINE double* times(const Here& context, int index) {
+    return context.template result<double>(Settings::last_times_result, index, count);
+  }
+};
+
+}  // namespace dyn

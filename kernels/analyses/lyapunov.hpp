@@ -1,0 +1,93 @@
+// Lyapunov exponents of a map, from tangent vectors. Where the whole spectrum of a small system is
+// wanted, the last exponent comes from the Jacobian's determinant, which is cheaper and stays exact
+// however strong the contraction.
+#pragma once
+
+#include "kernels/analyses/tangents.hpp"
+#include "kernels/orbit/analysis.hpp"
+
+namespace dyn {
+
+// Stores a spectrum. `growth` holds the logarithms of the vectors' growth over `duration`; with
+// `last_from_volume`, its last entry is that of a volume instead.
+template <class Settings, class Here>
+DYN_INLINE void store_spectrum(const Here& context, int index, Outcome& outcome,
+                               double (&growth)[Settings::exponents], double duration) {
+  constexpr int last = Settings::exponents - 1;
+  if constexpr (Settings::last_from_volume) {
+    DYN_UNROLL
+    for (int k = 0; k < last; ++k)
+      growth[last] = growth[k] == -infinity() ? growth[k] : growth[last] - growth[k];
+  }
+  bool known = true;
+  DYN_UNROLL
+  for (int k = 0; k <= last; ++k) known = known && growth[k] < infinity();
+  if (!known && outcome.whole) outcome.status = status_gave_up;
+  sort_descending(growth);
+  Scalar* row = context.template result<Scalar>(Settings::lyapunov_result, index, Settings::exponents);
+  DYN_UNROLL
+  for (int k = 0; k <= last; ++k) row[k] = outcome.stored(known ? growth[k] / duration : not_a_number());
+}
+
+template <class Settings>
+struct Lyapunov : Analysis<Settings> {
+  using System = typename Settings::System;
+  using Here = Context<System>;
+  static constexpr int vectors = Settings::exponents - (Settings::last_from_volume ? 1 : 0);
+  static constexpr u64 prepare_from = Settings::align_from;
+
+  Tangents<larger(vectors, 1), System::dimension> tangents;
+  Tangents<1, 1> volume;
+
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor& visit) {
+    if constexpr (vectors > 0) tangents.fields(visit);
+    if constexpr (Settings::last_from_volume) volume.fields(visit);
+  }
+
+  DYN_INLINE void reset(const Here&) {
+    tangents.reset();
+    volume.reset();
+  }
+
+  DYN_INLINE void open(const Here&, const Sample<System>&) {
+    tangents.start_measuring(all_lanes());
+    volume.start_measuring(all_lanes());
+  }
+
+  template <bool Measuring>
+  DYN_INLINE void before_step(const Here& context, const Real* x, const Moment& at) {
+    if constexpr (vectors > 0) {
+      Settings::template tangent<vectors>(context.constant, x, at, tangents.vector, tangents.vector);
+      tangents.template orthogonalise<Measuring>(all_lanes());
+    }
+    if constexpr (Measuring && Settings::last_from_volume && !Settings::constant_volume_change) {
+      Real determinant[1];
+      Settings::volume_change(context.constant, x, at, determinant);
+      volume.vector[0][0] = volume.vector[0][0] * determinant[0];
+      volume.template orthogonalise<true>(all_lanes());
+    }
+  }
+
+  DYN_INLINE void settle() {
+    if constexpr (vectors > 0) tangents.settle();
+    if constexpr (Settings::last_from_volume) volume.settle();
+  }
+
+  DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
+    constexpr auto steps = static_cast<double>(System::steps - Settings::begin);
+    double growth[Settings::exponents];
+    DYN_UNROLL
+    for (int k = 0; k < vectors; ++k) growth[k] = tangents.log_growth(k, index, steps);
+    if constexpr (Settings::last_from_volume && Settings::constant_volume_change) {
+      Real determinant[1];
+      Settings::volume_change(context.constant, nullptr, Moment{}, determinant);
+      growth[vectors] = steps * scalar::log(scalar::abs(lane(determinant[0], index)));
+    } else if constexpr (Settings::last_from_volume) {
+      growth[vectors] = volume.log_growth(0, index, steps);
+    }
+    store_spectrum<Settings>(context, index, outcome, growth, steps);
+  }
+};
+
+}  // namespace dyn

@@ -1,0 +1,54 @@
+// Keeps the last `Size` entries of a sequence in a row of memory.
+#pragma once
+
+#include "kernels/lanes.hpp"
+
+namespace dyn {
+
+template <class T>
+DYN_INLINE void reverse(T* first, T* last) {
+  while (last - first > 1) exchange(*first++, *--last);
+}
+
+// Makes row[first] the first of `size` values.
+template <class T>
+DYN_INLINE void rotate(T* row, u64 size, u64 first) {
+  if (first == 0 || first == size) return;
+  reverse(row, row + first);
+  reverse(row + first, row + size);
+  reverse(row, row + size);
+}
+
+template <u32 Size>
+struct Ring {
+  Real next;  // where the next entry goes
+  Mask full;
+
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor& visit) {
+    visit(next, full);
+  }
+
+  DYN_INLINE void reset() {
+    next = Real(0);
+    full = no_lanes();
+  }
+
+  // Calls store(lane, place) for each lane that has a new entry.
+  template <class F>
+  DYN_INLINE void push(const Mask& lanes, F&& store) {
+    Scalar places[lane_count];
+    spill(next, places);
+    for_each_lane(lanes, [&](int i) { store(i, static_cast<u32>(places[i])); });
+    next = select(lanes, next + Real(1), next);
+    const Mask wrapped = next == Real(Size);
+    full = full || wrapped;
+    next = select(wrapped, Real(0), next);
+  }
+
+  DYN_INLINE u32 entries(int index) const { return is_set(full, index) ? Size : end(index); }
+  // One past the newest entry.
+  DYN_INLINE u32 end(int index) const { return static_cast<u32>(lane(next, index)); }
+};
+
+}  // namespace dyn

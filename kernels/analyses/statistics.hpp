@@ -1,0 +1,90 @@
+// Minimum, maximum, mean and wave number of each variable and recorded term of a map.
+#pragma once
+
+#include "kernels/orbit/analysis.hpp"
+
+namespace dyn {
+
+template <class Settings>
+struct Statistics : Analysis<Settings> {
+  using System = typename Settings::System;
+  using Here = Context<System>;
+  using Seen = Sample<System>;
+  static constexpr int count = System::observables;
+  static constexpr bool wants_mean = Settings::mean_result >= 0;
+  static constexpr bool wants_waves = Settings::wave_number_result >= 0;
+  // A sum's rounding depends on every step taken.
+  static constexpr bool skips_repeats = !wants_mean && !wants_waves;
+
+  Real least[count], most[count];
+  Real recent_sum[count], recent_minima[count];
+  Wide sum[count], minima[count];
+  Real previous[count];
+  Mask fell[count];
+
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor& visit) {
+    if constexpr (Settings::min_result >= 0) visit(least);
+    if constexpr (Settings::max_result >= 0) visit(most);
+    if constexpr (wants_mean) visit(recent_sum, sum);
+    if constexpr (wants_waves) visit(recent_minima, minima, previous, fell);
+  }
+
+  DYN_INLINE void reset(const Here&) {
+    fill(least, Real(infinity()));
+    fill(most, Real(-infinity()));
+    fill(recent_sum, Real(0));
+    fill(recent_minima, Real(0));
+    fill(sum, Wide(0.0));
+    fill(minima, Wide(0.0));
+    fill(previous, Real(0));
+    fill(fell, no_lanes());
+  }
+
+  DYN_INLINE void open(const Here&, const Seen& seen) { copy(seen.value, previous); }
+
+  DYN_INLINE void observe(const Here&, const Seen& seen, const Mask&) {
+    DYN_UNROLL
+    for (int i = 0; i < count; ++i) {
+      const Real& value = seen.value[i];
+      if constexpr (Settings::min_result >= 0) least[i] = lesser(value, least[i]);
+      if constexpr (Settings::max_result >= 0) most[i] = greater(value, most[i]);
+      if constexpr (wants_mean) recent_sum[i] = recent_sum[i] + value;
+      if constexpr (wants_waves) {
+        recent_minima[i] =
+            select(fell[i] && value > previous[i], recent_minima[i] + Real(1), recent_minima[i]);
+        fell[i] = value < previous[i];
+        previous[i] = value;
+      }
+    }
+  }
+
+  DYN_INLINE void observe_repeated(const Here& context, const Seen& seen, const Mask& live, const Wide&) {
+    observe(context, seen, live);
+  }
+
+  DYN_INLINE void settle() {
+    DYN_UNROLL
+    for (int i = 0; i < count; ++i) {
+      if constexpr (wants_mean) sum[i] = sum[i] + widen(recent_sum[i]);
+      if constexpr (wants_waves) minima[i] = minima[i] + widen(recent_minima[i]);
+      recent_sum[i] = recent_minima[i] = Real(0);
+    }
+  }
+
+  DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
+    constexpr auto measured = static_cast<double>(System::steps - Settings::begin);
+    DYN_UNROLL
+    for (int i = 0; i < count; ++i) {
+      const auto store = [&](int id, double value) {
+        context.template result<Scalar>(id, index, count)[i] = outcome.stored(value);
+      };
+      if constexpr (Settings::min_result >= 0) store(Settings::min_result, lane(least[i], index));
+      if constexpr (Settings::max_result >= 0) store(Settings::max_result, lane(most[i], index));
+      if constexpr (wants_mean) store(Settings::mean_result, lane(sum[i], index) / measured);
+      if constexpr (wants_waves) store(Settings::wave_number_result, lane(minima[i], index) / measured);
+    }
+  }
+};
+
+}  // namespace dyn

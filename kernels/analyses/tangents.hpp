@@ -1,0 +1,162 @@
+// Tangent vectors that are kept orthogonal, and their growth. They are rescaled by powers of two only,
+// which is exact and needs no logarithm until the orbit has ended.
+#pragma once
+
+#include "kernels/lanes.hpp"
+
+namespace dyn {
+
+constexpr double log_of_two = 0.6931471805599453;
+
+// A fixed number in (-1, 1) with no pattern: start vectors made of these lie in no invariant subspace
+// that a system is likely to have.
+DYN_INLINE constexpr Scalar generic_component(int vector, int component) {
+  u32 bits = 0x9E3779B9U * static_cast<u32>(vector * 4099 + component + 1);
+  bits = (bits ^ bits >> 15) * 0x85EBCA6BU;
+  bits = (bits ^ bits >> 13) * 0xC2B2AE35U;
+  const Scalar size = Scalar(0.25) + Scalar(bits >> 12) / Scalar(1 << 20) * Scalar(0.75);
+  return (bits & 2048) != 0 ? size : -size;
+}
+
+template <int Count, int Dimension>
+struct Tangents {
+  using Vector = Real[Dimension];
+
+  Vector vector[Count];
+  Wide doublings[Count];  // taken out of each vector; minus infinity once it has been mapped to zero
+  Wide lost[Count];       // the times that rounding left nothing of a vector beside the earlier ones
+  Int recent_doublings[Count];
+  Int recent_lost[Count];
+
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor& visit) {
+    visit(vector, doublings, recent_doublings);
+    if constexpr (Count > 1) visit(lost, recent_lost);
+  }
+
+  DYN_INLINE void reset() {
+    DYN_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      fill(vector[k], Real(0));
+      reseed(k, all_lanes());
+    }
+    clear_growth(all_lanes());
+    orthogonalise<false>(all_lanes());
+  }
+
+  // Growth is counted from here: the vectors' present lengths are taken off in advance.
+  DYN_INLINE void start_measuring(const Mask& lanes) {
+    clear_growth(lanes);
+    DYN_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      const Real scale = select(lanes, Real(1) / sqrt(dot(vector[k], vector[k])), Real(1));
+      DYN_UNROLL
+      for (int i = 0; i < Dimension; ++i) vector[k][i] = vector[k][i] * scale;
+    }
+  }
+
+  // Modified Gram-Schmidt. A vector that has collapsed is replaced, so that it spoils neither the others
+  // nor, if that happens in the transient, the result. Lanes outside `live` may hold anything.
+  template <bool Measuring>
+  DYN_INLINE void orthogonalise(const Mask& live) {
+    Real inverse_square[Count];
+    DYN_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      const Real size = rescale(k);
+      if constexpr (Count > 1 || !Measuring) {
+        const Mask zero = size == Real(0);
+        const Mask unusable = live && (Measuring ? zero : zero || !is_finite(dot(vector[k], vector[k])));
+        if (any(unusable)) {
+          doublings[k] = select(unusable, Wide(-infinity()), doublings[k]);
+          reseed(k, unusable);
+        }
+      }
+      if (k > 0) separate(k, inverse_square, live);
+      if (k + 1 < Count) inverse_square[k] = Real(1) / dot(vector[k], vector[k]);
+    }
+  }
+
+  DYN_INLINE void settle() {
+    DYN_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      doublings[k] = doublings[k] + widen(recent_doublings[k]);
+      if constexpr (Count > 1) lost[k] = lost[k] + widen(recent_lost[k]);
+      recent_doublings[k] = recent_lost[k] = Int(0);
+    }
+  }
+
+  // The logarithm of one lane's growth over `rounds` orthogonalisations. A direction that was lost in
+  // most of them contracts faster than the precision can show.
+  DYN_INLINE double log_growth(int k, int index, double rounds) const {
+    if (Count > 1 && 2 * lane(lost[k], index) > rounds) return -infinity();
+    double square = 0;
+    DYN_UNROLL
+    for (int i = 0; i < Dimension; ++i) {
+      const double component = lane(vector[k][i], index);
+      square += component * component;
+    }
+    return lane(doublings[k], index) * log_of_two + scalar::log(square) / 2;
+  }
+
+ private:
+  DYN_INLINE void clear_growth(const Mask& lanes) {
+    DYN_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      doublings[k] = select(lanes, Wide(0.0), doublings[k]);
+      lost[k] = select(lanes, Wide(0.0), lost[k]);
+      recent_doublings[k] = select(lanes, Int(0), recent_doublings[k]);
+      recent_lost[k] = select(lanes, Int(0), recent_lost[k]);
+    }
+  }
+
+  // Returns the size that the vector had.
+  DYN_INLINE Real rescale(int k) {
+    const Real size = max_norm(vector[k]);
+    const Real scale = take_exponent(size, recent_doublings[k]);
+    DYN_UNROLL
+    for (int i = 0; i < Dimension; ++i) vector[k][i] = vector[k][i] * scale;
+    return size;
+  }
+
+  DYN_INLINE void reseed(int k, const Mask& lanes, Scalar size = 1) {
+    DYN_UNROLL
+    for (int i = 0; i < Dimension; ++i)
+      vector[k][i] = select(lanes, Real(size * generic_component(k, i)), vector[k][i]);
+  }
+
+  // Takes the earlier vectors' directions out of vector k, in the given lanes.
+  DYN_INLINE void project(int k, const Real* inverse_square, const Mask& lanes) {
+    DYN_UNROLL
+    for (int j = 0; j < k; ++j) {
+      const Real share = select(lanes, dot(vector[k], vector[j]) * inverse_square[j], Real(0));
+      DYN_UNROLL
+      for (int i = 0; i < Dimension; ++i) vector[k][i] = fma(-share, vector[j][i], vector[k][i]);
+    }
+  }
+
+  DYN_INLINE void separate(int k, const Real* inverse_square, const Mask& live) {
+    project(k, inverse_square, all_lanes());
+    // After heavy cancellation, what is left is no longer orthogonal, and may be nothing but rounding.
+    const Mask small = live && max_norm(vector[k]) < Real(1.0 / 1024);
+    if (!any(small)) return;
+    project(k, inverse_square, small);
+    const Mask gone = small && max_norm(vector[k]) < Real(4 * epsilon);
+    recent_lost[k] = select(gone, recent_lost[k] + Int(1), recent_lost[k]);
+    reseed(k, gone, epsilon);
+    project(k, inverse_square, gone);
+  }
+};
+
+// Sorts a finished row of exponents, largest first.
+template <int Count>
+DYN_INLINE void sort_descending(double (&values)[Count]) {
+  DYN_UNROLL
+  for (int round = 1; round < Count; ++round) {
+    DYN_UNROLL
+    for (int i = 1; i < Count; ++i) {
+      if (values[i - 1] < values[i]) exchange(values[i - 1], values[i]);
+    }
+  }
+}
+
+}  // namespace dyn

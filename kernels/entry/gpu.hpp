@@ -1,0 +1,123 @@
+// The kernels that a GPU module exports. Each thread runs one orbit.
+#pragma once
+
+#include "kernels/orbit/group.hpp"
+
+#if DYN_GPU
+namespace dyn {
+
+constexpr u32 no_slot = ~0U;
+constexpr u32 whole_warp = ~0U;
+
+// Blocks start at different times, so the first one tells the others when the launch began.
+DYN_INLINE u64 launch_deadline(const Launch& launch) {
+  __shared__ u64 deadline;
+  if (threadIdx.x == 0) {
+    u64 start = *static_cast<volatile u64*>(&launch.report->started_at);
+    if (start == 0) {
+      const u64 now = clock_nanoseconds();
+      start = atomicCAS(&launch.report->started_at, 0ULL, now);
+      if (start == 0) start = now;
+    }
+    deadline = start + launch.nanoseconds;
+  }
+  __syncthreads();
+  return deadline;
+}
+
+// A tiled launch gives each bundle whole blocks. Its batch is whole bundles, or a part of one.
+template <class System>
+DYN_INLINE u32 tiled_slot(const Launch& launch, u32& bundle) {
+  const auto size = static_cast<u32>(smaller<u64>(System::bundle_points, launch.units));
+  const u32 blocks = (size + block_threads - 1) / block_threads;
+  bundle = blockIdx.x / blocks;
+  const u32 member = blockIdx.x % blocks * block_threads + threadIdx.x;
+  if (member >= size) return no_slot;
+  const u32 slot = bundle * size + member;
+  return launch.fresh != 0 || launch.alive[slot] != 0 ? slot : no_slot;
+}
+
+DYN_INLINE u32 queued_slot(const Launch& launch) {
+  const u32 index = blockIdx.x * blockDim.x + threadIdx.x;
+  if (launch.fresh != 0) return index < launch.units ? index : no_slot;
+  return index < launch.queued ? launch.queue[index] : no_slot;
+}
+
+DYN_INLINE void report_lane_use(const Launch& launch, const Slice& slice) {
+  u64 busy = slice.busy_steps;
+  u64 longest = slice.steps;
+  for (int distance = 16; distance != 0; distance /= 2) {
+    busy += __shfl_down_sync(whole_warp, busy, distance);
+    longest = larger(longest, __shfl_down_sync(whole_warp, longest, distance));
+  }
+  if (threadIdx.x % 32 != 0) return;
+  atomicAdd(&launch.report->busy_steps, busy);
+  atomicAdd(&launch.report->lane_steps, 32 * longest);
+}
+
+template <class Program, class Orbit, bool LastPass>
+DYN_INLINE void advance_on_gpu(const Launch& launch) {
+  using System = typename Orbit::System;
+  using Analyses = typename Orbit::Analyses;
+  Analyses::each_type([](auto tag) { decltype(tag)::Type::open_tile(); });
+  Slice slice{launch_deadline(launch), launch.step_budget};
+  u32 bundle = 0;
+  const u32 slot = Analyses::tiled ? tiled_slot<System>(launch, bundle) : queued_slot(launch);
+
+  // The first block always makes progress, however short the slice.
+  if (blockIdx.x != 0 && !Analyses::tiled && slice.late()) slice.step_budget = 0;
+  bool alive = slot != no_slot;
+  if (alive && (launch.fresh != 0 || slice.step_budget != 0)) {
+    Group<Orbit> group;
+    alive =
+        group.template run<LastPass>(launch, Program::record_values(), &slot, true, launch.fresh != 0, slice);
+    launch.alive[slot] = alive ? 1 : 0;
+  }
+  const u32 live = __popc(__ballot_sync(whole_warp, alive));
+  if (live != 0 && threadIdx.x % 32 == 0) atomicAdd(&launch.report->live, live);
+  if constexpr (Orbit::ragged) report_lane_use(launch, slice);
+  if constexpr (Analyses::tiled) {
+    __syncthreads();
+    u64* accumulators = launch.accumulators + bundle * System::accumulator_words;
+    Analyses::each_type([&](auto tag) { decltype(tag)::Type::close_tile(accumulators); });
+  }
+}
+
+// Lists the slots that are alive, so that the next launch has no idle lanes.
+DYN_INLINE void gather_alive(const Launch& launch) {
+  const u32 slot = blockIdx.x * blockDim.x + threadIdx.x;
+  const bool alive = slot < launch.units && launch.alive[slot] != 0;
+  const u32 flags = __ballot_sync(whole_warp, alive);
+  const u32 place = threadIdx.x % 32;
+  u32 first = 0;
+  if (place == 0 && flags != 0) first = atomicAdd(&launch.report->queued, __popc(flags));
+  first = __shfl_sync(whole_warp, first, 0);
+  if (alive) launch.queue[first + __popc(flags & ((1U << place) - 1))] = slot;
+}
+
+template <class Program>
+DYN_INLINE void finish_on_gpu(const Launch& launch, u64 bundles) {
+  const Team team{threadIdx.x, blockDim.x, launch.scratch + blockIdx.x * Program::System::scratch_words};
+  for (u64 bundle = blockIdx.x; bundle < bundles; bundle += gridDim.x) {
+    Program::finish_bundle(launch, team, bundle);
+    Team::sync();
+  }
+}
+
+}  // namespace dyn
+
+#define DYN_KERNEL extern "C" __global__ void __launch_bounds__(dyn::block_threads)
+#define DYN_SURVEY_ENTRY(Program)                                 \
+  DYN_KERNEL dynscan_survey(const dyn::Launch launch) {           \
+    dyn::advance_on_gpu<Program, Program::Survey, false>(launch); \
+  }
+#define DYN_ENTRIES(Program)                                                              \
+  DYN_KERNEL dynscan_describe(dyn::KernelTraits* traits) { *traits = Program::traits(); } \
+  DYN_KERNEL dynscan_advance(const dyn::Launch launch) {                                  \
+    dyn::advance_on_gpu<Program, Program::Main, true>(launch);                            \
+  }                                                                                       \
+  DYN_KERNEL dynscan_gather(const dyn::Launch launch) { dyn::gather_alive(launch); }      \
+  DYN_KERNEL dynscan_finish(const dyn::Launch launch, dyn::u64 bundles) {                 \
+    dyn::finish_on_gpu<Program>(launch, bundles);                                         \
+  }
+#endif

@@ -1,0 +1,141 @@
+// The lane types on which all kernels are written, and the functions of the expression language.
+//
+//   Real  the scan's precision      Wide  always double, for sums, counts and time
+//   Int   small integers            Mask  one flag for each lane
+//
+// Kernels do not branch on a lane's value: they use select(), and any() for work that is rarely needed.
+#pragma once
+
+#include "kernels/lanes/scalar.hpp"
+#include "kernels/lanes/simd.hpp"
+
+namespace dyn {
+
+DYN_LIBRARY_UNARY(cbrt, u10)
+DYN_LIBRARY_UNARY(exp, u10)
+DYN_LIBRARY_UNARY(log, u10)
+DYN_LIBRARY_UNARY(log2, u10)
+DYN_LIBRARY_UNARY(log10, u10)
+DYN_LIBRARY_UNARY(sin, u10)
+DYN_LIBRARY_UNARY(cos, u10)
+DYN_LIBRARY_UNARY(tan, u10)
+DYN_LIBRARY_UNARY(asin, u10)
+DYN_LIBRARY_UNARY(acos, u10)
+DYN_LIBRARY_UNARY(atan, u10)
+DYN_LIBRARY_UNARY(sinh, u10)
+DYN_LIBRARY_UNARY(cosh, u10)
+DYN_LIBRARY_UNARY(tanh, u10)
+DYN_LIBRARY_BINARY(atan2, u10)
+DYN_LIBRARY_BINARY(hypot, u05)
+DYN_LIBRARY_BINARY(pow, u10)
+
+DYN_INLINE Mask no_lanes() { return mask_of(0); }
+DYN_INLINE Mask all_lanes() { return mask_of(~0ULL); }
+DYN_INLINE bool is_set(const Mask& mask, int index) { return ((lane_bits(mask) >> index) & 1) != 0; }
+
+template <class F>
+DYN_INLINE void for_each_lane(const Mask& mask, F&& visit) {
+  if constexpr (lane_count == 1) {
+    if (any(mask)) visit(0);
+  } else {
+    for (u64 bits = lane_bits(mask); bits != 0; bits &= bits - 1) visit(scalar::lowest_bit(bits));
+  }
+}
+
+// The cheapest minimum and maximum: both give `b` if either is NaN.
+template <class T>
+DYN_INLINE T lesser(const T& a, const T& b) {
+  return select(a < b, a, b);
+}
+template <class T>
+DYN_INLINE T greater(const T& a, const T& b) {
+  return select(a > b, a, b);
+}
+
+template <class T>
+DYN_INLINE Mask is_nan(const T& a) {
+  return !(a == a);  // NOLINT(misc-redundant-expression)
+}
+template <class T>
+DYN_INLINE Mask is_finite(const T& a) {
+  return abs(a) < T(infinity());
+}
+
+// The language's min and max pass NaN on, so that they cannot hide a divergence.
+template <class T>
+DYN_INLINE T min(const T& a, const T& b) {
+  return select(a < b || is_nan(a), a, b);
+}
+template <class T>
+DYN_INLINE T max(const T& a, const T& b) {
+  return select(a > b || is_nan(a), a, b);
+}
+
+template <class T>
+DYN_INLINE T sign(const T& a) {
+  return select(a > T(0), T(1), select(a < T(0), T(-1), a));
+}
+template <class T>
+DYN_INLINE T ceil(const T& a) {
+  return -floor(-a);
+}
+// Halves round away from zero.
+template <class T>
+DYN_INLINE T round(const T& a) {
+  const T whole = floor(abs(a));
+  const T size = select(abs(a) - whole >= T(0.5), whole + T(1), whole);
+  return select(a < T(0), -size, size);
+}
+
+// In [0, b) or (b, 0]. The quotient can round up to a whole number, and a tiny remainder of the wrong
+// sign can round to b itself; both are put right.
+template <class T>
+DYN_INLINE T mod(const T& a, const T& b) {
+  const T rest = fma(-b, floor(a / b), a);
+  const T moved = select((rest < T(0) && b > T(0)) || (rest > T(0) && b < T(0)), rest + b, rest);
+  return select(abs(moved) >= abs(b), T(0), moved);
+}
+
+// The power of two that brings `size` near 1; its exponent is taken off and added to `removed`.
+// Multiplying by it is exact.
+DYN_INLINE Real take_exponent(const Real& size, Int& removed) {
+  const Int field = lesser(exponent_field(size), Int(2 * exponent_bias - 1));
+  removed = removed + field - Int(exponent_bias);
+  return from_exponent_field(Int(2 * exponent_bias) - field);
+}
+
+template <int N>
+DYN_INLINE Real dot(const Real (&a)[N], const Real (&b)[N]) {
+  Real sum = a[0] * b[0];
+  DYN_UNROLL
+  for (int i = 1; i < N; ++i) sum = fma(a[i], b[i], sum);
+  return sum;
+}
+
+template <int N>
+DYN_INLINE Real max_norm(const Real (&a)[N]) {
+  Real size = abs(a[0]);
+  DYN_UNROLL
+  for (int i = 1; i < N; ++i) size = greater(abs(a[i]), size);
+  return size;
+}
+
+template <class T, int N>
+DYN_INLINE void copy(const T (&from)[N], T (&to)[N]) {
+  DYN_UNROLL
+  for (int i = 0; i < N; ++i) to[i] = from[i];
+}
+
+template <class T, int N>
+DYN_INLINE void copy_where(const Mask& mask, const T (&from)[N], T (&to)[N]) {
+  DYN_UNROLL
+  for (int i = 0; i < N; ++i) to[i] = select(mask, from[i], to[i]);
+}
+
+template <class T, int N>
+DYN_INLINE void fill(T (&to)[N], const T& value) {
+  DYN_UNROLL
+  for (int i = 0; i < N; ++i) to[i] = value;
+}
+
+}  // namespace dyn

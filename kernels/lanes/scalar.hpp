@@ -1,0 +1,70 @@
+// Lanes of width one: a GPU thread holds one orbit. lanes/simd.hpp offers the same names.
+#pragma once
+
+#include "kernels/lanes/precision.hpp"
+
+#if DYN_GPU
+namespace dyn {
+
+constexpr int lane_count = 1;
+using Real = Scalar;
+using Wide = double;
+using Int = i32;
+using Mask = bool;
+
+DYN_INLINE u64 lane_bits(Mask mask) { return mask ? 1 : 0; }
+DYN_INLINE Mask mask_of(u64 bits) { return (bits & 1) != 0; }
+DYN_INLINE bool any(Mask mask) { return mask; }
+// A thread whose orbit has ended leaves its loop, so inside it the mask is known.
+DYN_INLINE Mask known_live(Mask) { return true; }
+// Lets a warp take a costly branch together. Results must not depend on the answer.
+DYN_INLINE bool neighbours_agree(bool wish) { return __all_sync(__activemask(), wish) != 0; }
+
+template <class T>
+DYN_INLINE T select(Mask mask, T a, T b) {
+  return mask ? a : b;
+}
+template <class T>
+DYN_INLINE T lane(T value, int) {
+  return value;
+}
+template <class T, class V>
+DYN_INLINE void set_lane(T& lanes, int, V value) {
+  lanes = static_cast<T>(value);
+}
+template <class T>
+DYN_INLINE void spill(T value, T* out) {
+  out[0] = value;
+}
+
+DYN_INLINE Wide widen(Real a) { return a; }
+DYN_INLINE Wide widen(Int a) { return a; }
+DYN_INLINE Real narrow(Wide a) { return static_cast<Real>(a); }
+DYN_INLINE Int truncate(Real a) { return static_cast<Int>(a); }
+
+DYN_INLINE Mask same_bits(float a, float b) { return __float_as_int(a) == __float_as_int(b); }
+DYN_INLINE Mask same_bits(double a, double b) { return __double_as_longlong(a) == __double_as_longlong(b); }
+DYN_INLINE Int exponent_field(float a) { return (__float_as_int(a) >> 23) & 0xff; }
+DYN_INLINE Int exponent_field(double a) { return (__double2hiint(a) >> 20) & 0x7ff; }
+DYN_INLINE Real from_exponent_field(Int field) {
+  if constexpr (sizeof(Real) == 4) return __int_as_float(field << 23);
+  return static_cast<Real>(__hiloint2double(field << 20, 0));
+}
+
+#define DYN_UNARY(name, c_name)                             \
+  DYN_INLINE float name(float a) { return ::c_name##f(a); } \
+  DYN_INLINE double name(double a) { return ::c_name(a); }
+#define DYN_BINARY(name, c_name)                                        \
+  DYN_INLINE float name(float a, float b) { return ::c_name##f(a, b); } \
+  DYN_INLINE double name(double a, double b) { return ::c_name(a, b); }
+#define DYN_LIBRARY_UNARY(name, accuracy) DYN_UNARY(name, name)
+#define DYN_LIBRARY_BINARY(name, accuracy) DYN_BINARY(name, name)
+
+DYN_UNARY(abs, fabs)
+DYN_UNARY(sqrt, sqrt)
+DYN_UNARY(floor, floor)
+DYN_INLINE float fma(float a, float b, float c) { return ::fmaf(a, b, c); }
+DYN_INLINE double fma(double a, double b, double c) { return ::fma(a, b, c); }
+
+}  // namespace dyn
+#endif

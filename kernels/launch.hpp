@@ -1,0 +1,61 @@
+// What the host and a kernel tell each other. Both sides compile this header.
+#pragma once
+
+#include "kernels/portable.hpp"
+
+namespace dyn {
+
+// The values of the `status` dataset.
+enum Status : u8 {
+  status_not_computed = 0,
+  status_ok = 1,
+  status_diverged = 2,
+  status_gave_up = 3,
+  status_unstable_cycle = 4,
+  status_no_crossing = 5,
+  status_kinds = 6
+};
+
+constexpr int max_results = 32;
+constexpr u32 block_threads = 256;
+
+// Facts that only the compiled kernel knows.
+struct KernelTraits {
+  u32 record_values;  // doubles that hold one orbit between launches
+  u32 lanes;          // orbits that one thread advances together
+  u32 tiled;          // a GPU block must hold orbits of one bundle only
+  u32 ragged;         // orbits differ in cost, so regrouping them often pays
+};
+
+// Written by a launch. The host clears it first.
+struct LaunchReport {
+  u64 started_at;  // the device's clock when the first thread began
+  u64 busy_steps;  // ragged kernels: steps that lanes took for an orbit...
+  u64 lane_steps;  // ...and steps that they took in all
+  u32 live;        // orbits left unfinished
+  u32 started;     // a fresh launch on the CPU may leave the units from here on untouched
+  u32 queued;
+};
+
+// One slice of work on a batch: the units first_unit ... first_unit + units - 1. A unit is an orbit, or
+// a line of orbits in a carried sweep; its slot is its place in the batch.
+struct Launch {
+  u64 first_unit;
+  u32 units;
+  u32 fresh;        // start the orbits, as opposed to loading their records
+  u32 shortcuts;    // exact repeats may be skipped
+  u32 granule;      // `started` is a multiple of this; 0 if all units must be started
+  u32 queued;       // entries of `queue`
+  u64 step_budget;  // an orbit pauses after about this many steps...
+  u64 nanoseconds;  // ...or when the launch is this old
+  const double* tables;
+  double* records;
+  u8* alive;   // for each slot: does its record hold an unfinished orbit?
+  u32* queue;  // the slots that are alive
+  u64* accumulators;
+  u32* scratch;
+  u8* results[max_results];
+  LaunchReport* report;
+};
+
+}  // namespace dyn

@@ -1,0 +1,118 @@
+// The seam between steppers and analyses.
+#pragma once
+
+#include "kernels/orbit/context.hpp"
+
+namespace dyn {
+
+// The threads that finish one bundle together: a block on the GPU, one thread on the CPU.
+struct Team {
+  u32 rank;
+  u32 size;
+  u32* scratch;
+
+  static DYN_INLINE void sync() {
+#if DYN_GPU
+    __syncthreads();
+#endif
+  }
+};
+
+// An accumulator belongs to one CPU thread, but to many GPU threads.
+#if DYN_GPU
+DYN_INLINE void merge_sum(u64* word, u64 value) { atomicAdd(word, value); }
+DYN_INLINE void merge_sum(u32* word, u32 value) { atomicAdd(word, value); }
+DYN_INLINE void merge_max(u64* word, u64 value) {
+  if (*word < value) atomicMax(word, value);
+}
+DYN_INLINE void merge_or(u32* word, u32 bits) {
+  if ((*word & bits) != bits) atomicOr(word, bits);
+}
+DYN_INLINE u32 exchange_min(u32* word, u32 value) { return atomicMin(word, value); }
+#else
+template <class T>
+DYN_INLINE void merge_sum(T* word, T value) {
+  *word += value;
+}
+DYN_INLINE void merge_max(u64* word, u64 value) { *word = larger(*word, value); }
+DYN_INLINE void merge_or(u32* word, u32 bits) { *word |= bits; }
+DYN_INLINE u32 exchange_min(u32* word, u32 value) {
+  const u32 old = *word;
+  *word = smaller(old, value);
+  return old;
+}
+#endif
+
+// An analysis derives from this and hides the hooks that it needs. `Settings` is generated from the
+// analysis's plan. On a map, `Settings::begin` is the last step that it does not measure.
+template <class Settings>
+struct Analysis : Settings {
+  using System = typename Settings::System;
+  using Here = Context<System>;
+  using Seen = Sample<System>;
+
+  // Whether observe_repeated() over one lap of a cycle gives the same bits as observing every step.
+  static constexpr bool skips_repeats = false;
+  // On a map, the step from which before_step() is called.
+  static constexpr u64 prepare_from = Settings::begin;
+  // Whether a GPU block must hold orbits of one bundle only.
+  static constexpr bool tiled = false;
+
+  // The values that a paused orbit keeps.
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor&) {}
+  // A new orbit starts.
+  DYN_INLINE void reset(const Here&) {}
+  // A launch takes the orbit up, or puts it down.
+  DYN_INLINE void attach(const Here&) {}
+  DYN_INLINE void detach(const Here&) {}
+  // The last state before those measured.
+  DYN_INLINE void open(const Here&, const Seen&) {}
+  // The state that the map is about to leave.
+  template <bool Measuring>
+  DYN_INLINE void before_step(const Here&, const Real*, const Moment&) {}
+  // A measured state. Lanes outside the mask hold nothing of use.
+  DYN_INLINE void observe(const Here&, const Seen&, const Mask&) {}
+  // Called at step numbers that depend on nothing else, to move short sums into long ones.
+  DYN_INLINE void settle() {}
+  // Stores one lane's results.
+  DYN_INLINE void finish(const Here&, int, Outcome&) {}
+
+  // All threads of a GPU block call these around their orbits.
+  static DYN_INLINE void open_tile() {}
+  static DYN_INLINE void close_tile(u64*) {}
+  // Stores a bundle's results, leaving its accumulators as they are.
+  static DYN_INLINE void finish_bundle(const Launch&, const Team&, const u64*, u64) {}
+};
+
+template <class T>
+struct Tag {
+  using Type = T;
+};
+
+template <class... Member>
+struct AnalysisList : Member... {
+  static constexpr bool tiled = (Member::tiled || ... || false);
+  template <u64 Step>
+  static constexpr bool skip_repeats_after = ((Member::prepare_from > Step || Member::skips_repeats) && ...);
+
+  template <class F>
+  DYN_INLINE void each(F&& visit) {
+    (visit(static_cast<Member&>(*this), Tag<Member>{}), ...);
+  }
+  template <class F>
+  static DYN_INLINE void each_type(F&& visit) {
+    (visit(Tag<Member>{}), ...);
+  }
+
+  // The first step after `step` at which an analysis changes what it does, or `end`.
+  static constexpr u64 next_change(u64 step, u64 end) {
+    const u64 changes[] = {end, Member::prepare_from..., Member::begin...};
+    for (const u64 change : changes) {
+      if (change > step && change < end) end = change;
+    }
+    return end;
+  }
+};
+
+}  // namespace dyn

@@ -1,0 +1,104 @@
+// Where a group of orbits stands in the scan, and what analyses are shown of them.
+#pragma once
+
+#include "kernels/lanes.hpp"
+#include "kernels/launch.hpp"
+
+namespace dyn {
+
+// The third argument of every generated function.
+struct Moment {
+  Real time;  // `t`, which for a map is `n`
+  u64 step;   // keys random draws
+  const u64* points;
+};
+
+// What stays fixed along the orbits of one group. It is rebuilt from the points' indices at each launch.
+template <class System>
+struct Context {
+  const Launch& launch;
+  u64 point[lane_count];       // the index in the scan
+  u64 row[lane_count];         // the index in the batch
+  u64* bundle[lane_count];     // the accumulators of the point's bundle
+  Wide input[System::inputs];  // the values of the axes
+  Real constant[System::constants];
+
+  DYN_INLINE explicit Context(const Launch& of) : launch(of) {}
+
+  DYN_COLD void move_to(const u32* slots, const Wide& place_in_line) {
+    const u64 first_point = launch.first_unit * System::line_points;
+    for (int i = 0; i < lane_count; ++i) {
+      row[i] = slots[i] * System::line_points + static_cast<u64>(lane(place_in_line, i));
+      point[i] = first_point + row[i];
+      const u64 bundle_in_batch = point[i] / System::bundle_points - first_point / System::bundle_points;
+      bundle[i] = launch.accumulators + bundle_in_batch * System::accumulator_words;
+      double values[System::inputs] = {};
+      System::locate(point[i], launch.tables, values);
+      DYN_UNROLL
+      for (int k = 0; k < System::inputs; ++k) set_lane(input[k], i, values[k]);
+    }
+    System::prepare(input, point, constant);
+  }
+
+  // A lane's row of `width` values in a result.
+  template <class T>
+  DYN_INLINE T* result(int id, int index, u64 width = 1) const {
+    return reinterpret_cast<T*>(launch.results[id]) + row[index] * width;
+  }
+};
+
+// A measured state: the variables, then the recorded terms.
+template <class System>
+struct Sample {
+  Real value[System::observables];
+  Moment at;
+  Wide time;
+
+  DYN_INLINE Sample(const Context<System>& context, const Real (&x)[System::dimension], const Moment& moment,
+                    const Wide& exact_time)
+      : at(moment), time(exact_time) {
+    System::observe(context.constant, x, at, value);
+  }
+};
+
+// What is known of one finished orbit. Analyses may add to it for those that come later in the list.
+struct Outcome {
+  Status status;
+  int period = 0;
+
+  // Whether the orbit ran to its end.
+  bool whole;
+  DYN_INLINE explicit Outcome(Status of_orbit) : status(of_orbit), whole(of_orbit == status_ok) {}
+
+  // A value fit to be stored: NaN for an orbit that failed, and every NaN the same.
+  DYN_INLINE Scalar stored(double value) const {
+    return static_cast<Scalar>(
+        whole && value == value ? value : not_a_number());  // NOLINT(misc-redundant-expression)
+  }
+};
+
+template <class System>
+DYN_INLINE Mask within_bound(const Real (&x)[System::dimension]) {
+  Mask inside = abs(x[0]) <= Real(System::bound);
+  DYN_UNROLL
+  for (int i = 1; i < System::dimension; ++i) inside = inside && abs(x[i]) <= Real(System::bound);
+  return inside;
+}
+
+// Whether two states are within `tolerance` in the max-norm. Angles are compared around the circle.
+template <class System>
+DYN_INLINE Mask close_together(const Context<System>& context, const Real* a, const Real* b,
+                               Scalar tolerance) {
+  Real circumference[System::dimension];
+  System::circumferences(context.constant, a, Moment{}, circumference);
+  Mask close = all_lanes();
+  DYN_UNROLL
+  for (int i = 0; i < System::dimension; ++i) {
+    Real gap = abs(a[i] - b[i]);
+    if (System::is_angle(i)) gap = lesser(abs(circumference[i]) - gap, gap);
+    close = close && gap <= Real(tolerance);
+  }
+  return close;
+}
+
+}  // namespace dyn

@@ -1,0 +1,118 @@
+// Runs one group of lanes for one slice: starts or loads its orbits, advances them, stores the results
+// of those that end and saves the rest.
+#pragma once
+
+#include "kernels/orbit/analysis.hpp"
+#include "kernels/orbit/record.hpp"
+#include "kernels/orbit/slice.hpp"
+
+namespace dyn {
+
+template <class Orbit>
+struct Group {
+  using System = typename Orbit::System;
+  static constexpr bool carried = System::line_points > 1;
+  static constexpr u32 own_values = 2;  // in the record, before the orbit's
+
+  Orbit orbit;
+  Wide place_in_line;
+  Wide share_done;  // of the orbit; only the host reads it
+
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor& visit) {
+    visit(place_in_line, share_done);
+    orbit.fields(visit);
+  }
+
+  static DYN_INLINE u32 record_values() {
+    Group group;
+    RecordVisitor<Transfer::count> counter{nullptr, no_lanes()};
+    group.fields(counter);
+    return counter.position;
+  }
+
+  // Lanes outside `present` must repeat a slot of the group. Returns the lanes left unfinished.
+  // Only the last pass has results for each point.
+  template <bool LastPass>
+  DYN_INLINE Mask run(const Launch& launch, u32 record_stride, const u32* slots, Mask present, bool fresh,
+                      Slice& slice) {
+    double* records[lane_count];
+    for (int i = 0; i < lane_count; ++i)
+      records[i] = launch.records + static_cast<u64>(slots[i]) * record_stride;
+    if (fresh) {
+      place_in_line = 0.0;
+      fill(orbit.x, Real(0));
+    } else {
+      transfer<Transfer::load>(records, present);
+    }
+    Context<System> context(launch);
+    Mask carry_on = no_lanes();
+    while (true) {
+      context.move_to(slots, place_in_line);
+      if (fresh) orbit.start(context, carry_on);
+      orbit.analyses.each([&](auto& analysis, auto) { analysis.attach(context); });
+      orbit.advance(context, present, slice);
+      orbit.analyses.each([&](auto& analysis, auto) { analysis.detach(context); });
+
+      // The lanes of a carried sweep go on to their next points together.
+      const Mask running = present && orbit.running();
+      if (carried && any(running)) break;
+      finish<LastPass>(context, present && !running);
+      if constexpr (!carried) {
+        present = running;
+        break;
+      }
+      present = present && place_in_line < Wide(static_cast<double>(System::line_points - 1));
+      if (!any(present)) break;
+      place_in_line = select(present, place_in_line + Wide(1.0), place_in_line);
+      carry_on = orbit.whole();
+      fresh = true;
+    }
+    share_done = orbit.share_done();
+    if (any(present)) transfer<Transfer::save>(records, present);
+    return present;
+  }
+
+ private:
+  template <Transfer Direction>
+  DYN_COLD void transfer(double* const* records, const Mask& lanes) {
+    RecordVisitor<Direction> visitor{records, lanes};
+    fields(visitor);
+  }
+
+  template <bool LastPass>
+  DYN_COLD void finish(const Context<System>& context, const Mask& ended) {
+    for_each_lane(ended, [&](int i) {
+      Outcome outcome(orbit.status(i));
+      orbit.analyses.each([&](auto& analysis, auto) { analysis.finish(context, i, outcome); });
+      if constexpr (LastPass && System::status_result >= 0) {
+        *context.template result<u8>(System::status_result, i) = outcome.status;
+      }
+    });
+  }
+};
+
+// What the generated source hands to the entry points. `Survey` is the orbit of a first pass, which
+// only some scans need; without one it is the same type as `Main`.
+template <class SurveyOrbit, class MainOrbit>
+struct Program {
+  using Survey = SurveyOrbit;
+  using Main = MainOrbit;
+  using System = typename Main::System;
+
+  static DYN_INLINE u32 record_values() {
+    return larger(Group<Survey>::record_values(), Group<Main>::record_values());
+  }
+  static DYN_INLINE KernelTraits traits() {
+    return {record_values(), lane_count, Main::Analyses::tiled, Main::ragged};
+  }
+
+  static DYN_INLINE void finish_bundle(const Launch& launch, const Team& team, u64 bundle) {
+    Main::Analyses::each_type([&](auto tag) {
+      decltype(tag)::Type::finish_bundle(launch, team,
+                                         launch.accumulators + bundle * System::accumulator_words, bundle);
+    });
+  }
+};
+
+}  // namespace dyn

@@ -1,0 +1,190 @@
+// Iterates a map. The orbit runs in phases, between the steps at which analyses begin, and each phase
+// is compiled with only the analyses that are active in it.
+#pragma once
+
+#include "kernels/orbit/analysis.hpp"
+#include "kernels/orbit/repeats.hpp"
+#include "kernels/orbit/slice.hpp"
+
+namespace dyn {
+
+template <class SystemType, class AnalysesType>
+struct MapOrbit {
+  using System = SystemType;
+  using Analyses = AnalysesType;
+  using Here = Context<System>;
+  using State = Real[System::dimension];
+  // The lanes of a group share their step number, which is their first field.
+  static constexpr bool ragged = false;
+
+  u64 n;
+  State x;
+  Mask bounded;
+  Repeats<System> repeats;
+  Analyses analyses;
+
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor& visit) {
+    visit(n, x, bounded);
+    repeats.fields(visit);
+    analyses.each([&](auto& analysis, auto) { analysis.fields(visit); });
+  }
+
+  // Lanes in `carried` go on from where their last orbit ended.
+  DYN_COLD void start(const Here& context, const Mask& carried) {
+    n = 0;
+    State initial;
+    System::initial(context.constant, x, moment(context, 0), initial);
+    copy_where(!carried, initial, x);
+    bounded = all_lanes();
+    repeats.reset(x);
+    analyses.each([&](auto& analysis, auto) { analysis.reset(context); });
+    open_analyses<0>(context);
+  }
+
+  DYN_INLINE void advance(const Here& context, const Mask& present, Slice& slice) {
+    bounded = bounded && present;
+    run_from<0>(context, slice);
+  }
+
+  DYN_INLINE Mask running() const { return n < System::steps ? bounded : no_lanes(); }
+  DYN_INLINE Wide share_done() const { return static_cast<double>(n) * (1.0 / System::steps); }
+  DYN_INLINE Mask whole() const { return bounded; }
+  DYN_INLINE Status status(int index) const { return is_set(bounded, index) ? status_ok : status_diverged; }
+
+ private:
+  static DYN_INLINE Moment moment(const Here& context, u64 step) {
+    return {Real(static_cast<Scalar>(step)), step, context.point};
+  }
+
+  static DYN_INLINE Sample<System> sample(const Here& context, const State& state, u64 step) {
+    return Sample<System>(context, state, moment(context, step), Wide(static_cast<double>(step)));
+  }
+
+  template <u64 Step>
+  DYN_INLINE void open_analyses(const Here& context) {
+    analyses.each([&](auto& analysis, auto tag) {
+      if constexpr (decltype(tag)::Type::begin == Step) analysis.open(context, sample(context, x, Step));
+    });
+  }
+
+  template <u64 From>
+  DYN_INLINE void run_from(const Here& context, Slice& slice) {
+    constexpr u64 to = Analyses::next_change(From, System::steps);
+    if (n < to) {
+      if (!run_phase<From, to>(context, slice)) return;
+      if constexpr (to < System::steps) open_analyses<to>(context);
+    }
+    if constexpr (to < System::steps) run_from<to>(context, slice);
+  }
+
+  // Returns whether the phase's end was reached.
+  template <u64 From, u64 To>
+  DYN_INLINE bool run_phase(const Here& context, Slice& slice) {
+    constexpr bool may_skip =
+        System::autonomous && To - From > 4 * block_steps && Analyses::template skip_repeats_after<From>;
+    while (n < To) {
+      if (!any(bounded) || (n % block_steps == 0 && slice.over())) return false;
+      const auto count = static_cast<u32>(smaller<u64>(To - n, block_steps - n % block_steps));
+      bool searched = false;
+      if constexpr (may_skip) {
+        if (context.launch.shortcuts != 0) {
+          if (skip_to<From>(context, To)) break;
+          searched = search<From>(context, count);
+        }
+      }
+      if (!searched) take_steps<From, false>(context, count);
+      n += count;
+      slice.steps += count;
+      if (n % block_steps == 0 || n == System::steps) {
+        bounded = bounded && within_bound<System>(x);
+        repeats.block_ended(n, x);
+        analyses.each([&](auto& analysis, auto) { analysis.settle(); });
+      }
+    }
+    return true;
+  }
+
+  template <u64 From>
+  DYN_INLINE bool search(const Here& context, u32 count) {
+    const Mask unknown = bounded && repeats.length == Real(0);
+    if (!Repeats<System>::in_window(n) || neighbours_agree(!any(unknown))) return false;
+    State before;
+    copy(x, before);
+    const Mask suspects = take_steps<From, true>(context, count) && unknown;
+    if (any(suspects)) repeats.confirm(context, before, n, count, suspects);
+    return true;
+  }
+
+  // The inner loop. It works on copies, which the compiler is free to keep in registers.
+  template <u64 From, bool Searching>
+  DYN_HOT_LOOP Mask take_steps(const Here& context, u32 count) {
+    State state;
+    copy(x, state);
+    Analyses local = analyses;
+    const Mask live = known_live(bounded);
+    const Real anchor = repeats.anchor[0];
+    const u64 first = n;
+    Mask met_anchor = no_lanes();
+#if DYN_GPU
+#pragma unroll(System::step_cost < 8 ? 32 : System::step_cost < 32 ? 8 : 1)
+#endif
+    for (u32 i = 0; i < count; ++i) {
+      const Moment at = moment(context, first + i);
+      local.each([&](auto& analysis, auto tag) {
+        using Type = typename decltype(tag)::Type;
+        if constexpr (Type::prepare_from <= From) {
+          analysis.template before_step<(Type::begin <= From)>(context, state, at);
+        }
+      });
+      apply_map(context, state, at);
+      const Sample<System> seen = sample(context, state, first + i + 1);
+      local.each([&](auto& analysis, auto tag) {
+        if constexpr (decltype(tag)::Type::begin <= From) analysis.observe(context, seen, live);
+      });
+      if constexpr (Searching) met_anchor = met_anchor || state[0] == anchor;
+    }
+    copy(state, x);
+    analyses = local;
+    return met_anchor;
+  }
+
+  template <u64 From>
+  DYN_INLINE bool skip_to(const Here& context, u64 end) {
+    if (!neighbours_agree(!any(bounded && repeats.length <= Real(0)))) return false;
+    const u32 longest = repeats.longest(bounded);
+    if (end - n < 2ULL * longest || !repeats.stay_within_bound(context, x, bounded)) return false;
+    take_lap<From>(context, end - n, longest);
+    n = end;
+    return true;
+  }
+
+  // Shows the analyses each state of the cycle once, with the number of times that it comes up in the
+  // next `remaining` steps, and leaves the orbit where it would be after them.
+  template <u64 From>
+  DYN_COLD void take_lap(const Here& context, u64 remaining, u32 longest) {
+    Wide laps = 0.0;
+    Real rest = Real(0);
+    for_each_lane(bounded, [&](int i) {
+      const auto length = static_cast<u64>(lane(repeats.length, i));
+      set_lane(laps, i, remaining / length);
+      set_lane(rest, i, remaining % length);
+    });
+    State state;
+    copy(x, state);
+    for (u32 i = 1; i <= longest; ++i) {
+      apply_map(context, state, Moment{});
+      const Real taken = static_cast<Scalar>(i);
+      const Wide times = select(taken <= rest, laps + Wide(1.0), laps);
+      const Sample<System> seen = sample(context, state, n + i);
+      analyses.each([&](auto& analysis, auto tag) {
+        if constexpr (decltype(tag)::Type::begin <= From) {
+          analysis.observe_repeated(context, seen, bounded && taken <= repeats.length, times);
+        }
+      });
+      copy_where(taken == rest, state, x);
+    }
+  }
+};
+
+}  // namespace dyn

@@ -1,0 +1,35 @@
+// When the orbits of a launch must pause.
+#pragma once
+
+#include "kernels/launch.hpp"
+
+#if !DYN_GPU
+#include <time.h>  // NOLINT(modernize-deprecated-headers): the C header compiles faster
+#endif
+
+namespace dyn {
+
+DYN_INLINE u64 clock_nanoseconds() {
+#if DYN_GPU
+  u64 now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+#else
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return static_cast<u64>(now.tv_sec) * 1000000000 + now.tv_nsec;
+#endif
+}
+
+// The clock decides only where an orbit pauses, never what it computes.
+struct Slice {
+  u64 deadline;
+  u64 step_budget;
+  u64 steps = 0;
+  u64 busy_steps = 0;  // summed over lanes, by steppers whose lanes can idle
+
+  DYN_INLINE bool late() const { return clock_nanoseconds() >= deadline; }
+  DYN_INLINE bool over() const { return steps >= step_budget || (steps != 0 && late()); }
+};
+
+}  // namespace dyn

@@ -1,0 +1,107 @@
+#include <fmt/core.h>
+#include <sleef.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "backend/cache.hpp"
+#include "backend/cpu/cpu.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+
+namespace dynscan {
+namespace {
+
+std::string compiler() {
+  if (const auto chosen = environment("DYNSCAN_CXX")) return *chosen;
+  return access(DYNSCAN_BUILD_CXX, X_OK) == 0 ? DYNSCAN_BUILD_CXX : "c++";
+}
+
+// More vectors side by side hide more latency, until their values no longer fit in registers.
+int interleaved_vectors(const KernelSource& source, const std::string& target, u64 orbits) {
+  const int vector_bytes = target == "avx512" ? 64 : target == "avx2" ? 32 : 16;
+  const int lanes = vector_bytes / source.value_bytes;
+  const int registers = target == "avx512" ? 48 : 32;  // Constants can be read from memory.
+  int vectors = 1;
+  while (vectors < 8 && 2 * vectors * lanes <= 64 && 2 * vectors * source.registers <= registers &&
+         static_cast<u64>(vectors) * static_cast<u64>(lanes) < orbits) {
+    vectors *= 2;
+  }
+  return vectors;
+}
+
+Names options_for(const KernelSource& source, const std::string& target, u64 orbits) {
+  // GCC 12's auto-vectoriser fuses multiply-adds even with contraction off.
+  Names options{"-std=c++20",
+                "-O2",
+                "-ffp-contract=off",
+                "-fno-tree-vectorize",
+                "-fno-math-errno",
+                "-fno-trapping-math",
+                "-fno-exceptions",
+                "-fvisibility=hidden",
+                "-fPIC",
+                "-shared",
+                "-pipe",
+                "-s",
+                "-w",
+                "--param=sra-max-scalarization-size-Ospeed=8192",
+                fmt::format("-DDYN_VECTORS={}", interleaved_vectors(source, target, orbits))};
+  if (target != "baseline") options.insert(options.end(), {"-mavx2", "-mfma", "-mbmi", "-mbmi2", "-mpopcnt"});
+  if (target == "avx512")
+    options.insert(options.end(), {"-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw"});
+  return options;
+}
+
+std::size_t best_level() {
+#if defined(__x86_64__)
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2"))
+    return 0;
+  const bool wide = __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+                    __builtin_cpu_supports("avx512bw");
+  return wide ? 2 : 1;
+#else
+  return 0;
+#endif
+}
+
+}  // namespace
+
+std::string best_cpu_target() {
+  const std::string limit = environment("DYNSCAN_CPU_TARGET").value_or(cpu_targets.back());
+  const auto level = index_of(cpu_targets, limit);
+  if (!level)
+    throw InputError(
+        fmt::format("DYNSCAN_CPU_TARGET cannot be '{}'; {}", limit, suggest(limit, cpu_targets)));
+  return cpu_targets[std::min(*level, best_level())];
+}
+
+std::string cpu_arithmetic(const std::string& target) {
+  if (target == "baseline") return "C library";
+  return fmt::format("SLEEF {}.{}.{}", SLEEF_VERSION_MAJOR, SLEEF_VERSION_MINOR, SLEEF_VERSION_PATCHLEVEL);
+}
+
+Bytes compile_for_cpu(const KernelSource& source, const std::string& target, u64 orbits) {
+  const Finished version = run_program({compiler(), "--version"});
+  if (!version.succeeded) {
+    throw std::runtime_error(
+        "the CPU back end needs a C++20 compiler; install one, or name it in DYNSCAN_CXX: " + version.output);
+  }
+  Names command = options_for(source, target, orbits);
+  return cached(join({"cpu", DYNSCAN_PROCESSOR, version.output, join(command), source.text}, "\n"), [&] {
+    const Temporary folder = Temporary::folder();
+    const Path input = folder.path() / "kernel.cpp";
+    const Path output = folder.path() / "kernel.so";
+    write_file(input, source.text);
+    command.insert(command.begin(), compiler());
+    command.insert(command.end(), {input.string(), "-o", output.string()});
+    const Finished build = run_program(command);
+    if (!build.succeeded)
+      throw std::runtime_error(compiler() + " could not compile the kernel:\n" +
+                               build.output.substr(0, 4000));
+    return read_file(output);
+  });
+}
+
+}  // namespace dynscan

@@ -1,0 +1,78 @@
+// What the rest of the program knows of a back end.
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "base/bytes.hpp"
+#include "kernels/launch.hpp"
+#include "scan/results.hpp"
+
+namespace dynscan {
+
+// One worker thread's use of a device. Every call has finished when it returns.
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  virtual void* allocate(u64 bytes) = 0;
+  virtual void release(void* memory) noexcept = 0;
+  virtual void zero(void* memory, u64 bytes) = 0;
+  virtual void upload(void* to, const void* from, u64 bytes) = 0;
+  virtual void download(void* to, const void* from, u64 bytes) = 0;
+
+  // The engine supplies the launch's report.
+  virtual dyn::LaunchReport advance(Pass pass, dyn::Launch launch, u64 bundle_points) = 0;
+  // The launch's scratch has room for `teams` teams.
+  virtual void finish(const dyn::Launch& launch, u64 bundles, u64 teams, u64 words_each) = 0;
+};
+
+// The time during which at least one kernel was running.
+class BusyTime {
+ public:
+  class Interval {
+   public:
+    explicit Interval(BusyTime& of);
+    Interval(const Interval&) = delete;
+    Interval& operator=(const Interval&) = delete;
+    ~Interval();
+
+   private:
+    BusyTime& of_;
+  };
+
+  double seconds() const { return total_; }
+
+ private:
+  std::mutex mutex_;
+  int running_ = 0;
+  double since_ = 0;
+  double total_ = 0;
+};
+
+// A GPU, or the CPU cores of one rank.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual void load(const Bytes& binary) = 0;
+  // Call it on the thread that will use it.
+  virtual std::unique_ptr<Engine> make_engine() = 0;
+
+  std::string name;
+  std::string target;  // what kernels are compiled for
+  int workers = 1;
+  u64 memory = 0;
+
+  // Known after load().
+  dyn::KernelTraits traits{};
+  u64 parallel_orbits = 1;  // enough to keep one worker's share of the device busy
+  u64 batch_bytes = 0;      // what one worker's batch should stay within
+  u64 most_teams = 1;
+
+  BusyTime busy;
+};
+
+using Devices = std::vector<std::unique_ptr<Device>>;
+
+}  // namespace dynscan

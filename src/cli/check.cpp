@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include "backend/batch.hpp"
+#include "backend/cuda/cuda.hpp"
+#include "base/clock.hpp"
+#include "cli/commands.hpp"
+#include "cli/listing.hpp"
+#include "run/estimate.hpp"
+#include "run/hardware.hpp"
+
+namespace dynscan {
+namespace {
+
+void print_plan(const Config& config) {
+  const Scan& scan = config.scan;
+  print_scan(scan);
+  print_field("output", fmt::format("{}, {}", config.output.string(), readable_bytes(scan.output_bytes())));
+  if (scan.accumulators.empty()) return;
+  print_field("bundles",
+              fmt::format("{} of {}, with {} of grids each{}",
+                          grouped(scan.layout.points / scan.layout.bundle_points),
+                          counted(scan.layout.bundle_points, "orbit"),
+                          readable_bytes(static_cast<double>(scan.accumulator_words * sizeof(u64))),
+                          scan.first_pass() == Pass::survey ? "; a first pass fits the grids" : ""));
+}
+
+void check_on(const World& world, const CheckRequest& request) {
+  Config config;
+  world.together([&] { config = load_config(request.config, request.overrides); });
+  const Scan& scan = config.scan;
+  const bool offline =
+      !request.architecture.empty() || (request.devices.backend == "cuda" && find_gpus().gpus.empty());
+  Hardware hardware;
+  if (!offline) hardware = choose_hardware(world, scan, request.devices);
+  world.from_root([&] {
+    if (!request.kernel.empty()) write_file(request.kernel, generate_kernel(scan).text);
+    print_plan(config);
+    if (!offline) return Bytes();
+    const std::string target = request.architecture.empty() ? "sm_90" : request.architecture;
+    const double started = now();
+    compile_for_cuda(generate_kernel(scan), target);
+    print_field("kernel", fmt::format("compiled for {} in {}; an estimate needs the GPU", target,
+                                      readable_seconds(now() - started)));
+    return Bytes();
+  });
+  if (offline) return;
+  const double compile_seconds = load_kernels(world, scan, hardware);
+  world.from_root([&] {
+    Device& device = *hardware.devices[0];
+    const double share = static_cast<double>(device.workers) / static_cast<double>(hardware.workers_in_all);
+    print_field("runs on", hardware.summary);
+    print_field("kernel", "compiled in " + readable_seconds(compile_seconds));
+    print_field("estimate",
+                fmt::format("{} of computing, projected from a sample; writing is not included",
+                            readable_seconds(estimate_seconds(scan, device, request.shortcuts) * share)));
+    return Bytes();
+  });
+}
+
+}  // namespace
+
+ExitCode check_command(const CheckRequest& request) {
+  const World world;
+  const ExitCode code = guarded(world.is_root(), [&] {
+    check_on(world, request);
+    return exit_complete;
+  });
+  world.barrier();
+  return code;
+}
+
+}  // namespace dynscan

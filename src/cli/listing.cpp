@@ -1,0 +1,50 @@
+#include "cli/listing.hpp"
+
+#include <fmt/core.h>
+
+#include "store/output.hpp"
+
+namespace dynscan {
+namespace {
+
+std::string describe(const Axis& axis) {
+  const std::string points = fmt::format("{}: {}", axis.name, counted(axis.points, "point"));
+  if (axis.kind == Axis::Kind::table) return points + " from a table of " + join(axis.targets);
+  if (axis.kind == Axis::Kind::list) return points + " from a list";
+  return fmt::format("{} in [{}, {}{}{}", points, axis.from, axis.to,
+                     axis.intervals < axis.points ? "]" : ")",
+                     axis.kind == Axis::Kind::geometric ? ", log spacing" : "");
+}
+
+}  // namespace
+
+void print_field(std::string_view label, std::string_view text) { fmt::print("{:<10}{}\n", label, text); }
+
+std::string type_name(const Result& result) {
+  if (result.type == ValueType::text) return fmt::format("S{}", result.text_length);
+  return Names{"uint8", "int32", "uint64", "float32", "float64"}[static_cast<std::size_t>(result.type)];
+}
+
+void print_scan(const Scan& scan) {
+  print_field("system",
+              fmt::format("{} in {}; {} precision", scan.resolved.find("system")->find("type")->text.value,
+                          join(scan.system.variables), scan.single_precision ? "single" : "double"));
+  Names orbit;
+  for (const Setting& item : scan.resolved.find("orbit")->items)
+    orbit.push_back(item.key.value + " " + item.text.value);
+  print_field("orbit", join(orbit));
+  print_field("points", grouped(scan.layout.points) +
+                            (scan.layout.line_points > 1 ? ", carried along the last axis" : ""));
+  for (const Axis& axis : scan.axes) print_field("", describe(axis));
+  std::string_view label = "results";
+  for (const Result& result : scan.results) {
+    if (result.role == Result::Role::scratch) continue;
+    Names dimensions;
+    for (const auto& [name, size] : dimensions_of(scan, result))
+      dimensions.push_back(fmt::format("{}: {}", name, size));
+    print_field(std::exchange(label, ""),
+                fmt::format("{} ({}) {}", result.name, join(dimensions), type_name(result)));
+  }
+}
+
+}  // namespace dynscan

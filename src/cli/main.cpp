@@ -1,0 +1,180 @@
+// Parses the command line. It is the only file that includes CLI11, which is slow to compile.
+#include <CLI/CLI.hpp>
+
+#include "base/clock.hpp"
+#include "cli/commands.hpp"
+#include "cluster/world.hpp"
+#include "model/scope.hpp"
+#include "run/stop.hpp"
+
+namespace dynscan {
+namespace {
+
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& purpose,
+                      const std::string& example) {
+  return *app.add_subcommand(name, purpose)->footer("Example:\n  " + example);
+}
+
+CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& kind,
+                      const std::string& help, const std::function<void(const std::string&)>& take) {
+  return command.add_option_function<std::string>(name, take, help)->type_name(kind);
+}
+
+CLI::Option* add_path(CLI::App& command, const std::string& name, Path& path, const std::string& help) {
+  return add_text(command, name, "FILE", help, [name, &path](const std::string& text) {
+    if (text.empty()) throw InputError(name + " is empty; name a file");
+    path = text;
+  });
+}
+
+u64 count_of(const std::string& option, const std::string& text, u64 least, u64 most) {
+  return Setting{.kind = Setting::Kind::scalar, .path = option, .text = {text, {}}}.count(least, most);
+}
+
+double duration_of(const std::string& option, const std::string& text) {
+  const auto value = parse_duration(text);
+  if (!value || *value <= 0)
+    throw InputError(option + " is '" + text + "'; give a time above 0, as in 60s, 5m or 23:50:00");
+  return *value;
+}
+
+void add_config(CLI::App& command, Path& config, Names& overrides) {
+  add_path(command, "CONFIG", config, "The scan, in YAML")->required();
+  add_text(command, "--set", "KEY.PATH=VALUE", "Change a value of the config; may be repeated",
+           [](const std::string&) {})
+      ->each([&overrides](const std::string& text) { overrides.push_back(text); })
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+}
+
+void add_device_options(CLI::App& command, DeviceOptions& options, bool& shortcuts) {
+  add_text(command, "--backend", "auto|cuda|cpu", "Default: the output's own when resuming, else auto",
+           [&](const std::string& text) {
+             Setting{.kind = Setting::Kind::scalar, .path = "--backend", .text = {text, {}}}.choice(
+                 {"auto", "cuda", "cpu"});
+             options.backend = text;
+           });
+  add_text(command, "--gpus", "0,1", "The GPUs that a node's ranks share out. Default: all",
+           [&](const std::string& text) {
+             for (const std::string& number : CLI::detail::split(text, ',')) {
+               options.gpus.push_back(static_cast<int>(count_of("--gpus", number, 0, 1023)));
+             }
+           });
+  add_text(command, "--threads", "N", "CPU threads for each rank. Default: its share of the cores",
+           [&](const std::string& text) {
+             options.threads = static_cast<int>(count_of("--threads", text, 1, 4096));
+           });
+  command.add_flag_callback(
+      "--no-shortcuts", [&] { shortcuts = false; }, "Take every step, even of an orbit that repeats exactly");
+}
+
+void add_run_options(CLI::App& command, RunOptions& options) {
+  add_device_options(command, options.devices, options.shortcuts);
+  add_text(command, "--batch-points", "N", "The most points in a batch. Default: by measured speed",
+           [&](const std::string& text) {
+             options.batch_points = count_of("--batch-points", text, 1, largest_count);
+           });
+  add_text(
+      command, "--checkpoint-every", "TIME", "The most work that a kill can lose. Default: 60s",
+      [&](const std::string& text) { options.checkpoint_seconds = duration_of("--checkpoint-every", text); });
+  add_text(command, "--time-limit", "TIME", "Stop with a checkpoint after this long, as in 23:50:00",
+           [&](const std::string& text) { options.time_limit = duration_of("--time-limit", text); });
+  add_path(command, "--report", options.report, "Write this run's figures as JSON");
+  command.add_flag_callback(
+      "--quiet", [&] { options.quiet = true; }, "Print only warnings and errors");
+}
+
+ExitCode dispatch(int argc, char** argv, bool speaks) {
+  const double started = now();
+  CLI::App app("Scans dynamical systems over parameters and initial states.", "dynscan");
+  app.set_version_flag("--version", "dynscan " DYNSCAN_VERSION);
+  app.footer("Exit codes: 0 complete, 1 failure, 2 bad input, 75 stopped and resumable.");
+
+  RunRequest request;
+  const auto add_overwrite = [&](CLI::App& command) {
+    command.add_flag_callback(
+        "--overwrite", [&] { request.overwrite = true; }, "Replace an existing output");
+  };
+  CLI::App& run = add_command(app, "run", "Run a scan, or go on with it",
+                              "dynscan run configs/logistic.yaml -o logistic.h5 --set scan.r.points=5000");
+  add_config(run, request.config, request.overrides);
+  add_path(run, "-o,--output", request.output, "Default: the config's name with .h5, in the current folder");
+  add_overwrite(run);
+  add_run_options(run, request.options);
+
+  CLI::App& resume = add_command(app, "resume", "Go on with an unfinished output",
+                                 "dynscan resume henon.h5 --time-limit 2h");
+  add_path(resume, "OUTPUT", request.output, "It holds its own config")->required();
+  add_run_options(resume, request.options);
+
+  CheckRequest checked;
+  CLI::App& check =
+      add_command(app, "check", "Validate and compile a scan, and print its plan and an estimate",
+                  "dynscan check configs/henon_lyapunov.yaml --set scan.a.points=100000");
+  add_config(check, checked.config, checked.overrides);
+  add_device_options(check, checked.devices, checked.shortcuts);
+  add_text(check, "--arch", "sm_90", "Only compile, for this kind of GPU; none need be present",
+           [&](const std::string& text) { checked.architecture = text; });
+  add_path(check, "--save-kernel", checked.kernel, "Save the generated source");
+
+  Path input;
+  CLI::App& info = add_command(app, "info", "Show an output's state, results and provenance",
+                               "dynscan info henon.h5 --json");
+  add_path(info, "OUTPUT", input, "Finished or not")->required();
+  bool json = false;
+  info.add_flag_callback(
+      "--json", [&] { json = true; }, "Print JSON");
+
+  CLI::App& pack = add_command(app, "pack", "Make a compressed copy of a finished output",
+                               "dynscan pack henon.h5 -o henon-small.h5");
+  add_path(pack, "INPUT", input, "A finished output")->required();
+  add_path(pack, "-o,--output", request.output, "The copy")->required();
+  add_overwrite(pack);
+
+  const CLI::App& devices =
+      add_command(app, "devices", "List the CPU and GPUs that can be used", "dynscan devices");
+
+  Names commands;
+  for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());
+  if (argc > 1 && argv[1][0] != '-' && !index_of(commands, argv[1])) {
+    throw InputError(std::string("unknown command '") + argv[1] + "'; " + suggest(argv[1], commands));
+  }
+  try {
+    app.require_subcommand(1)->parse(argc, argv);
+  } catch (const CLI::Success& shown) {
+    if (speaks) app.exit(shown);
+    return exit_complete;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(std::string(error.what()) + "; see dynscan " +
+                     (argc > 1 && argv[1][0] != '-' ? std::string(argv[1]) + " " : "") + "--help");
+  }
+  for (const DeviceOptions& options : {request.options.devices, checked.devices}) {
+    if (options.backend == "cpu" && !options.gpus.empty())
+      throw InputError("--gpus has no use with --backend cpu; leave one out");
+  }
+
+  if (run || resume) {
+    catch_stop_signals();
+    return run_command(request, started);
+  }
+  if (check) return check_command(checked);
+  if (!speaks) return exit_complete;
+  if (devices) return devices_command();
+  return info ? info_command(input, json) : pack_command(input, request.output, request.overwrite);
+}
+
+}  // namespace
+}  // namespace dynscan
+
+int main(int argc, char** argv) {
+  using namespace dynscan;
+  // Before MPI has started, ranks cannot wait for rank 0 to speak, and a launcher ends them all when one
+  // fails. So only rank 0 fails on bad usage.
+  const bool speaks = launcher_rank().value_or(0) == 0;
+  bool returned = false;
+  const ExitCode code = guarded(speaks, [&] {
+    const ExitCode result = dispatch(argc, argv, speaks);
+    returned = true;
+    return result;
+  });
+  return speaks || returned || code != exit_bad_input ? code : exit_complete;
+}

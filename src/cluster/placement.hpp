@@ -1,0 +1,23 @@
+// Shares a node's cores and GPUs among its ranks.
+#pragma once
+
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace dynscan {
+
+using Cores = std::vector<int>;
+
+// The cores that this process may run on.
+Cores allowed_cores();
+
+// A rank's threads, where each core is divided among the ranks that may use it; at least 1.
+int fair_threads(const std::vector<Cores>& ranks, std::size_t own);
+
+// For each rank, the places in its list of the GPUs that it should drive. GPUs are named by UUID, since
+// their numbers differ from rank to rank. Every rank that sees one gets one, every GPU is used, and none
+// is shared while another that the rank sees is free.
+std::vector<std::vector<std::size_t>> share_gpus(const std::vector<Names>& visible);
+
+}  // namespace dynscan

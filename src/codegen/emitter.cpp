@@ -1,0 +1,172 @@
+#include "codegen/emitter.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace dynscan {
+namespace {
+
+// The key of a place of drawing: two rounds of SplitMix64's mixer, so that near seeds share no stream.
+u64 random_key(u64 seed, int place) {
+  const auto mix = [](u64 z) {
+    z += 0x9e3779b97f4a7c15;
+    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
+    z = (z ^ z >> 27) * 0x94d049bb133111eb;
+    return z ^ z >> 31;
+  };
+  return mix(mix(seed) + static_cast<u64>(place));
+}
+
+// Device code cannot index a static array, so an array becomes a function.
+std::string array_function(std::string_view type, const std::string& name, const Names& values) {
+  return fmt::format("  static constexpr {0} {1}(int i) {{ constexpr {0} v[] = {{{2}}}; return v[i]; }}\n",
+                     type, name, join(values));
+}
+
+std::string constant_member(const std::string& name, const KernelSettings::Value& value) {
+  if (const auto* flag = std::get_if<bool>(&value))
+    return fmt::format("  static constexpr bool {} = {};\n", name, *flag);
+  if (const auto* integer = std::get_if<std::int64_t>(&value)) {
+    return fmt::format("  static constexpr i64 {} = {};\n", name, *integer);
+  }
+  if (const auto* real = std::get_if<double>(&value)) {
+    return fmt::format("  static constexpr double {} = {};\n", name, double_literal(*real));
+  }
+  Names values;
+  if (const auto* integers = std::get_if<KernelSettings::Integers>(&value)) {
+    for (const std::int64_t integer : *integers) values.push_back(std::to_string(integer));
+    return array_function("int", name, values);
+  }
+  for (const double real : std::get<std::vector<double>>(value)) values.push_back(double_literal(real));
+  return array_function("double", name, values);
+}
+
+std::string variable_name(Node node) { return fmt::format("v{}", node); }
+
+}  // namespace
+
+std::string double_literal(double value) {
+  if (std::isnan(value)) return "not_a_number()";
+  if (std::isinf(value)) return value > 0 ? "infinity()" : "-infinity()";
+  return fmt::format("{:a}", value);
+}
+
+bool Emitter::is_literal(Node node) const {
+  const Term& term = graph_[node];
+  return term.op == Op::number || (term.op == Op::parameter && is_literal(term.operands[0]));
+}
+
+bool Emitter::is_hoisted(Node node) const {
+  const Term& term = graph_[node];
+  return (term.depends & on_orbit) == 0 && !term.is_condition() && term.op != Op::negate && !is_literal(node);
+}
+
+std::string Emitter::literal(Node node) const {
+  const Term& term = graph_[node];
+  if (term.op == Op::parameter) return literal(term.operands[0]);
+  return fmt::format("Real({})",
+                     double_literal(scan_.single_precision ? static_cast<float>(term.value) : term.value));
+}
+
+template <class NameOf>
+std::string Emitter::definition(Node node, NameOf name_of) const {
+  const Term& term = graph_[node];
+  Names operands;
+  for (const Node input : term.operands) {
+    if (input != no_node) operands.push_back(is_literal(input) ? literal(input) : name_of(input));
+  }
+  const auto infix = [&](std::string_view sign) { return join(operands, sign); };
+  const auto call = [&](std::string_view name) { return fmt::format("{}({})", name, join(operands)); };
+  const auto draw = [&](std::string_view name, std::string_view where) {
+    return fmt::format("{}({:#x}ULL, {})", name, random_key(scan_.seed, term.index), where);
+  };
+  const std::string value = [&]() -> std::string {
+    switch (term.op) {
+      case Op::truth: return term.value != 0 ? "all_lanes()" : "no_lanes()";
+      case Op::input: return fmt::format("narrow(input[{}])", term.index);
+      case Op::state: return fmt::format("x[{}]", term.index);
+      case Op::tangent: return fmt::format("in[k][{}]", term.index);
+      case Op::time: return "at.time";
+      case Op::uniform: return draw("uniform", "at.points, at.step");
+      case Op::normal: return draw("normal", "at.points, at.step");
+      case Op::point_uniform: return draw("uniform", "points, 0");
+      case Op::point_normal: return draw("normal", "points, 0");
+      case Op::parameter: return operands[0];
+      case Op::negate: return "-" + operands[0];
+      case Op::invert: return "!" + operands[0];
+      case Op::add: return infix(" + ");
+      case Op::multiply: return infix(" * ");
+      case Op::divide: return infix(" / ");
+      case Op::less: return infix(" < ");
+      case Op::less_equal: return infix(" <= ");
+      case Op::equal: return infix(" == ");
+      case Op::both: return infix(" && ");
+      case Op::either: return infix(" || ");
+      case Op::fma: return call("fma");
+      case Op::select: return call("select");
+      default: return call(find_builtin(term.op)->name);
+    }
+  }();
+  return fmt::format("    const {} {} = {};\n", term.is_condition() ? "Mask" : "Real", variable_name(node),
+                     value);
+}
+
+std::string Emitter::operand(Node node) {
+  if (is_literal(node)) return literal(node);
+  if (!is_hoisted(node)) return variable_name(node);
+  return fmt::format("c[{}]", slots_.try_emplace(node, slots_.size()).first->second);
+}
+
+std::string Emitter::function(const KernelSettings::Function& function) {
+  std::string shared;
+  std::string each_vector;
+  for (const Node node : graph_.needed_by(function.outputs, [&](Node input) { return is_hoisted(input); })) {
+    if (is_literal(node) || is_hoisted(node)) continue;
+    ((graph_[node].depends & on_tangent) != 0 ? each_vector : shared) +=
+        definition(node, [&](Node input) { return operand(input); });
+  }
+  // All values are computed before any is stored, so the output may be the input.
+  const bool tangent = function.kind == KernelSettings::Function::Kind::tangent;
+  std::string stores;
+  for (std::size_t i = 0; i < function.outputs.size(); ++i) {
+    stores += fmt::format("    out{}[{}] = {};\n", tangent ? "[k]" : "", i, operand(function.outputs[i]));
+  }
+  if (!tangent) {
+    return fmt::format(
+        "  static DYN_INLINE void {}(const Real* c, const Real* x, const Moment& at, Real* out) {{\n{}{}  "
+        "}}\n",
+        function.name, shared, stores);
+  }
+  return fmt::format(
+      "  template <int Count>\n"
+      "  static DYN_INLINE void {0}(const Real* c, const Real* x, const Moment& at, const Real (*in)[{1}], "
+      "Real (*out)[{2}]) {{\n"
+      "{3}    DYN_UNROLL\n    for (int k = 0; k < Count; ++k) {{\n{4}{5}    }}\n  }}\n",
+      function.name, scan_.system.dimension(), function.outputs.size(), shared, each_vector, stores);
+}
+
+std::string Emitter::members(const KernelSettings& settings) {
+  std::string text;
+  for (const auto& [name, value] : settings.constants) text += constant_member(name, value);
+  for (const KernelSettings::Function& each : settings.functions) text += function(each);
+  return text;
+}
+
+std::string Emitter::prepare_function() const {
+  Nodes hoisted;
+  std::string stores;
+  for (const auto& [node, slot] : slots_) {
+    hoisted.push_back(node);
+    stores += fmt::format("    c[{}] = {};\n", slot, variable_name(node));
+  }
+  std::string body;
+  for (const Node node : graph_.needed_by(hoisted)) {
+    if (!is_literal(node)) body += definition(node, variable_name);
+  }
+  return fmt::format(
+      "  static DYN_INLINE void prepare(const Wide* input, const u64* points, Real* c) {{\n{}{}  }}\n", body,
+      stores);
+}
+
+}  // namespace dynscan

@@ -1,0 +1,136 @@
+#include "config/read_system.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace dynscan {
+namespace {
+
+constexpr std::size_t most_names = 10'000;
+
+std::size_t variable_named_by(const Setting& entry, const Setting& holder, const System& system) {
+  const auto index = index_of(system.variables, entry.key.value);
+  if (!index) {
+    entry.fail_at_key(fmt::format("'{}' in {} is not a variable of system.state; {}", entry.key.value,
+                                  holder.title(), suggest(entry.key.value, system.variables)));
+  }
+  return *index;
+}
+
+// Returns the scanned initial values, and no_node for the others.
+Nodes bind_axes(const std::vector<Axis>& axes, System& system, Scope& scope) {
+  Nodes scanned(system.dimension(), no_node);
+  int inputs = 0;
+  for (const Axis& axis : axes) {
+    for (const std::string& target : axis.targets) {
+      const Node input = system.graph.leaf(Op::input, inputs++);
+      if (const auto variable = index_of(system.variables, target)) {
+        scanned[*variable] = input;
+      } else {
+        scope.scan_parameter(target, input);
+      }
+    }
+  }
+  return scanned;
+}
+
+void read_equations(Setting& equations, System& system, Scope& scope) {
+  equations.as_open_map("{x: r*x*(1 - x)}", false);
+  for (const Setting& entry : equations.items) variable_named_by(entry, equations, system);
+  for (const std::string& variable : system.variables) {
+    Setting* equation = equations.find(variable);
+    if (equation == nullptr) {
+      equations.fail(fmt::format(
+          "the variable {0} has no equation; add one, as in {0}: ..., or make {0} a parameter", variable));
+    }
+    system.equations.push_back(scope.real(equation->expression(), "the equation for " + variable));
+  }
+}
+
+void read_initial_state(Setting& state, const Nodes& scanned, System& system, Scope& scope) {
+  for (Setting& entry : state.items) {
+    const std::string what = "the initial value of " + entry.key.value;
+    const Node own = scope.real(entry.expression(), what);
+    if ((system.graph[own].depends & on_state) != 0)
+      entry.fail(what + " uses a variable; it may use parameters only");
+    if (!std::isfinite(system.graph.number_of(own).value_or(0))) {
+      entry.fail(what + " is not a finite number; check for a division by zero");
+    }
+    const Node input = scanned[system.initial.size()];
+    system.initial.push_back(input != no_node ? input : own);
+  }
+}
+
+void read_angles(Setting& section, System& system, Scope& scope) {
+  system.circumferences.assign(system.dimension(), no_node);
+  Setting* periodic = section.find("periodic");
+  if (periodic == nullptr) return;
+  for (Setting& entry : periodic->as_open_map("{theta: 2*pi}", false).items) {
+    const std::size_t variable = variable_named_by(entry, *periodic, system);
+    const std::string what = "the period of " + entry.key.value;
+    const Node circumference = scope.fixed(entry.expression(), what);
+    const double value = system.graph.number_of(circumference).value_or(1);
+    if (!(value > 0) || !std::isfinite(value)) entry.fail(what + " must be greater than 0, as in 2*pi");
+    system.circumferences[variable] = circumference;
+    system.initial[variable] = system.graph.call(Op::mod, system.initial[variable], circumference);
+    system.equations[variable] = system.graph.call(Op::mod, system.equations[variable], circumference);
+  }
+}
+
+void read_recorded(Setting& section, System& system, Scope& scope) {
+  system.observables = system.variables;
+  for (std::size_t i = 0; i < system.dimension(); ++i)
+    system.observed.push_back(system.graph.leaf(Op::state, static_cast<int>(i)));
+  Setting* record = section.find("record");
+  if (record == nullptr) return;
+  for (const Setting& entry : record->as_list("[energy]").items) {
+    const Text& name = entry.word();
+    if (!is_name(name.value)) entry.fail("system.record takes names; give the term one under `define`");
+    if (index_of(system.observables, name.value))
+      entry.fail(fmt::format("{} is recorded already; remove it here", name.value));
+    system.observed.push_back(scope.real(name, "system.record"));
+    system.observables.push_back(name.value);
+  }
+}
+
+Setting& declarations(Setting& holder, std::string_view example, bool ordered) {
+  holder.as_open_map(example, ordered);
+  if (holder.items.size() > most_names)
+    holder.fail(fmt::format("{} may hold {} names", holder.title(), grouped(most_names)));
+  return holder;
+}
+
+}  // namespace
+
+void declare_system(Setting& section, System& system, Scope& scope) {
+  section.as_map({"type", "state", "parameters", "define", "equations", "periodic", "record"});
+  section.require("type", "map").choice({"map"});
+
+  Setting& state = declarations(section.require("state", "{x: 0.5}"), "{x: 0.5}", true);
+  if (state.items.empty())
+    state.fail("system.state is empty; name each variable with its initial value, as in {x: 0.5}");
+  for (const Setting& entry : state.items) {
+    scope.declare_variable(entry.key, static_cast<int>(system.dimension()));
+    system.variables.push_back(entry.key.value);
+  }
+  for (Setting& entry : declarations(section.get("parameters", ""), "{r: 3.5}", false).items) {
+    scope.declare_parameter(entry.key, entry.expression());
+    system.parameters.push_back(entry.key.value);
+  }
+  for (Setting& entry : declarations(section.get("define", ""), "{square: x^2}", false).items) {
+    scope.declare_definition(entry.key, entry.expression());
+  }
+  scope.provide("t", system.graph.leaf(Op::time));
+  scope.provide("n", system.graph.leaf(Op::time));
+}
+
+void read_system(Setting& section, const std::vector<Axis>& axes, System& system, Scope& scope) {
+  const Nodes scanned = bind_axes(axes, system, scope);
+  read_equations(section.require("equations", "{x: r*x*(1 - x)}"), system, scope);
+  read_initial_state(*section.find("state"), scanned, system, scope);
+  read_angles(section, system, scope);
+  read_recorded(section, system, scope);
+}
+
+}  // namespace dynscan

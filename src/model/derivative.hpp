@@ -1,0 +1,21 @@
+// Derivatives from the expression graph. At a kink they are one-sided; jumps count as flat.
+#pragma once
+
+#include "model/graph.hpp"
+
+namespace dynscan {
+
+// The derivatives of `outputs` when the variables change by `direction` and time by `time_rate`.
+// no_node stands for no change.
+Nodes derivatives(Graph& graph, const Nodes& outputs, const Nodes& direction, Node time_rate = no_node);
+
+// The Jacobian times the tangent leaves.
+Nodes tangent_image(Graph& graph, const Nodes& outputs, std::size_t dimension);
+
+// Row by row.
+Nodes jacobian(Graph& graph, const Nodes& outputs, std::size_t dimension);
+Node trace(Graph& graph, const Nodes& matrix, std::size_t dimension);
+// By cofactors, so only for a few dimensions.
+Node determinant(Graph& graph, const Nodes& matrix, std::size_t dimension);
+
+}  // namespace dynscan

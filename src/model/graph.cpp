@@ -1,0 +1,222 @@
+#include "model/graph.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace dynscan {
+namespace {
+
+double signed_remainder(double a, double b) {
+  double rest = std::fmod(a, b);
+  if (rest != 0 && (rest < 0) != (b < 0)) rest += b;
+  return rest == b ? 0 : rest;
+}
+
+constexpr int library = 30;
+
+constexpr std::array<Builtin, 26> builtin_table{{
+    {"abs", Op::abs, 1, 0, [](double a, double) { return std::abs(a); }},
+    {"sign", Op::sign, 1, 4, [](double a, double) { return a > 0   ? 1
+                                                           : a < 0 ? -1
+                                                                   : a; }},
+    {"floor", Op::floor, 1, 1, [](double a, double) { return std::floor(a); }},
+    {"ceil", Op::ceil, 1, 1, [](double a, double) { return std::ceil(a); }},
+    {"round", Op::round, 1, 6, [](double a, double) { return std::round(a); }},
+    {"mod", Op::mod, 2, 16, signed_remainder},
+    {"min", Op::min, 2, 3, [](double a, double b) { return a < b || std::isnan(a) ? a : b; }},
+    {"max", Op::max, 2, 3, [](double a, double b) { return a > b || std::isnan(a) ? a : b; }},
+    {"sqrt", Op::sqrt, 1, 8, [](double a, double) { return std::sqrt(a); }},
+    {"cbrt", Op::cbrt, 1, library, [](double a, double) { return std::cbrt(a); }},
+    {"exp", Op::exp, 1, library, [](double a, double) { return std::exp(a); }},
+    {"log", Op::log, 1, library, [](double a, double) { return std::log(a); }},
+    {"log2", Op::log2, 1, library, [](double a, double) { return std::log2(a); }},
+    {"log10", Op::log10, 1, library, [](double a, double) { return std::log10(a); }},
+    {"sin", Op::sin, 1, library, [](double a, double) { return std::sin(a); }},
+    {"cos", Op::cos, 1, library, [](double a, double) { return std::cos(a); }},
+    {"tan", Op::tan, 1, library, [](double a, double) { return std::tan(a); }},
+    {"asin", Op::asin, 1, library, [](double a, double) { return std::asin(a); }},
+    {"acos", Op::acos, 1, library, [](double a, double) { return std::acos(a); }},
+    {"atan", Op::atan, 1, library, [](double a, double) { return std::atan(a); }},
+    {"atan2", Op::atan2, 2, library, [](double a, double b) { return std::atan2(a, b); }},
+    {"sinh", Op::sinh, 1, library, [](double a, double) { return std::sinh(a); }},
+    {"cosh", Op::cosh, 1, library, [](double a, double) { return std::cosh(a); }},
+    {"tanh", Op::tanh, 1, library, [](double a, double) { return std::tanh(a); }},
+    {"hypot", Op::hypot, 2, library, [](double a, double b) { return std::hypot(a, b); }},
+    {"pow", Op::pow, 2, 2 * library, [](double a, double b) { return std::pow(a, b); }},
+}};
+
+unsigned leaf_dependence(Op op) {
+  switch (op) {
+    case Op::state: return on_state;
+    case Op::tangent: return on_tangent;
+    case Op::time: return on_time;
+    case Op::uniform:
+    case Op::normal: return on_noise;
+    default: return on_point;
+  }
+}
+
+}  // namespace
+
+std::span<const Builtin> builtins() { return builtin_table; }
+
+const Builtin* find_builtin(Op op) {
+  const auto* found = std::find_if(builtin_table.begin(), builtin_table.end(),
+                                   [&](const Builtin& builtin) { return builtin.op == op; });
+  return found == builtin_table.end() ? nullptr : found;
+}
+
+std::optional<double> Graph::number_of(Node node) const {
+  if ((*this)[node].op != Op::number) return std::nullopt;
+  return (*this)[node].value;
+}
+
+unsigned Graph::depends(const Nodes& nodes) const {
+  unsigned all = 0;
+  for (const Node node : nodes) all |= (*this)[node].depends;
+  return all;
+}
+
+Nodes Graph::needed_by(const Nodes& outputs, const std::function<bool(Node)>& given) const {
+  std::vector<bool> needed(size());
+  for (const Node node : outputs) needed[node] = true;
+  Nodes nodes;
+  for (auto node = static_cast<Node>(size()) - 1; node >= 0; --node) {
+    if (!needed[node]) continue;
+    nodes.push_back(node);
+    if (given && given(node)) continue;
+    for (const Node operand : (*this)[node].operands) {
+      if (operand != no_node) needed[operand] = true;
+    }
+  }
+  std::reverse(nodes.begin(), nodes.end());
+  return nodes;
+}
+
+int Graph::cost(const Nodes& outputs) const {
+  int total = 0;
+  for (const Node node : needed_by(outputs)) {
+    const Term& term = (*this)[node];
+    if ((term.depends & on_orbit) == 0) continue;
+    if (const Builtin* builtin = find_builtin(term.op)) {
+      total += builtin->cost;
+    } else if (term.op == Op::uniform || term.op == Op::normal) {
+      total += 3 * library;
+    } else if (term.op == Op::divide) {
+      total += 8;
+    } else if (term.op > Op::negate) {
+      total += 1;
+    }
+  }
+  return total;
+}
+
+Node Graph::intern(Term term) {
+  const auto [entry, added] =
+      known_.try_emplace({term.op, term.operands, std::bit_cast<std::uint64_t>(term.value), term.index},
+                         static_cast<Node>(size()));
+  if (added) terms_.push_back(term);
+  return entry->second;
+}
+
+Node Graph::make(Op op, Node a, Node b, Node c) {
+  Term term{.op = op, .operands = {a, b, c}};
+  for (const Node operand : term.operands) {
+    if (operand != no_node) term.depends |= (*this)[operand].depends;
+  }
+  return intern(term);
+}
+
+Node Graph::number(double value) { return intern({.op = Op::number, .value = value}); }
+Node Graph::truth(bool value) { return intern({.op = Op::truth, .value = value ? 1.0 : 0.0}); }
+Node Graph::leaf(Op op, int index) {
+  return intern({.op = op, .index = index, .depends = leaf_dependence(op)});
+}
+Node Graph::parameter(Node value) { return make(Op::parameter, value); }
+
+Node Graph::negate(Node a) {
+  if (const auto x = number_of(a)) return number(-*x);
+  return (*this)[a].op == Op::negate ? (*this)[a].operands[0] : make(Op::negate, a);
+}
+
+std::optional<std::array<Node, 2>> Graph::factors(Node a) {
+  const bool negated = (*this)[a].op == Op::negate;
+  const Term product = (*this)[negated ? (*this)[a].operands[0] : a];
+  if (product.op != Op::multiply) return std::nullopt;
+  return std::array{negated ? negate(product.operands[0]) : product.operands[0], product.operands[1]};
+}
+
+Node Graph::add(Node a, Node b) {
+  if (number_of(a) && number_of(b)) return number(*number_of(a) + *number_of(b));
+  const auto left = factors(a);
+  const auto right = factors(b);
+  if (left && !right) return make(Op::fma, (*left)[0], (*left)[1], b);
+  if (right && !left) return make(Op::fma, (*right)[0], (*right)[1], a);
+  return make(Op::add, a, b);
+}
+
+Node Graph::multiply(Node a, Node b) {
+  if (number_of(a) && number_of(b)) return number(*number_of(a) * *number_of(b));
+  return make(Op::multiply, a, b);
+}
+
+Node Graph::divide(Node a, Node b) {
+  if (number_of(a) && number_of(b)) return number(*number_of(a) / *number_of(b));
+  return make(Op::divide, a, b);
+}
+
+Node Graph::power(Node base, Node exponent) {
+  const auto fixed = number_of(exponent);
+  if (fixed && number_of(base)) return number(std::pow(*number_of(base), *fixed));
+  if (fixed == 0.5) return make(Op::sqrt, base);
+  if (!fixed || std::abs(*fixed) > 64 || *fixed != std::floor(*fixed)) return make(Op::pow, base, exponent);
+  Node product = no_node;
+  for (auto rest = static_cast<unsigned>(std::abs(*fixed)); rest != 0; rest >>= 1) {
+    if ((rest & 1U) != 0) product = product == no_node ? base : multiply(product, base);
+    if (rest > 1) base = multiply(base, base);
+  }
+  if (product == no_node) return number(1);
+  return *fixed < 0 ? divide(number(1), product) : product;
+}
+
+Node Graph::call(Op op, Node a, Node b) {
+  if (op == Op::pow) return power(a, b);
+  const auto x = number_of(a);
+  const auto y = b == no_node ? std::optional(0.0) : number_of(b);
+  return x && y ? number(find_builtin(op)->evaluate(*x, *y)) : make(op, a, b);
+}
+
+Node Graph::compare(Op op, Node a, Node b) {
+  const auto x = number_of(a);
+  const auto y = number_of(b);
+  if (!x || !y) return make(op, a, b);
+  return truth(op == Op::less ? *x < *y : op == Op::less_equal ? *x <= *y : *x == *y);
+}
+
+Node Graph::combine(Op op, Node a, Node b) {
+  if ((*this)[b].op == Op::truth) std::swap(a, b);
+  if ((*this)[a].op != Op::truth) return make(op, a, b);
+  return ((*this)[a].value != 0) == (op == Op::both) ? b : a;
+}
+
+Node Graph::invert(Node a) {
+  return (*this)[a].op == Op::truth ? truth((*this)[a].value == 0) : make(Op::invert, a);
+}
+
+Node Graph::select(Node condition, Node a, Node b) {
+  if ((*this)[condition].op == Op::truth) return (*this)[condition].value != 0 ? a : b;
+  return a == b ? a : make(Op::select, condition, a, b);
+}
+
+Node Graph::as_real(Node a) {
+  if (!(*this)[a].is_condition()) return a;
+  const Node one = number(1);
+  return select(a, one, number(0));
+}
+
+Node Graph::as_condition(Node a) {
+  return (*this)[a].is_condition() ? a : invert(compare(Op::equal, a, number(0)));
+}
+
+}  // namespace dynscan

@@ -1,0 +1,109 @@
+// The expression graph. Equal terms are one node, operands come before their users, and the user's
+// order of operations is kept.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace dynscan {
+
+// clang-format off
+enum class Op : std::uint8_t {
+  // Leaves. `index` tells which input, variable or place of drawing.
+  number, truth, input, state, tangent, time, uniform, normal, point_uniform, point_normal,
+  // Its operand's value. Nothing is folded or fused through it, so that a parameter gives the same
+  // bits whether it is fixed or scanned.
+  parameter,
+  negate, add, multiply, divide, fma, select,
+  less, less_equal, equal, both, either, invert,
+  abs, sign, floor, ceil, round, mod, min, max, sqrt, cbrt, exp, log, log2, log10,
+  sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, hypot, pow,
+};
+// clang-format on
+
+struct Builtin {
+  std::string_view name;
+  Op op;
+  int arity;
+  int cost;  // roughly, in multiplications
+  double (*evaluate)(double, double);
+};
+std::span<const Builtin> builtins();
+const Builtin* find_builtin(Op op);
+
+using Node = std::int32_t;
+using Nodes = std::vector<Node>;
+constexpr Node no_node = -1;
+
+enum Dependence : unsigned {
+  on_point = 1,
+  on_state = 2,
+  on_time = 4,
+  on_noise = 8,
+  on_tangent = 16,
+  on_orbit = on_state | on_time | on_noise | on_tangent,
+};
+
+struct Term {
+  Op op = Op::number;
+  std::array<Node, 3> operands{no_node, no_node, no_node};
+  double value = 0;
+  int index = 0;
+  unsigned depends = 0;
+
+  bool is_condition() const { return op == Op::truth || (op >= Op::less && op <= Op::invert); }
+};
+
+// Operations on numbers alone are carried out at once, in double precision.
+class Graph {
+ public:
+  const Term& operator[](Node node) const { return terms_[static_cast<std::size_t>(node)]; }
+  std::size_t size() const { return terms_.size(); }
+  std::optional<double> number_of(Node node) const;
+  unsigned depends(const Nodes& nodes) const;
+  // The nodes that `outputs` are made from, themselves included, operands first. What a `given` node is
+  // made from is not needed.
+  Nodes needed_by(const Nodes& outputs, const std::function<bool(Node)>& given = {}) const;
+  int cost(const Nodes& outputs) const;
+
+  Node number(double value);
+  Node truth(bool value);
+  Node leaf(Op op, int index = 0);
+  Node parameter(Node value);
+
+  Node negate(Node a);
+  // Becomes a fused multiply-add if exactly one side is a product. Fusing one of two products would
+  // break the symmetry of a system such as two coupled maps.
+  Node add(Node a, Node b);
+  Node subtract(Node a, Node b) { return add(a, negate(b)); }
+  Node multiply(Node a, Node b);
+  Node divide(Node a, Node b);
+  Node power(Node base, Node exponent);
+  Node call(Op op, Node a, Node b = no_node);
+
+  Node compare(Op op, Node a, Node b);
+  Node combine(Op op, Node a, Node b);
+  Node invert(Node a);
+  Node select(Node condition, Node a, Node b);
+
+  // A condition counts as 1 or 0, and a number holds where it is not 0.
+  Node as_real(Node a);
+  Node as_condition(Node a);
+
+ private:
+  Node intern(Term term);
+  Node make(Op op, Node a, Node b = no_node, Node c = no_node);
+  std::optional<std::array<Node, 2>> factors(Node a);
+
+  std::vector<Term> terms_;
+  std::map<std::tuple<Op, std::array<Node, 3>, std::uint64_t, int>, Node> known_;
+};
+
+}  // namespace dynscan

@@ -1,0 +1,84 @@
+// Looks up the names in expressions and turns them into graph nodes.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "base/text.hpp"
+#include "model/graph.hpp"
+#include "model/syntax.hpp"
+
+namespace dynscan {
+
+class Scope {
+ public:
+  explicit Scope(Graph& graph) : graph_(graph) {}
+
+  void declare_variable(const Text& name, int index);
+  void declare_parameter(const Text& name, const Text& value);
+  // `head` is a name, or a function's name with its arguments: f(u, v).
+  void declare_definition(const Text& head, const Text& body);
+  // Offers a name that the user's own names win over.
+  void provide(const std::string& name, Node node) { provided_[name] = node; }
+  // Gives a parameter a scanned value in place of its own.
+  void scan_parameter(const std::string& name, Node input) { symbols_.at(name).scanned = input; }
+  // Whether an expression read so far uses the name.
+  bool is_used(const std::string& name) const { return symbols_.at(name).node != no_node; }
+  // Reports mistakes in declarations that nothing uses too.
+  void check_declarations();
+
+  Node real(const Text& text, const std::string& what) { return graph_.as_real(read(text, what)); }
+  Node condition(const Text& text, const std::string& what) { return graph_.as_condition(read(text, what)); }
+  // An expression of parameters alone.
+  Node fixed(const Text& text, const std::string& what);
+
+ private:
+  struct Symbol {
+    enum class Kind { variable, parameter, term, function };
+
+    Kind kind = Kind::term;
+    Text name;
+    Text body;
+    Syntax tree;
+    Names arguments;
+    Node node = no_node;
+    Node scanned = no_node;
+
+    std::string what() const;
+  };
+
+  // The expression being read, and what its function's arguments stand for.
+  struct Frame {
+    const Text& text;
+    std::string what;
+    std::map<std::string, Node> arguments;
+    bool draws_once = false;  // a random number is drawn for the point, not for each step
+
+    [[noreturn]] void fail(const Syntax& at, const std::string& problem, const std::string& advice) const;
+  };
+
+  void declare(Symbol symbol);
+  Node read(const Text& text, const std::string& what);
+  Node lower(const Syntax& tree, const Frame& frame);
+  Node lower_name(const Syntax& tree, const Frame& frame);
+  Node lower_call(const Syntax& tree, const Frame& frame, const Nodes& operands);
+  Node lower_operation(const std::string& word, const Nodes& operands);
+  Node expand(const Symbol& symbol, const Nodes& operands, bool draws_once);
+  Node value_of(Symbol& symbol);
+  void require_fixed(Node node, const Text& text, const std::string& what) const;
+  Names known_names(bool functions, const Frame& frame) const;
+
+  Graph& graph_;
+  std::map<std::string, Symbol> symbols_;
+  Names declared_;
+  std::map<std::string, Node> provided_;
+  Names expanding_;
+  int draws_ = 0;
+  int depth_ = 0;
+  long work_ = 0;
+};
+
+// The value of an expression without names of the user's: 8/3, 2*pi.
+double constant_value(const Text& text, const std::string& what);
+
+}  // namespace dynscan

@@ -1,0 +1,79 @@
+// Rank 0's part of a run: it answers requests from the ledger, calls reductions, commits checkpoints and
+// ends the run. Commits have a thread of their own, so it never waits for the disk.
+#pragma once
+
+#include <deque>
+#include <future>
+
+#include "run/options.hpp"
+#include "run/progress.hpp"
+#include "run/protocol.hpp"
+#include "store/checkpoint.hpp"
+
+namespace dynscan {
+
+// Where a run starts from.
+struct StartingPoint {
+  Checkpoint checkpoint;
+  RestartFolder folder;
+  Record record;
+  std::vector<Ledger::Grid> grids;
+};
+
+struct Ending {
+  Record record;  // the last one committed
+  std::string stop_reason;
+  std::string failure;
+  u64 grants = 0;
+  u64 reductions = 0;
+  u64 most_entries = 0;  // of the ledger
+};
+
+class Coordinator {
+ public:
+  Coordinator(const Scan& scan, StartingPoint start, const RunOptions& options, Mailbox& mailbox, int ranks,
+              u64 workers);
+
+  void handle(const Message& message);
+  // Does whatever is due.
+  void tick();
+  // The outcome of one of the reductions that it called.
+  void reduced(u64 bundle, const Words& sum, const std::vector<Completion>& pieces);
+
+  const Ending& ending() const { return ending_; }
+
+ private:
+  enum class Stage { running, draining, closing, over };
+
+  void announce(Topic topic, const Bytes& body = {});
+  void serve();
+  void stop();
+  bool call_reductions(bool all);
+  void start_commit(bool last);
+  bool commit_under_way();
+
+  StartingPoint start_;
+  const double commit_seconds_;
+  Mailbox& mailbox_;
+  const int ranks_;
+  Ledger ledger_;
+  Progress progress_;
+
+  Stage stage_ = Stage::running;
+  struct Waiting {
+    int rank;
+    Request request;
+    bool hurried = false;
+  };
+  std::deque<Waiting> waiting_;
+  int drained_ = 0;
+  std::size_t reducing_ = 0;
+  bool changed_ = false;
+  bool reduced_for_commit_ = false;
+  double last_commit_;
+  std::vector<u64> saved_files_;  // since the last commit
+  std::future<Ledger::Draft> commit_;
+  Ending ending_;
+};
+
+}  // namespace dynscan

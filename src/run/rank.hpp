@@ -1,0 +1,41 @@
+// What every rank does while a scan runs: it starts its workers, and carries their messages until rank 0
+// ends the run.
+#pragma once
+
+#include "run/coordinator.hpp"
+#include "run/hardware.hpp"
+#include "run/stop.hpp"
+
+namespace dynscan {
+
+struct RankFigures {
+  u64 points_computed = 0;
+  double compile_seconds = 0;
+  double kernel_seconds = 0;
+  double write_seconds = 0;
+  double wall_seconds = 0;
+  u64 peak_memory_bytes = 0;
+  u64 workers = 0;
+  u64 busy_steps = 0;
+  u64 lane_steps = 0;
+};
+
+struct RankOutcome {
+  RankFigures figures;
+  std::string reduced_with;  // empty if no grid was shared
+  Ending ending;             // on rank 0
+};
+
+struct RankPlan {
+  const Scan& scan;
+  const RunOptions& options;
+  const Path& output;
+  const std::vector<u64>& offsets;
+  const StopWatch& stop_watch;
+  std::optional<StartingPoint> start;  // on rank 0
+};
+
+// Collective.
+RankOutcome run_rank(const World& world, Hardware& hardware, RankPlan plan);
+
+}  // namespace dynscan

@@ -1,0 +1,166 @@
+#include "run/worker.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/clock.hpp"
+
+namespace dynscan {
+namespace {
+
+// A job that has run for less is dropped at a stop: saving it would cost more than repeating it.
+constexpr double young_seconds = 0.25;
+
+Tally tally_of(const Scan& scan, const Rows& rows) {
+  Tally tally{};
+  const int status = scan.result_index("status");
+  if (status < 0) return tally;
+  const Bytes& values = rows[static_cast<std::size_t>(status)];
+  u64 left = values.size();
+  for (std::size_t kind = dyn::status_ok; kind < tally.size() && left != 0; ++kind) {
+    tally[kind] = static_cast<u64>(std::count(values.begin(), values.end(), static_cast<char>(kind)));
+    left -= tally[kind];
+  }
+  return tally;
+}
+
+class Worker {
+ public:
+  Worker(Workshop& shop, Device& device, u64 number)
+      : shop_(shop),
+        number_(number),
+        batch_(shop.scan, device, shop.options.shortcuts),
+        // With many workers, batches are longer, so that rank 0 gets at most some 20,000 requests a second.
+        aim_seconds_(std::clamp(static_cast<double>(shop.workers_in_all) / 20'000, 0.2, 1.0)),
+        slice_seconds_(std::min(2 * aim_seconds_, shop.options.checkpoint_seconds / 8)) {
+    appetite_.capacity = batch_.capacity();
+    if (shop.options.batch_points != 0) {
+      appetite_.capacity =
+          std::clamp<u64>(shop.options.batch_points / shop.scan.layout.line_points, 1, appetite_.capacity);
+    }
+    appetite_.least = std::min(device.parallel_orbits, appetite_.capacity);
+    appetite_.wanted = shop.options.batch_points != 0 ? appetite_.capacity : appetite_.least;
+  }
+
+  void run() {
+    while (std::optional<Grant> grant = shop_.switchboard.request({number_, appetite_})) {
+      Job& job = grant->job;
+      const double started = now();
+      const bool fresh = !job.orbits;
+      begin(job, grant->seed);
+      if (job.kind != Job::Kind::finish && !compute(job, started)) break;
+      if (fresh && job.kind != Job::Kind::finish) adapt(job.units.size(), now() - started);
+      deliver(job);
+    }
+    shop_.busy_steps += batch_.totals().busy_steps;
+    shop_.lane_steps += batch_.totals().lane_steps;
+  }
+
+ private:
+  void begin(const Job& job, const Words& seed) {
+    if (!job.orbits) {
+      shop_.snapshots.forget();
+      return batch_.start(job.units, job.pass, seed);
+    }
+    try {
+      batch_.restore(*shop_.snapshots.read(job.orbits), job.units, seed);
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(
+          fmt::format("cannot resume from {}: {}. If you delete that file, its orbits start anew",
+                      shop_.folder.path_of(job.orbits.id).string(), error.what()));
+    }
+  }
+
+  // Returns false if the run stopped first.
+  bool compute(Job& job, double started) {
+    const bool whole = job.kind == Job::Kind::whole;
+    u64 granule = whole ? shop_.scan.layout.bundle_points : 1;
+    double saved_at = started;
+    while (true) {
+      const bool ended = batch_.advance(slice_seconds_, std::exchange(granule, 0));
+      if (batch_.units() != job.units) {
+        job.units = batch_.units();
+        shop_.switchboard.post(to_root(Topic::shrunk, job));
+      }
+      if (ended && (!whole || batch_.pass() == Pass::main)) return true;
+      if (ended) {
+        batch_.start_main_pass();
+        continue;
+      }
+      const bool stopping = shop_.switchboard.stopping();
+      const double interval = shop_.options.checkpoint_seconds / 2;
+      if (now() - saved_at >= (stopping ? std::min(young_seconds, interval) : interval)) {
+        job.orbits = shop_.folder.write(batch_.snapshot());
+        shop_.switchboard.post(to_root(Topic::saved, job));
+        saved_at = now();
+      }
+      if (stopping) return false;
+    }
+  }
+
+  void adapt(u64 units, double elapsed) {
+    if (shop_.options.batch_points != 0) return;
+    const double fitting = static_cast<double>(units) * std::min(aim_seconds_ / std::max(elapsed, 1e-6), 8.0);
+    appetite_.wanted = std::clamp(static_cast<u64>(fitting), appetite_.least, appetite_.capacity);
+  }
+
+  void deliver(const Job& job) {
+    const bool piece = job.kind == Job::Kind::piece;
+    const bool has_points = job.kind != Job::Kind::finish && batch_.pass() == Pass::main;
+    const bool has_bundles = !piece && !shop_.scan.accumulators.empty();
+    if (has_bundles) batch_.finish_bundles();
+    Delivery delivery{.units = job.units, .rows = batch_.rows(has_points, has_bundles)};
+    const Completion completion{job, tally_of(shop_.scan, delivery.rows)};
+    const u64 points = has_points ? shop_.scan.layout.points_of(job.units).size() : 0;
+    const bool writes = delivery.bytes() != 0;
+    Words words = piece ? batch_.accumulators() : Words{};
+    delivery.other_bytes = bytes_of(words).size();
+    delivery.on_disk = [&shop = shop_, completion, points, piece, words = std::move(words)]() mutable {
+      if (piece) shop.pool.add(completion, std::move(words));
+      shop.points_computed += points;
+      shop.switchboard.post(to_root(Topic::completed, completion));
+    };
+    if (writes) {
+      shop_.writer.submit(std::move(delivery));
+    } else {
+      delivery.on_disk();
+    }
+  }
+
+  Workshop& shop_;
+  const u64 number_;
+  Batch batch_;
+  const double aim_seconds_;
+  const double slice_seconds_;
+  Appetite appetite_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Bytes> SnapshotReader::read(RestartFile file) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (content_ && file_ == file) return content_;
+  }
+  std::optional<Bytes> bytes = folder_.read(file);
+  if (!bytes) throw std::runtime_error("it is damaged");
+  const std::lock_guard lock(mutex_);
+  file_ = file;
+  return content_ = std::make_shared<const Bytes>(std::move(*bytes));
+}
+
+void SnapshotReader::forget() {
+  const std::lock_guard lock(mutex_);
+  content_.reset();
+}
+
+void run_worker(Workshop& workshop, Device& device, u64 number) {
+  try {
+    Worker(workshop, device, number).run();
+  } catch (const std::exception& error) {
+    workshop.switchboard.fail(error.what());
+  }
+}
+
+}  // namespace dynscan

@@ -1,0 +1,89 @@
+#include "scan/analyses/grid.hpp"
+
+#include <fmt/core.h>
+
+#include <cfloat>
+#include <cmath>
+
+#include "scan/analyses/list.hpp"
+
+namespace dynscan {
+namespace {
+
+constexpr u64 most_cells = u64{1} << 30;
+constexpr std::size_t highest_rank = 8;
+
+std::string default_bins(std::size_t rank) {
+  return rank == 1 ? "1000" : rank == 2 ? "256" : rank == 3 ? "64" : "8";
+}
+
+std::pair<double, double> read_range(Setting& axis, u64 bins, bool single_precision) {
+  const double from = axis.require("from", "0").number();
+  Setting& end = axis.require("to", "1");
+  const double to = end.number();
+  if (!(from < to))
+    end.fail(fmt::format("{} runs from {} to {}, which is empty; `to` must be above `from`", axis.title(),
+                         from, to));
+  const double size = std::max(std::abs(from), std::abs(to));
+  const double largest = single_precision ? FLT_MAX : DBL_MAX;
+  const double width = (to - from) / static_cast<double>(bins);
+  if (size > largest / 2 || 1 / width > largest ||
+      width < size * (single_precision ? FLT_EPSILON : DBL_EPSILON)) {
+    axis.fail(
+        fmt::format("the scan's precision cannot tell apart the {} of {}; use fewer bins or another range",
+                    counted(bins, "bin"), axis.title()));
+  }
+  return {from, to};
+}
+
+}  // namespace
+
+GridPlan read_grid(Setting& grid, const Scan& scan, bool may_fit) {
+  const std::string example = fmt::format("{{{}: {{from: 0, to: 1, bins: 100}}}}", scan.system.variables[0]);
+  grid.as_open_map(example, true);
+  if (grid.items.empty() || grid.items.size() > highest_rank) {
+    grid.fail(fmt::format("{} names {}; it needs 1 to {}, as in {}", grid.title(),
+                          counted(grid.items.size(), "variable"), highest_rank, example));
+  }
+  GridPlan plan;
+  KernelSettings::Integers observables;
+  KernelSettings::Integers bins;
+  KernelSettings::Integers fitted;
+  std::vector<double> froms;
+  std::vector<double> tos;
+  for (Setting& axis : grid.items) {
+    const std::string& name = axis.key.value;
+    const auto observable = index_of(scan.system.observables, name);
+    if (!observable) {
+      axis.fail_at_key(fmt::format("'{}' in {} is neither a variable nor a recorded term; {}", name,
+                                   grid.title(), suggest(name, scan.system.observables)));
+    }
+    axis.as_map({"from", "to", "bins"});
+    Dimension dimension{.name = name + "_bin",
+                        .size = axis.get("bins", default_bins(grid.items.size())).count(1, longest_sequence)};
+    plan.cells *= dimension.size;
+    if (plan.cells > most_cells) {
+      axis.fail(fmt::format("{} cannot fit: it has over {} cells; use fewer bins or fewer variables",
+                            grid.title(), grouped(most_cells)));
+    }
+    const bool fit = may_fit && axis.find("from") == nullptr && axis.find("to") == nullptr;
+    if (!fit) dimension.range = read_range(axis, dimension.size, scan.single_precision);
+    plan.fitted = plan.fitted || fit;
+    observables.push_back(static_cast<std::int64_t>(*observable));
+    bins.push_back(static_cast<std::int64_t>(dimension.size));
+    fitted.push_back(fit ? 1 : 0);
+    froms.push_back(fit ? 0 : dimension.range->first);
+    tos.push_back(fit ? 1 : dimension.range->second);
+    plan.dimensions.push_back(dimension);
+  }
+  plan.settings.set_integer("rank", plan.dimensions.size());
+  plan.settings.set_integer("cells", plan.cells);
+  plan.settings.set("observable", observables);
+  plan.settings.set("bins", bins);
+  plan.settings.set("fitted", fitted);
+  plan.settings.set("from", froms);
+  plan.settings.set("to", tos);
+  return plan;
+}
+
+}  // namespace dynscan

@@ -1,0 +1,23 @@
+#include <algorithm>
+
+#include "scan/analyses/list.hpp"
+
+namespace dynscan {
+
+void plan_last_states(Setting& options, Planner& planner) {
+  options.as_map({"count", "transient"});
+  const u64 count = options.get("count", "1").count(1, longest_sequence);
+  const Dimension sample{.name = "sample", .size = count};
+
+  KernelPart part{.type = "LastStates", .header = "last_states.hpp"};
+  part.settings.set_integer("count", count);
+  part.settings.set_integer("begin", planner.begin_of_last(count, options));
+  part.settings.set("last_states_result", planner.add_result({"last_states",
+                                                              "the last measured states, oldest first",
+                                                              planner.scan.real_type(),
+                                                              {sample, planner.variable_dimension()}}));
+  part.settings.set("last_times_result", std::int64_t{-1});
+  planner.scan.parts.push_back(part);
+}
+
+}  // namespace dynscan

@@ -1,0 +1,29 @@
+// Every analysis. They are planned, and finish each orbit, in this order.
+#pragma once
+
+#include <array>
+
+#include "scan/planner.hpp"
+
+namespace dynscan {
+
+using PlanAnalysis = void(Setting& options, Planner& planner);
+PlanAnalysis plan_statistics, plan_last_states, plan_period, plan_lyapunov, plan_density, plan_bandcount,
+    plan_symbols;
+
+struct AnalysisEntry {
+  std::string_view name;
+  PlanAnalysis* plan;
+};
+
+inline constexpr std::array analysis_list{
+    AnalysisEntry{"statistics", plan_statistics}, AnalysisEntry{"last_states", plan_last_states},
+    AnalysisEntry{"period", plan_period},         AnalysisEntry{"lyapunov", plan_lyapunov},
+    AnalysisEntry{"density", plan_density},       AnalysisEntry{"bandcount", plan_bandcount},
+    AnalysisEntry{"symbols", plan_symbols},
+};
+
+// Kernels count up to this in single precision.
+constexpr u64 longest_sequence = u64{1} << 24;
+
+}  // namespace dynscan

@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include "scan/analyses/list.hpp"
+
+namespace dynscan {
+
+void plan_symbols(Setting& options, Planner& planner) {
+  const std::string example = "{L: x < 0, R: otherwise}";
+  Graph& graph = planner.scan.system.graph;
+  options.as_map({"partition", "count", "sort", "transient"});
+  Setting& partition = options.require("partition", example).as_open_map(example, true);
+  if (partition.items.empty())
+    partition.fail("the partition is empty; give each symbol a condition, as in " + example);
+
+  KernelSettings::Integers letters;
+  Nodes conditions;
+  for (Setting& entry : partition.items) {
+    const std::string& letter = entry.key.value;
+    if (letter.size() != 1 || letter[0] <= ' ' || letter[0] > '~' || letter[0] == '?') {
+      entry.fail_at_key(
+          fmt::format("'{}' cannot be a symbol; use one ASCII letter, digit or sign other than '?'", letter));
+    }
+    const bool otherwise = trim(entry.expression().value) == "otherwise";
+    if (otherwise && &entry != &partition.items.back()) {
+      entry.fail("symbols after `otherwise` could never come up; move it to the end");
+    }
+    letters.push_back(letter[0]);
+    conditions.push_back(otherwise
+                             ? graph.truth(true)
+                             : planner.scope.condition(entry.text, "the condition for symbol " + letter));
+  }
+  letters.push_back('?');
+  Node region = graph.number(static_cast<double>(conditions.size()));
+  for (std::size_t i = conditions.size(); i-- > 0;) {
+    region = graph.select(conditions[i], graph.number(static_cast<double>(i)), region);
+  }
+
+  // By default there is room for the longest period that can be found.
+  const Setting* period = planner.analyses.find("period");
+  const u64 count = options.get("count", period != nullptr ? period->find("max")->text.value : "64")
+                        .count(1, longest_sequence);
+
+  KernelPart part{.type = "Symbols", .header = "symbols.hpp"};
+  part.settings.set_integer("count", count);
+  part.settings.set_integer("begin", planner.begin_of_last(count, options));
+  part.settings.set("sort", options.get("sort", "false").flag());
+  part.settings.set("letter", letters);
+  part.settings.functions.push_back({"region", {region}});
+  part.settings.set("symbols_result", planner.add_result({.name = "symbols",
+                                                          .description = "the last symbols of the orbit",
+                                                          .type = ValueType::text,
+                                                          .text_length = count}));
+  part.settings.set(
+      "rotation_number_result",
+      planner.add_result({"rotation_number", "the share of the first symbol", planner.scan.real_type()}));
+  planner.scan.parts.push_back(part);
+}
+
+}  // namespace dynscan

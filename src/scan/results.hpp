@@ -1,0 +1,61 @@
+// The shapes of what a scan computes.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/bytes.hpp"
+#include "base/text.hpp"
+
+namespace dynscan {
+
+enum class ValueType { u8, i32, u64, f32, f64, text };
+
+// A dimension that a result has besides the scan's axes. Its coordinates are `labels`, or the centres of
+// equal bins over `range`, or else 0, 1, 2, ...
+struct Dimension {
+  std::string name;
+  u64 size = 0;
+  Names labels;
+  std::optional<std::pair<double, double>> range;
+};
+
+struct Result {
+  enum class Role {
+    data,
+    marker,   // tells which rows are computed, so it is written after the data
+    scratch,  // memory that an orbit needs, and that is not stored
+  };
+
+  std::string name;
+  std::string description;
+  ValueType type = ValueType::f64;
+  std::vector<Dimension> dimensions;
+  bool per_bundle = false;
+  u64 text_length = 0;
+  Role role = Role::data;
+
+  u64 value_bytes() const;
+  // For one point, or one bundle.
+  u64 row_bytes() const;
+};
+
+enum class Pass { survey, main };
+
+// Words that all orbits of a bundle contribute to. Every merge is exact and ignores order, and has
+// zero as its identity.
+struct Accumulator {
+  enum class Merge { sum, bit_or, max };
+
+  Merge merge = Merge::sum;
+  u64 words = 0;
+  Pass pass = Pass::main;  // the pass that fills it; later ones only read it
+  u64 offset = 0;
+};
+
+// Merges the accumulators of one pass.
+void merge_accumulators(const std::vector<Accumulator>& layout, Pass pass, const Words& from, Words& into);
+
+}  // namespace dynscan

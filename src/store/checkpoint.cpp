@@ -1,0 +1,77 @@
+#include "store/checkpoint.hpp"
+
+#include <fcntl.h>
+
+namespace dynscan {
+namespace {
+
+// A slot is a checksum of the rest of it, a restart file, and a text with its length. The text is the
+// record, unless that is too long: then the file holds it.
+constexpr u64 longest_inline = slot_bytes - 4 * sizeof(u64);
+
+std::set<u64> ids_of(const Record& record, RestartFile spilled) {
+  std::set<u64> ids;
+  for (const RestartFile& file : record.files()) ids.insert(file.id);
+  if (spilled) ids.insert(spilled.id);
+  return ids;
+}
+
+}  // namespace
+
+Checkpoint::Checkpoint(Path output, u64 offset, const Layout& layout)
+    : output_(std::move(output)), offset_(offset), layout_(layout), folder_(output_) {}
+
+Record Checkpoint::load() {
+  const Bytes slots = File(output_, O_RDONLY).read_at(offset_, 2 * slot_bytes);
+  std::optional<Record> newest;
+  damaged_ = false;
+  for (std::size_t slot = 0; slot < 2 && slots.size() == 2 * slot_bytes; ++slot) {
+    const std::string_view bytes = std::string_view(slots).substr(slot * slot_bytes, slot_bytes);
+    Unpacker in(bytes);
+    std::optional<Bytes> text;
+    RestartFile spilled;
+    if (in.get<u64>() == checksum(bytes.substr(sizeof(u64)))) {
+      spilled = in.get<RestartFile>();
+      text = spilled ? folder_.read(spilled) : Bytes(in.get_bytes());
+    }
+    damaged_ = damaged_ || !text;
+    if (!text) continue;
+    Record record = decode_record(*text, layout_);
+    files_[slot] = ids_of(record, spilled);
+    if (newest && newest->sequence > record.sequence) continue;
+    sequence_ = record.sequence;
+    next_slot_ = 1 - slot;
+    newest = std::move(record);
+  }
+  if (!newest) throw std::runtime_error("both copies of its checkpoint record are damaged");
+  return *newest;
+}
+
+std::set<u64> Checkpoint::named_files() const {
+  std::set<u64> named = files_[0];
+  named.insert(files_[1].begin(), files_[1].end());
+  return named;
+}
+
+void Checkpoint::commit(Record record, const std::vector<u64>& written) {
+  record.sequence = ++sequence_;
+  const std::string text = encode_record(record, layout_);
+  const RestartFile spilled = text.size() > longest_inline ? folder_.write(text) : RestartFile{};
+  Bytes rest = Packer().put(spilled).put_bytes(spilled ? "" : text).take();
+  rest.resize(slot_bytes - sizeof(u64));
+  const File file(output_, O_WRONLY);
+  file.write_at(offset_ + next_slot_ * slot_bytes, Packer().put(checksum(rest)).take() + rest);
+  file.sync();
+
+  std::set<u64> candidates = std::exchange(files_[next_slot_], ids_of(record, spilled));
+  next_slot_ = 1 - next_slot_;
+  candidates.insert(written.begin(), written.end());
+  const std::set<u64> named = named_files();
+  for (const u64 id : candidates) {
+    if (!named.contains(id)) folder_.remove(id);
+  }
+}
+
+void Checkpoint::sweep() const { folder_.keep_only(named_files()); }
+
+}  // namespace dynscan

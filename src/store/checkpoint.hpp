@@ -1,0 +1,39 @@
+// The record's two slots in the output. They are written in turn, so a kill in the middle of one write
+// leaves the other whole.
+#pragma once
+
+#include "store/restart_folder.hpp"
+
+namespace dynscan {
+
+constexpr u64 slot_bytes = 8192;
+
+class Checkpoint {
+ public:
+  // `offset` is where the slots lie in the file.
+  Checkpoint(Path output, u64 offset, const Layout& layout);
+
+  // The newer of the whole records. Throws if neither is whole.
+  Record load();
+  bool slot_was_damaged() const { return damaged_; }
+
+  // Gives the record the next sequence number, and brings it to the disk. Then removes the restart files
+  // that neither slot names, of those that the slots did name or that `written` lists.
+  void commit(Record record, const std::vector<u64>& written = {});
+  // Removes every restart file that neither slot names. Only while no worker writes.
+  void sweep() const;
+
+ private:
+  std::set<u64> named_files() const;
+
+  Path output_;
+  u64 offset_;
+  Layout layout_;
+  RestartFolder folder_;
+  u64 sequence_ = 0;
+  std::size_t next_slot_ = 0;
+  std::array<std::set<u64>, 2> files_;
+  bool damaged_ = false;
+};
+
+}  // namespace dynscan

@@ -1,0 +1,112 @@
+#include "store/output.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "store/checkpoint.hpp"
+#include "store/structure.hpp"
+
+namespace dynscan {
+namespace {
+
+using h5::check;
+using h5::Handle;
+
+// The space is set aside but not written, so the file is made at once whatever its size, and reads as zeros.
+Handle unfilled_storage() {
+  Handle options(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_alloc_time(options, H5D_ALLOC_TIME_EARLY));
+  check(H5Pset_fill_time(options, H5D_FILL_TIME_NEVER));
+  return options;
+}
+
+u64 offset_of(hid_t file, const std::string& name, u64 bytes) {
+  const Handle dataset = h5::open(file, name);
+  const haddr_t offset = H5Dget_offset(dataset);
+  if (offset == HADDR_UNDEF || H5Dget_storage_size(dataset) != bytes) {
+    throw std::runtime_error(fmt::format("its dataset '{}' was rewritten by another program", name));
+  }
+  return offset;
+}
+
+StoredScan read_stored_scan(hid_t file, const std::string& config) {
+  StoredScan stored{config, {}};
+  if (!h5::exists(file, "inputs")) return stored;
+  const Handle inputs = h5::open(file, "inputs");
+  for (const std::string& child : h5::children(inputs)) {
+    const Handle dataset = h5::open(inputs, child);
+    stored.files[h5::text_attribute(dataset, "name").value_or(child)] = h5::read_bytes(dataset);
+  }
+  return stored;
+}
+
+Output read_content(const Path& path) {
+  const Handle file = h5::open_file(path);
+  const auto version = h5::integer_attribute(file, "format_version");
+  const auto config = h5::text_attribute(file, "config");
+  if (!version || !config) throw std::runtime_error("it is an HDF5 file, but has no dynscan scan in it");
+  if (*version > format_version) {
+    throw std::runtime_error(fmt::format("its format {} is newer than this version's {}; upgrade dynscan",
+                                         *version, format_version));
+  }
+  Output output{.scan = from_stored(read_stored_scan(file, *config), "its config"), .version = *version};
+  const Layout& layout = output.scan.layout;
+  if (const auto record = h5::text_attribute(file, "record")) {
+    output.record = decode_record(*record, layout);
+    return output;
+  }
+  output.offsets.record = offset_of(file, "checkpoint/record", 2 * slot_bytes);
+  Checkpoint checkpoint(path, output.offsets.record, layout);
+  output.record = checkpoint.load();
+  output.slot_was_damaged = checkpoint.slot_was_damaged();
+  for (const Result& result : output.scan.results) {
+    const bool written = result.role != Result::Role::scratch && !output.record.complete();
+    const u64 bytes = layout.rows_of(result, {0, layout.units()}).size() * result.row_bytes();
+    output.offsets.results.push_back(written ? offset_of(file, result.name, bytes) : 0);
+  }
+  return output;
+}
+
+}  // namespace
+
+void create_output(const Path& path, const Scan& scan, const Provenance& provenance) {
+  // The claim makes a fixed name safe, and the next job then clears what a killed one left.
+  Temporary draft(with_suffix(path, ".creating"));
+  u64 record_offset = 0;
+  try {
+    Handle file = h5::create_file(draft.path());
+    h5::make_dataset(h5::make_group(file, "checkpoint"), "record", H5T_NATIVE_UINT8, {2, slot_bytes},
+                     unfilled_storage());
+    record_offset = offset_of(file, "checkpoint/record", 2 * slot_bytes);
+    write_structure(file, scan, provenance,
+                    [](const Result&, const h5::Shape&) { return unfilled_storage(); });
+    file.close();
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format("cannot create {} ({}): {}", path.string(),
+                                         readable_bytes(scan.output_bytes()), error.what()));
+  }
+  Checkpoint checkpoint(draft.path(), record_offset, scan.layout);
+  Record record{.unfinished = {{{0, scan.layout.units()}, {}}}, .history = {provenance}};
+  record.history[0].runs = 0;
+  checkpoint.commit(record);
+  checkpoint.commit(record);
+  draft.publish(path);
+}
+
+Output read_output(const Path& path) {
+  try {
+    const File readable(path, O_RDONLY | O_NONBLOCK);
+  } catch (const std::system_error& error) {
+    throw InputError(error.what());
+  }
+  try {
+    if (!std::filesystem::is_regular_file(path)) throw std::runtime_error("it is not a plain file");
+    return read_content(path);
+  } catch (const std::exception& error) {
+    const std::string cause = error.what();
+    throw InputError(fmt::format("{} is not a usable dynscan output: {}", path.string(),
+                                 cause == "file signature not found" ? "it is not an HDF5 file" : cause));
+  }
+}
+
+}  // namespace dynscan

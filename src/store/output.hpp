@@ -1,0 +1,39 @@
+// The output file. Its structure is made once, before any work starts. From then on only raw values are
+// written, at fixed offsets, so no kill can damage it.
+#pragma once
+
+#include "config/config.hpp"
+#include "store/record.hpp"
+
+namespace dynscan {
+
+constexpr std::int64_t format_version = 1;
+
+struct Offsets {
+  std::vector<u64> results;  // 0 for those that are not stored
+  u64 record = 0;            // 0 in a packed file
+};
+
+struct Output {
+  Scan scan;
+  Offsets offsets;
+  Record record;
+  std::int64_t version = format_version;
+  bool slot_was_damaged = false;
+
+  bool packed() const { return offsets.record == 0; }
+};
+
+// Replaces any file of that name in one step. The caller must hold the claim.
+void create_output(const Path& path, const Scan& scan, const Provenance& provenance);
+
+// Throws an InputError if it is not a whole output that this version knows.
+Output read_output(const Path& path);
+
+// The names and sizes of a result's dimensions, the scan's axes first.
+std::vector<std::pair<std::string, u64>> dimensions_of(const Scan& scan, const Result& result);
+
+// A chunked, compressed copy of a finished output.
+void pack_output(const Path& from, const Output& content, const Path& to);
+
+}  // namespace dynscan

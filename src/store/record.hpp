@@ -1,0 +1,63 @@
+// The record of what a scan has done.
+#pragma once
+
+#include <array>
+
+#include "kernels/launch.hpp"
+#include "scan/scan.hpp"
+
+namespace dynscan {
+
+// Finished points, by status.
+using Tally = std::array<u64, dyn::status_kinds>;
+
+// A file in the restart folder; none if the id is 0.
+struct RestartFile {
+  u64 id = 0;
+  u64 bytes = 0;
+
+  explicit operator bool() const { return id != 0; }
+  bool operator==(const RestartFile&) const = default;
+};
+
+// One or more runs in a row that computed in the same way.
+struct Provenance {
+  std::string version;
+  std::string backend;
+  std::string arithmetic;  // where library functions came from
+  std::string device;
+  std::string started;
+  u64 runs = 1;
+};
+
+struct Record {
+  struct Unfinished {
+    Range units;
+    RestartFile orbits;  // where they stand; without it they start anew
+  };
+  // A bundle whose orbits are spread over workers. Its grid holds exactly its units that are not unfinished.
+  struct SharedBundle {
+    u64 bundle = 0;
+    Pass pass = Pass::main;
+    RestartFile grid;
+    Tally tally{};  // joins the record's when the bundle is finished
+  };
+
+  u64 sequence = 0;
+  std::vector<Unfinished> unfinished;  // in order
+  std::vector<SharedBundle> shared;
+  Tally tally{};
+  std::vector<Provenance> history;
+
+  bool complete() const { return unfinished.empty() && shared.empty(); }
+  u64 points_done(const Layout& layout) const;
+  std::vector<RestartFile> files() const;
+};
+
+void add_tally(const Tally& from, Tally& into);
+
+// JSON, with ranges in points.
+std::string encode_record(const Record& record, const Layout& layout);
+Record decode_record(std::string_view text, const Layout& layout);
+
+}  // namespace dynscan
