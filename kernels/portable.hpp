@@ -6,12 +6,16 @@
 #define DYN_INLINE __forceinline__
 #define DYN_COLD __forceinline__
 #define DYN_HOT_LOOP __forceinline__
+#define DYN_ROLLED _Pragma("unroll 1")
+#define DYN_UNROLL_FULLY _Pragma("unroll")
 #else
 #define DYN_GPU 0
 #define DYN_INLINE inline __attribute__((always_inline))
 // Code that runs once an orbit is kept out of line on the CPU, which halves compile time.
 #define DYN_COLD __attribute__((noinline))
 #define DYN_HOT_LOOP __attribute__((noinline, flatten))
+#define DYN_ROLLED
+#define DYN_UNROLL_FULLY
 #endif
 
 // Loops over a small state are unrolled so that it stays in registers. Large ones stay loops, so that

@@ -1,0 +1,17 @@
+include(GoogleTest)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(dynscan_tests ${test_sources})
+target_include_directories(dynscan_tests PRIVATE .)
+target_compile_definitions(dynscan_tests PRIVATE DYNSCAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# The plain references round as written, and need no more speed than this.
+target_compile_options(dynscan_tests PRIVATE -O1)
+target_link_libraries(dynscan_tests PRIVATE engine GTest::gtest)
+# The tests run the program that lies beside them.
+set_target_properties(dynscan_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(dynscan_tests dynscan)
+gtest_discover_tests(dynscan_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+
+add_test(NAME Slurm.TwoNodes COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/slurm/two_nodes.sh ${PROJECT_BINARY_DIR})
+add_test(NAME Python.Xarray COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(Slurm.TwoNodes Python.Xarray PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400 COST 100)

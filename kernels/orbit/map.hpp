@@ -53,6 +53,13 @@ struct MapOrbit {
   DYN_INLINE Status status(int index) const { return is_set(bounded, index) ? status_ok : status_diverged; }
 
  private:
+  // Beside a cheap step, the bookkeeping between blocks would show.
+  static constexpr u32 run_steps = System::step_cost < 32 ? 8 * block_steps : block_steps;
+  static constexpr u32 unrolled = !DYN_GPU || System::step_cost >= 32 ? 1
+                                  : System::step_cost < 4             ? 64
+                                  : System::step_cost < 8             ? 32
+                                                                      : 8;
+
   static DYN_INLINE Moment moment(const Here& context, u64 step) {
     return {Real(static_cast<Scalar>(step)), step, context.point};
   }
@@ -83,24 +90,31 @@ struct MapOrbit {
   DYN_INLINE bool run_phase(const Here& context, Slice& slice) {
     constexpr bool may_skip =
         System::autonomous && To - From > 4 * block_steps && Analyses::template skip_repeats_after<From>;
+    bool try_skip = true;
     while (n < To) {
-      if (!any(bounded) || (n % block_steps == 0 && slice.over())) return false;
+      if (!any(bounded) || (n % block_steps == 0 && slice.over(run_steps))) return false;
       const auto count = static_cast<u32>(smaller<u64>(To - n, block_steps - n % block_steps));
       bool searched = false;
       if constexpr (may_skip) {
         if (context.launch.shortcuts != 0) {
-          if (skip_to<From>(context, To)) break;
-          searched = search<From>(context, count);
+          if (try_skip && skip_to<From>(context, To)) break;
+          try_skip = Repeats<System>::in_window(n);
+          searched = try_skip && search<From>(context, count);
         }
       }
-      if (!searched) take_steps<From, false>(context, count);
-      n += count;
-      slice.steps += count;
-      if (n % block_steps == 0 || n == System::steps) {
+      // Past its first few, blocks come in runs within which no window opens and no anchor is taken.
+      const bool in_run = n >= run_steps && n % run_steps == 0 && To - n >= run_steps && !searched;
+      u32 blocks = in_run ? run_steps / block_steps : 1;
+      const u64 first = n;
+      do {
+        if (!searched) take_steps<From, false>(context, count);
+        n += count;
+        if (!in_run && n % block_steps != 0 && n != System::steps) break;
         bounded = bounded && within_bound<System>(x);
-        repeats.block_ended(n, x);
         analyses.each([&](auto& analysis, auto) { analysis.settle(); });
-      }
+      } while (--blocks != 0 && any(bounded));
+      slice.steps += n - first;
+      repeats.reached(n, x);
     }
     return true;
   }
@@ -108,11 +122,12 @@ struct MapOrbit {
   template <u64 From>
   DYN_INLINE bool search(const Here& context, u32 count) {
     const Mask unknown = bounded && repeats.length == Real(0);
-    if (!Repeats<System>::in_window(n) || neighbours_agree(!any(unknown))) return false;
+    if (neighbours_agree(!any(unknown))) return false;
     State before;
     copy(x, before);
     const Mask suspects = take_steps<From, true>(context, count) && unknown;
-    if (any(suspects)) repeats.confirm(context, before, n, count, suspects);
+    const bool pays = !Repeats<System>::glances(n) || neighbours_agree(!any(unknown && !suspects));
+    if (pays && any(suspects)) repeats.confirm(context, before, n, count, suspects);
     return true;
   }
 
@@ -126,10 +141,7 @@ struct MapOrbit {
     const Real anchor = repeats.anchor[0];
     const u64 first = n;
     Mask met_anchor = no_lanes();
-#if DYN_GPU
-#pragma unroll(System::step_cost < 8 ? 32 : System::step_cost < 32 ? 8 : 1)
-#endif
-    for (u32 i = 0; i < count; ++i) {
+    const auto step = [&](u32 i) {
       const Moment at = moment(context, first + i);
       local.each([&](auto& analysis, auto tag) {
         using Type = typename decltype(tag)::Type;
@@ -143,7 +155,17 @@ struct MapOrbit {
         if constexpr (decltype(tag)::Type::begin <= From) analysis.observe(context, seen, live);
       });
       if constexpr (Searching) met_anchor = met_anchor || state[0] == anchor;
+    };
+    u32 taken = 0;
+    if constexpr (unrolled > 1) {
+      DYN_ROLLED
+      for (; taken + unrolled <= count; taken += unrolled) {
+        DYN_UNROLL_FULLY
+        for (u32 i = 0; i < unrolled; ++i) step(taken + i);
+      }
     }
+    DYN_ROLLED
+    for (; taken < count; ++taken) step(taken);
     copy(state, x);
     analyses = local;
     return met_anchor;

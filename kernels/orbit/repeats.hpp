@@ -20,6 +20,7 @@ DYN_INLINE void apply_map(const Context<System>& context, Real (&x)[System::dime
 template <class System>
 struct Repeats {
   using State = Real[System::dimension];
+  static constexpr bool cheap = System::step_cost < 8;
 
   State anchor;
   Real length;   // of the cycle; 0 while none is known, -1 if it must not be skipped
@@ -36,16 +37,19 @@ struct Repeats {
     checked = no_lanes();
   }
 
-  DYN_INLINE void block_ended(u64 n, const State& x) {
+  DYN_INLINE void reached(u64 n, const State& x) {
     if ((n & (n - 1)) == 0) copy(x, anchor);
   }
 
-  // Comparing costs a cheap map as much as half a step, so there the window is kept short.
+  // Comparing costs a cheap map as much as half a step, and confirming several steps. Early in its orbit
+  // it only glances: for one block, and for cycles that all lanes of the group run into.
+  static DYN_INLINE bool glances(u64 n) { return cheap && n < (1 << 17); }
+
   static DYN_INLINE bool in_window(u64 n) {
     if (n < block_steps) return false;
+    if (glances(n)) return (n & (n - 1)) == 0;
     const u64 anchored_at = 1ULL << scalar::highest_bit(n);
-    const u64 window = System::step_cost < 8 ? anchored_at / 16 : anchored_at;
-    return n - anchored_at < smaller<u64>(larger<u64>(window, block_steps), System::longest_cycle);
+    return n - anchored_at < smaller<u64>(cheap ? anchored_at / 16 : anchored_at, System::longest_cycle);
   }
 
   // The inner loop compares one variable. Where that matched, its `count` steps from `x` at step `n`

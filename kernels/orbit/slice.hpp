@@ -26,10 +26,17 @@ struct Slice {
   u64 deadline;
   u64 step_budget;
   u64 steps = 0;
+  u64 next_clock = 1;
   u64 busy_steps = 0;  // summed over lanes, by steppers whose lanes can idle
 
   DYN_INLINE bool late() const { return clock_nanoseconds() >= deadline; }
-  DYN_INLINE bool over() const { return steps >= step_budget || (steps != 0 && late()); }
+  // The clock is read after the first steps, and then about every `interval`.
+  DYN_INLINE bool over(u64 interval) {
+    if (steps >= step_budget) return true;
+    if (steps < next_clock) return false;
+    next_clock = steps + interval;
+    return late();
+  }
 };
 
 }  // namespace dyn

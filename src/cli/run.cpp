@@ -16,6 +16,7 @@ ExitCode guarded(bool speaks, const std::function<ExitCode()>& command) {
 }
 
 ExitCode run_command(const RunRequest& request, double started) {
+  start_store();
   const World world;
   const ExitCode code = guarded(world.is_root(), [&] { return run_scan(world, request, started); });
   world.barrier();  // A launcher ends all ranks when the first fails, so rank 0 must have spoken by then.

@@ -1,6 +1,7 @@
 #include "run/stop.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <charconv>
 #include <cmath>
@@ -14,6 +15,7 @@
 namespace dynscan {
 namespace {
 
+constexpr std::array stop_signals{SIGUSR1, SIGTERM, SIGINT};
 std::atomic<int> caught_signal{0};
 
 std::optional<double> take_number(std::string_view& text) {
@@ -41,7 +43,15 @@ void catch_stop_signals() {
   struct sigaction action {};
   action.sa_flags = SA_RESTART;
   action.sa_handler = [](int signal) { caught_signal = signal; };
-  for (const int signal : {SIGUSR1, SIGTERM, SIGINT}) sigaction(signal, &action, nullptr);
+  sigset_t caught;
+  sigemptyset(&caught);
+  for (const int signal : stop_signals) {
+    sigaction(signal, &action, nullptr);
+    sigaddset(&caught, signal);
+  }
+  // Libraries replace handlers: after its first compilation, NVRTC swallows SIGUSR1. Blocked signals reach
+  // no handler and stay pending, and threads inherit the block. The handler is for any that lifts it.
+  pthread_sigmask(SIG_BLOCK, &caught, nullptr);
   // A closed log or a limit on file sizes then shows as an error with a cause.
   action.sa_handler = SIG_IGN;
   for (const int signal : {SIGPIPE, SIGXFSZ}) sigaction(signal, &action, nullptr);
@@ -76,7 +86,10 @@ StopWatch::StopWatch(double started, std::optional<double> time_limit, bool ask_
 }
 
 std::optional<std::string> StopWatch::reason() const {
-  const int signal = caught_signal;
+  sigset_t pending;
+  sigpending(&pending);
+  int signal = caught_signal;
+  for (const int each : stop_signals) signal = sigismember(&pending, each) == 1 ? each : signal;
   if (signal != 0) return signal == SIGUSR1 ? "SIGUSR1" : signal == SIGTERM ? "SIGTERM" : "SIGINT";
   if (limit_at_ && now() >= *limit_at_) return "the time limit";
   if (job_ends_at_ && now() >= *job_ends_at_) return "the end of the Slurm job";

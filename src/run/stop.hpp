@@ -6,7 +6,7 @@
 
 namespace dynscan {
 
-// From here on SIGUSR1, SIGTERM and SIGINT only ask for a stop.
+// From here on SIGUSR1, SIGTERM and SIGINT only ask for a stop. Call it before any thread starts.
 void catch_stop_signals();
 
 // 90, 90s, 500ms, 5m, 2h, 1d, or as Slurm writes it: MM:SS, HH:MM:SS, D-HH:MM:SS.

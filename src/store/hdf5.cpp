@@ -4,9 +4,7 @@ namespace dynscan::h5 {
 namespace {
 
 Handle file_access() {
-  // After a failed close, such as on a full disk, HDF5's own clean-up at exit crashes.
-  H5dont_atexit();
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  start();
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_file_locking(access, false, true));
   return access;
@@ -31,6 +29,11 @@ bool read_attribute(hid_t object, const char* name, hid_t type, void* value) {
 }
 
 }  // namespace
+
+void start() {
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
 
 void fail() {
   std::string cause = "HDF5 failed";

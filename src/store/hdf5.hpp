@@ -12,6 +12,10 @@
 
 namespace dynscan::h5 {
 
+// After a failed close, such as on a full disk, HDF5's own clean-up crashes. This keeps it from running at
+// exit and, if it is called before MPI starts, when MPI ends.
+void start();
+
 // Throws with HDF5's own account of the cause.
 [[noreturn]] void fail();
 

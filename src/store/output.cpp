@@ -69,6 +69,8 @@ Output read_content(const Path& path) {
 
 }  // namespace
 
+void start_store() { h5::start(); }
+
 void create_output(const Path& path, const Scan& scan, const Provenance& provenance) {
   // The claim makes a fixed name safe, and the next job then clears what a killed one left.
   Temporary draft(with_suffix(path, ".creating"));

@@ -24,6 +24,9 @@ struct Output {
   bool packed() const { return offsets.record == 0; }
 };
 
+// Call it before MPI starts.
+void start_store();
+
 // Replaces any file of that name in one step. The caller must hold the claim.
 void create_output(const Path& path, const Scan& scan, const Provenance& provenance);
 

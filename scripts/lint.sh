@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Runs the formatters in check mode, the linters and the type checker. Warnings are errors.
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+[[ -f $build/compile_commands.json ]] || configure
+# Other versions of clang-format lay code out differently.
+install_packages git clang-format-14 clang-tidy-14 shellcheck
+install_python_packages
+PATH=$build/venv/bin:$PATH
+require_programs git clang-format-14 clang-tidy-14 shellcheck ruff mypy
+cd "$root"
+files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+files '*.cpp' '*.hpp' | xargs -0 clang-format-14 --dry-run --Werror
+files '*.sh' '*.sbatch' .ci/run slurm/dynscan-job | xargs -0 shellcheck --external-sources
+ruff format --check --quiet
+ruff check --quiet
+mypy --strict tools
+
+# Only what this build compiles: without CUDA, its back end cannot be parsed.
+sed -n "s|^ *\"file\": \"$root/\(\(src\|tests\|tools\)/.*\)\".*|\1|p" "$build/compile_commands.json" |
+  xargs -P "$jobs" -n 1 clang-tidy-14 --quiet -p "$build" 2> >(grep -v 'warnings\? generated' >&2)
+echo "lint: clean"

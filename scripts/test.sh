@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds everything and runs all tests. Its arguments go to ctest.
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+configure -DDYNSCAN_TESTS=ON ${CI:+-DDYNSCAN_WERROR=ON}
+# Slurm's daemons need root, so only root gets them.
+[[ $EUID -ne 0 ]] || install_packages slurm-wlm munge hdf5-tools iproute2
+install_python_packages
+require_programs mpirun
+cmake --build "$build" --parallel "$jobs"
+ctest --test-dir "$build" --parallel "$jobs" --output-on-failure "$@"
