@@ -3,7 +3,7 @@
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-configure
+configure -DCMAKE_BUILD_TYPE=Release
 cmake --build "$build" --parallel "$jobs" --target dynscan
 "$build/dynscan" run "$root/configs/logistic.yaml" -o "$build/logistic.h5" --overwrite
 "$build/dynscan" info "$build/logistic.h5"

@@ -3,7 +3,7 @@
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-[[ -f $build/compile_commands.json ]] || configure
+[[ -f $build/compile_commands.json ]] || configure -DDYNSCAN_TESTS=ON
 # Other versions of clang-format lay code out differently.
 install_packages git clang-format-14 clang-tidy-14 shellcheck
 install_python_packages

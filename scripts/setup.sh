@@ -58,4 +58,5 @@ configure() {
 }
 
 # A login node's cores are not all ours.
+# shellcheck disable=SC2034  # The scripts that source this one use it.
 jobs=$(($(nproc) < 8 ? $(nproc) : 8))

@@ -11,5 +11,7 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 
+# An OpenCL library that hwloc loads into mpirun can swallow SIGUSR1.
+export HWLOC_COMPONENTS=${HWLOC_COMPONENTS:--opencl,-gl}
 # Left to itself, mpirun would bind each rank to one core or one socket.
 exec dynscan-job mpirun --bind-to none -- "$@"

@@ -73,6 +73,8 @@ World::World() {
   default_environment("OMPI_MCA_fs_ufs_lock_algorithm", "3");
   // Shared file pointers are never used, and these kinds leave files beside the output.
   default_environment("OMPI_MCA_sharedfp", "^lockedfile,individual");
+  // Probing for OpenCL devices and displays only slows the start.
+  default_environment("HWLOC_COMPONENTS", "-opencl,-gl");
   if (!launcher_rank()) {  // Alone, there is no need for a daemon, or to probe the network.
     default_environment("OMPI_MCA_ess_singleton_isolated", "1");
     default_environment("OMPI_MCA_pml", "ob1");
