@@ -19,6 +19,6 @@ ruff check --quiet
 mypy --strict tools
 
 # Only what this build compiles: without CUDA, its back end cannot be parsed.
-sed -n "s|^ *\"file\": \"$root/\(\(src\|tests\|tools\)/.*\)\".*|\1|p" "$build/compile_commands.json" |
+files '*.cpp' | tr '\0' '\n' | grep -Fx -f <(grep -o '"file": ".*"' "$build/compile_commands.json" | cut -c "$((${#root} + 11))-" | tr -d '"') |
   xargs -P "$jobs" -n 1 clang-tidy-14 --quiet -p "$build" 2> >(grep -v 'warnings\? generated' >&2)
 echo "lint: clean"
