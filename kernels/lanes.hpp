@@ -33,6 +33,11 @@ DYN_INLINE Mask no_lanes() { return mask_of(0); }
 DYN_INLINE Mask all_lanes() { return mask_of(~0ULL); }
 DYN_INLINE bool is_set(const Mask& mask, int index) { return ((lane_bits(mask) >> index) & 1) != 0; }
 
+DYN_INLINE int count_lanes(const Mask& mask) {
+  return scalar::count_bits(static_cast<u32>(lane_bits(mask))) +
+         scalar::count_bits(static_cast<u32>(lane_bits(mask) >> 32));
+}
+
 template <class F>
 DYN_INLINE void for_each_lane(const Mask& mask, F&& visit) {
   if constexpr (lane_count == 1) {

@@ -7,15 +7,17 @@
 #define DYN_COLD __forceinline__
 #define DYN_HOT_LOOP __forceinline__
 #define DYN_ROLLED _Pragma("unroll 1")
-#define DYN_UNROLL_FULLY _Pragma("unroll")
+#define DYN_UNROLL_ON_GPU _Pragma("unroll")
+#define DYN_UNROLL_STAGES _Pragma("unroll")
 #else
 #define DYN_GPU 0
 #define DYN_INLINE inline __attribute__((always_inline))
 // Code that runs once an orbit is kept out of line on the CPU, which halves compile time.
 #define DYN_COLD __attribute__((noinline))
 #define DYN_HOT_LOOP __attribute__((noinline, flatten))
-#define DYN_ROLLED
-#define DYN_UNROLL_FULLY
+#define DYN_ROLLED _Pragma("GCC unroll 1")
+#define DYN_UNROLL_ON_GPU
+#define DYN_UNROLL_STAGES _Pragma("GCC unroll 8")
 #endif
 
 // Loops over a small state are unrolled so that it stays in registers. Large ones stay loops, so that
@@ -25,7 +27,7 @@
 #elif DYN_GPU
 #define DYN_UNROLL _Pragma("unroll")
 #else
-#define DYN_UNROLL _Pragma("GCC unroll 16")
+#define DYN_UNROLL _Pragma("GCC unroll 32")
 #endif
 
 namespace dyn {

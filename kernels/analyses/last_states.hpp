@@ -15,14 +15,34 @@ struct LastStates : Analysis<Settings> {
   static constexpr bool wants_times = Settings::last_times_result >= 0;
 
   Ring<count> ring;
+  Wide newest;  // its time
 
   template <class Visitor>
   DYN_INLINE void fields(Visitor& visit) {
     ring.fields(visit);
+    if constexpr (Settings::ends_with_last) visit(newest);
   }
-  DYN_INLINE void reset(const Here&) { ring.reset(); }
+  DYN_INLINE void reset(const Here&) {
+    ring.reset();
+    newest = not_a_number();
+  }
+
+  // Samples of a flow end with its last state, also where that falls between two of them.
+  DYN_INLINE void arrive(const Here& context, const Sample<System>& last, const Mask& lanes) {
+    if constexpr (Settings::ends_with_last) {
+      const Mask again = lanes && abs(last.time - newest) <= Wide(0x1p-46) * greater(abs(last.time), length_);
+      ring.pop(again);
+      observe(context, last, lanes);
+    }
+  }
+
+  template <class Course>
+  DYN_INLINE void set_course(const Course& course, const Wide&) {
+    length_ = course.length;
+  }
 
   DYN_INLINE void observe(const Here& context, const Sample<System>& seen, const Mask& live) {
+    if constexpr (Settings::ends_with_last) newest = select(live, seen.time, newest);
     ring.push(live, [&](int index, u32 place) {
       DYN_UNROLL
       for (int i = 0; i < System::observables; ++i)
@@ -44,6 +64,8 @@ struct LastStates : Analysis<Settings> {
   }
 
  private:
+  Wide length_;
+
   static DYN_INLINE Scalar* states(const Here& context, int index) {
     return context.template result<Scalar>(Settings::last_states_result, index, count * width);
   }

@@ -46,6 +46,11 @@ struct Ring {
     next = select(wrapped, Real(0), next);
   }
 
+  // The next entry replaces the newest.
+  DYN_INLINE void pop(const Mask& lanes) {
+    next = select(lanes, select(next == Real(0), Real(Size), next) - Real(1), next);
+  }
+
   DYN_INLINE u32 entries(int index) const { return is_set(full, index) ? Size : end(index); }
   // One past the newest entry.
   DYN_INLINE u32 end(int index) const { return static_cast<u32>(lane(next, index)); }

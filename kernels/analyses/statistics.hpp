@@ -5,6 +5,21 @@
 
 namespace dyn {
 
+// Those that are wanted, for one lane and one observable.
+template <class Settings, class Here>
+DYN_INLINE void store_statistics(const Here& context, int index, int observable, const Outcome& outcome,
+                                 double min, double max, double mean, double wave_number) {
+  const auto store = [&](int id, double value) {
+    if (id >= 0)
+      context.template result<Scalar>(id, index, Settings::System::observables)[observable] =
+          outcome.stored(value);
+  };
+  store(Settings::min_result, min);
+  store(Settings::max_result, max);
+  store(Settings::mean_result, mean);
+  store(Settings::wave_number_result, wave_number);
+}
+
 template <class Settings>
 struct Statistics : Analysis<Settings> {
   using System = typename Settings::System;
@@ -76,13 +91,8 @@ struct Statistics : Analysis<Settings> {
     constexpr auto measured = static_cast<double>(System::steps - Settings::begin);
     DYN_UNROLL
     for (int i = 0; i < count; ++i) {
-      const auto store = [&](int id, double value) {
-        context.template result<Scalar>(id, index, count)[i] = outcome.stored(value);
-      };
-      if constexpr (Settings::min_result >= 0) store(Settings::min_result, lane(least[i], index));
-      if constexpr (Settings::max_result >= 0) store(Settings::max_result, lane(most[i], index));
-      if constexpr (wants_mean) store(Settings::mean_result, lane(sum[i], index) / measured);
-      if constexpr (wants_waves) store(Settings::wave_number_result, lane(minima[i], index) / measured);
+      store_statistics<Settings>(context, index, i, outcome, lane(least[i], index), lane(most[i], index),
+                                 lane(sum[i], index) / measured, lane(minima[i], index) / measured);
     }
   }
 };

@@ -44,6 +44,39 @@ struct Tangents {
     orthogonalise<false>(all_lanes());
   }
 
+  DYN_INLINE void start_at_identity(const Mask& lanes) {
+    clear_growth(lanes);
+    DYN_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      DYN_UNROLL
+      for (int i = 0; i < Dimension; ++i) vector[k][i] = select(lanes, Real(i == k ? 1 : 0), vector[k][i]);
+    }
+  }
+
+  DYN_INLINE void rescale_all() {
+    DYN_UNROLL
+    for (int k = 0; k < Count; ++k) rescale(k);
+  }
+
+  // `other` is a copy that has been worked on, but not settled.
+  DYN_INLINE void take_where(const Mask& lanes, const Tangents& other) {
+    DYN_UNROLL
+    for (int k = 0; k < Count; ++k) copy_where(lanes, other.vector[k], vector[k]);
+    copy_where(lanes, other.doublings, doublings);
+    copy_where(lanes, other.recent_doublings, recent_doublings);
+    if constexpr (Count > 1) copy_where(lanes, other.recent_lost, recent_lost);
+  }
+
+  // Any direction that is lost here counts as mapped to zero.
+  DYN_INLINE void orthogonalise_after_jump(const Mask& lanes) {
+    Int lost_before[Count];
+    copy(recent_lost, lost_before);
+    orthogonalise<false>(lanes);
+    DYN_UNROLL
+    for (int k = 1; k < Count; ++k)
+      doublings[k] = select(recent_lost[k] != lost_before[k], Wide(-infinity()), doublings[k]);
+  }
+
   // Growth is counted from here: the vectors' present lengths are taken off in advance.
   DYN_INLINE void start_measuring(const Mask& lanes) {
     clear_growth(lanes);
@@ -67,7 +100,8 @@ struct Tangents {
         const Mask zero = size == Real(0);
         const Mask unusable = live && (Measuring ? zero : zero || !is_finite(dot(vector[k], vector[k])));
         if (any(unusable)) {
-          doublings[k] = select(unusable, Wide(-infinity()), doublings[k]);
+          doublings[k] =
+              select(unusable, select(zero, Wide(-infinity()), Wide(not_a_number())), doublings[k]);
           reseed(k, unusable);
         }
       }

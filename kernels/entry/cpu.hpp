@@ -30,16 +30,13 @@ class CpuLaunch {
   }
 
  private:
-  // Ragged orbits take this many steps at a time; lanes whose orbit has ended then get new ones.
-  static constexpr u64 refill_steps = 64;
-
   double step_of(u32 slot) const {
     return launch_.records[static_cast<u64>(slot) * stride_ + Group<Orbit>::own_values];
   }
 
   bool fits(u32 slot) const {
     if (held_ == lane_count) return false;
-    return Orbit::ragged || launch_.fresh != 0 || held_ == 0 || step_of(slot) == step_of(slots_[0]);
+    return !Orbit::lockstep || launch_.fresh != 0 || held_ == 0 || step_of(slot) == step_of(slots_[0]);
   }
 
   // Runs the held slots until at least one place is free.
@@ -49,7 +46,7 @@ class CpuLaunch {
         held_ = loaded_ + run_group(slots_ + loaded_, held_ - loaded_, true, 0);
       }
       for (const int before = held_; held_ == before && held_ != 0 && !late_;) {
-        held_ = run_group(slots_, held_, false, refill_steps);
+        held_ = run_group(slots_, held_, false, ~0ULL);
       }
       if (late_) held_ = 0;
       loaded_ = held_;
@@ -63,7 +60,7 @@ class CpuLaunch {
   __attribute__((noinline)) int run_group(u32* slots, int count, bool fresh, u64 step_budget) {
     u32 padded[lane_count];
     for (int i = 0; i < lane_count; ++i) padded[i] = slots[i < count ? i : 0];
-    Slice slice{deadline_, step_budget};
+    Slice slice{deadline_, step_budget, Orbit::ragged && Orbit::System::line_points == 1};
     const u64 unfinished = lane_bits(group_.template run<LastPass>(
         launch_, stride_, padded, mask_of(~0ULL >> (64 - count)), fresh, slice));
     if (step_budget != 0) late_ = slice.late();

@@ -78,6 +78,29 @@ struct Analysis : Settings {
   // Stores one lane's results.
   DYN_INLINE void finish(const Here&, int, Outcome&) {}
 
+  // On a flow, observe() is shown the section's points, unless the analysis follows the flow through the
+  // hooks below. `after` is the elapsed time up to which it does not measure.
+  static constexpr bool follows_flow = false;
+  // Whether adaptive steps must end exactly at `after`.
+  static constexpr bool lands_on_transient = false;
+  // At each launch, before anything else.
+  template <class Course>
+  DYN_INLINE void set_course(const Course&, const Wide& /*after*/) {}
+  DYN_INLINE Real limit_step(const Real& size) const { return size; }
+  // A trial step. The result is an error over its tolerance, which can reject it.
+  template <class Step>
+  DYN_INLINE Real attempt(const Step&, const Wide& /*after*/, const Mask&) {
+    return Real(0);
+  }
+  // The trial step is taken, up to the share `cut` of it.
+  template <class Step>
+  DYN_INLINE void follow(const Step&, const Real& /*cut*/, const Wide& /*after*/, const Mask&) {}
+  // An event or a switch at the end of that.
+  template <class Jump>
+  DYN_INLINE void cross(const Jump&) {}
+  // The state at the orbit's end.
+  DYN_INLINE void arrive(const Here&, const Seen&, const Mask&) {}
+
   // All threads of a GPU block call these around their orbits.
   static DYN_INLINE void open_tile() {}
   static DYN_INLINE void close_tile(u64*) {}
@@ -92,6 +115,7 @@ struct Tag {
 
 template <class... Member>
 struct AnalysisList : Member... {
+  static constexpr int count = sizeof...(Member);
   static constexpr bool tiled = (Member::tiled || ... || false);
   template <u64 Step>
   static constexpr bool skip_repeats_after = ((Member::prepare_from > Step || Member::skips_repeats) && ...);

@@ -11,6 +11,10 @@ struct Moment {
   Real time;  // `t`, which for a map is `n`
   u64 step;   // keys random draws
   const u64* points;
+  // For flows.
+  const Real* mode = nullptr;       // the side of each switch
+  const Real* direction = nullptr;  // a change of the state, and then of time, for derivatives along it
+  Real event = Real(0);             // the number of the event whose reset is wanted
 };
 
 // What stays fixed along the orbits of one group. It is rebuilt from the points' indices at each launch.
@@ -68,7 +72,8 @@ struct Outcome {
 
   // Whether the orbit ran to its end.
   bool whole;
-  DYN_INLINE explicit Outcome(Status of_orbit) : status(of_orbit), whole(of_orbit == status_ok) {}
+  DYN_INLINE explicit Outcome(Status of_orbit)
+      : status(of_orbit), whole(of_orbit == status_ok || of_orbit == status_no_crossing) {}
 
   // A value fit to be stored: NaN for an orbit that failed, and every NaN the same.
   DYN_INLINE Scalar stored(double value) const {

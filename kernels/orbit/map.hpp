@@ -15,6 +15,7 @@ struct MapOrbit {
   using Here = Context<System>;
   using State = Real[System::dimension];
   // The lanes of a group share their step number, which is their first field.
+  static constexpr bool lockstep = true;
   static constexpr bool ragged = false;
 
   u64 n;
@@ -160,7 +161,7 @@ struct MapOrbit {
     if constexpr (unrolled > 1) {
       DYN_ROLLED
       for (; taken + unrolled <= count; taken += unrolled) {
-        DYN_UNROLL_FULLY
+        DYN_UNROLL_ON_GPU
         for (u32 i = 0; i < unrolled; ++i) step(taken + i);
       }
     }

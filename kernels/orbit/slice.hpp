@@ -25,6 +25,7 @@ DYN_INLINE u64 clock_nanoseconds() {
 struct Slice {
   u64 deadline;
   u64 step_budget;
+  bool refills = false;  // pause when an orbit ends, so that its lane can take another
   u64 steps = 0;
   u64 next_clock = 1;
   u64 busy_steps = 0;  // summed over lanes, by steppers whose lanes can idle

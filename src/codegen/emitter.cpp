@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numeric>
 
 namespace dynscan {
 namespace {
@@ -62,31 +63,36 @@ bool Emitter::is_hoisted(Node node) const {
   return (term.depends & on_orbit) == 0 && !term.is_condition() && term.op != Op::negate && !is_literal(node);
 }
 
-std::string Emitter::literal(Node node) const {
+std::string Emitter::literal(Node node, bool exact) const {
   const Term& term = graph_[node];
-  if (term.op == Op::parameter) return literal(term.operands[0]);
+  if (term.op == Op::parameter) return literal(term.operands[0], exact);
+  if (exact) return fmt::format("Wide({})", double_literal(term.value));
   return fmt::format("Real({})",
                      double_literal(scan_.single_precision ? static_cast<float>(term.value) : term.value));
 }
 
 template <class NameOf>
-std::string Emitter::definition(Node node, NameOf name_of) const {
+std::string Emitter::definition(Node node, NameOf name_of, bool exact) const {
   const Term& term = graph_[node];
   Names operands;
   for (const Node input : term.operands) {
-    if (input != no_node) operands.push_back(is_literal(input) ? literal(input) : name_of(input));
+    if (input != no_node) operands.push_back(is_literal(input) ? literal(input, exact) : name_of(input));
   }
   const auto infix = [&](std::string_view sign) { return join(operands, sign); };
   const auto call = [&](std::string_view name) { return fmt::format("{}({})", name, join(operands)); };
   const auto draw = [&](std::string_view name, std::string_view where) {
-    return fmt::format("{}({:#x}ULL, {})", name, random_key(scan_.seed, term.index), where);
+    return fmt::format("{}({}({:#x}ULL, {}))", exact ? "widen" : "", name, random_key(scan_.seed, term.index),
+                       where);
   };
   const std::string value = [&]() -> std::string {
     switch (term.op) {
       case Op::truth: return term.value != 0 ? "all_lanes()" : "no_lanes()";
-      case Op::input: return fmt::format("narrow(input[{}])", term.index);
+      case Op::input: return fmt::format("{}(input[{}])", exact ? "" : "narrow", term.index);
       case Op::state: return fmt::format("x[{}]", term.index);
       case Op::tangent: return fmt::format("in[k][{}]", term.index);
+      case Op::mode: return fmt::format("at.mode[{}]", term.index);
+      case Op::direction: return fmt::format("at.direction[{}]", term.index);
+      case Op::event: return "at.event";
       case Op::time: return "at.time";
       case Op::uniform: return draw("uniform", "at.points, at.step");
       case Op::normal: return draw("normal", "at.points, at.step");
@@ -108,8 +114,11 @@ std::string Emitter::definition(Node node, NameOf name_of) const {
       default: return call(find_builtin(term.op)->name);
     }
   }();
-  return fmt::format("    const {} {} = {};\n", term.is_condition() ? "Mask" : "Real", variable_name(node),
-                     value);
+  return fmt::format("    const {} {} = {};\n",
+                     term.is_condition() ? "Mask"
+                     : exact             ? "Wide"
+                                         : "Real",
+                     variable_name(node), value);
 }
 
 std::string Emitter::operand(Node node) {
@@ -119,6 +128,13 @@ std::string Emitter::operand(Node node) {
 }
 
 std::string Emitter::function(const KernelSettings::Function& function) {
+  if (function.kind == KernelSettings::Function::Kind::exact) {
+    std::vector<std::size_t> places(function.outputs.size());
+    std::iota(places.begin(), places.end(), 0);
+    return fmt::format(
+        "  static DYN_INLINE void {}(const Wide* input, const u64* points, Wide* out) {{\n{}  }}\n",
+        function.name, from_inputs(function.outputs, places, "out", true));
+  }
   std::string shared;
   std::string each_vector;
   for (const Node node : graph_.needed_by(function.outputs, [&](Node input) { return is_hoisted(input); })) {
@@ -153,20 +169,29 @@ std::string Emitter::members(const KernelSettings& settings) {
   return text;
 }
 
+std::string Emitter::from_inputs(const Nodes& nodes, const std::vector<std::size_t>& places,
+                                 std::string_view array, bool exact) const {
+  std::string body;
+  for (const Node node : graph_.needed_by(nodes)) {
+    if (!is_literal(node)) body += definition(node, variable_name, exact);
+  }
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    body += fmt::format("    {}[{}] = {};\n", array, places[i],
+                        is_literal(nodes[i]) ? literal(nodes[i], exact) : variable_name(nodes[i]));
+  }
+  return body;
+}
+
 std::string Emitter::prepare_function() const {
   Nodes hoisted;
-  std::string stores;
+  std::vector<std::size_t> places;
   for (const auto& [node, slot] : slots_) {
     hoisted.push_back(node);
-    stores += fmt::format("    c[{}] = {};\n", slot, variable_name(node));
-  }
-  std::string body;
-  for (const Node node : graph_.needed_by(hoisted)) {
-    if (!is_literal(node)) body += definition(node, variable_name);
+    places.push_back(slot);
   }
   return fmt::format(
-      "  static DYN_INLINE void prepare(const Wide* input, const u64* points, Real* c) {{\n{}{}  }}\n", body,
-      stores);
+      "  static DYN_INLINE void prepare(const Wide* input, const u64* points, Real* c) {{\n{}  }}\n",
+      from_inputs(hoisted, places, "c", false));
 }
 
 }  // namespace dynscan

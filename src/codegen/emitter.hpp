@@ -29,8 +29,11 @@ class Emitter {
   bool is_hoisted(Node node) const;
   // Where `name_of` gives the operands' names.
   template <class NameOf>
-  std::string definition(Node node, NameOf name_of) const;
-  std::string literal(Node node) const;
+  std::string definition(Node node, NameOf name_of, bool exact = false) const;
+  std::string literal(Node node, bool exact = false) const;
+  // Computes `nodes` from the axes' values alone; the values go to `array` at `places`.
+  std::string from_inputs(const Nodes& nodes, const std::vector<std::size_t>& places, std::string_view array,
+                          bool exact) const;
 
   const Scan& scan_;
   const Graph& graph_;

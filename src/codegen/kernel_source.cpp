@@ -72,7 +72,9 @@ KernelSettings system_settings(const Scan& scan) {
   int cost = system.graph.cost(system.equations);
   for (const KernelPart& part : scan.parts) cost += part.cost;
 
-  KernelSettings settings;
+  if (system.flow) cost = 8 * (cost + 4 * static_cast<int>(system.dimension()));
+
+  KernelSettings settings = scan.stepper;
   settings.set_integer("dimension", system.dimension());
   settings.set_integer("observables", system.observables.size());
   settings.set_integer("inputs", std::max<std::size_t>(input_count(scan), 1));
@@ -98,10 +100,10 @@ KernelSettings system_settings(const Scan& scan) {
                                    : system.observed[i]);  // The latter is not used.
   }
   settings.set("is_angle", angles);
-  settings.functions = {{"initial", system.initial},
-                        {"step", system.equations},
-                        {"observe", system.observed},
-                        {"circumferences", circumferences}};
+  settings.functions.insert(settings.functions.end(), {{"initial", system.initial},
+                                                       {"step", system.equations},
+                                                       {"observe", system.observed},
+                                                       {"circumferences", circumferences}});
   return settings;
 }
 
@@ -109,14 +111,21 @@ KernelSettings system_settings(const Scan& scan) {
 
 KernelSource generate_kernel(const Scan& scan) {
   Includer headers;
-  for (const char* name : {"axis", "random", "entry/cpu", "entry/gpu", "orbit/map"}) {
+  for (const char* name :
+       {"axis", "random", "entry/cpu", "entry/gpu", scan.system.flow ? "orbit/flow" : "orbit/map"}) {
     headers.include(fmt::format("kernels/{}.hpp", name));
   }
   Emitter emitter(scan);
   KernelSource source;
   source.value_bytes = scan.single_precision ? 4 : 8;
   source.registers = static_cast<int>(2 * scan.system.dimension() + input_count(scan));
-  const std::string system = emitter.members(system_settings(scan));
+  std::string system = emitter.members(system_settings(scan));
+  if (scan.system.flow) {
+    const bool zeros = scan.flow.section == Flow::Section::zero || scan.flow.section == Flow::Section::maxima;
+    system += fmt::format("  using Method = {};\n  using Section = {}Section<ScanSystem>;\n",
+                          Names{"Rk4", "Tsit5", "Rosenbrock"}[static_cast<std::size_t>(scan.flow.method)],
+                          zeros ? "Zero" : "Timed");
+  }
 
   std::string parts;
   Names survey;
@@ -129,8 +138,11 @@ KernelSource generate_kernel(const Scan& scan) {
     (part.pass == Pass::survey ? survey : main).push_back(fmt::format("{}<Settings{}>", part.type, i));
     source.registers += part.registers;
   }
-  const auto orbit = [](const Names& analyses) {
-    return fmt::format("MapOrbit<ScanSystem, AnalysisList<{}>>", join(analyses));
+  if (scan.system.flow)
+    source.registers *= scan.flow.method == Flow::Method::rk4 && scan.system.smooth() ? 1 : 2;
+  const auto orbit = [&](const Names& analyses) {
+    return fmt::format("{}Orbit<ScanSystem, AnalysisList<{}>>", scan.system.flow ? "Flow" : "Map",
+                       join(analyses));
   };
 
   if (scan.single_precision) source.text += "#define DYN_SINGLE\n";

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <cfloat>
-
 #include "config/read_axes.hpp"
+#include "config/read_orbit.hpp"
 #include "config/read_system.hpp"
 #include "config/text_file.hpp"
 #include "config/yaml.hpp"
+#include "scan/flow_plan.hpp"
 #include "scan/planner.hpp"
 
 namespace dynscan {
@@ -15,14 +15,6 @@ namespace {
 
 constexpr u64 largest_config = 16'000'000;
 constexpr u64 largest_table = 1'000'000'000;
-
-void read_orbit(Setting& orbit, Scan& scan) {
-  orbit.as_map({"steps", "transient", "bound"});
-  scan.steps = orbit.require("steps", "10000").count(1);
-  scan.transient = read_transient(orbit.get("transient", "0"), scan.steps);
-  scan.bound = std::min<double>(orbit.get("bound", "1e10").positive_number(),
-                                scan.single_precision ? FLT_MAX : DBL_MAX);
-}
 
 // A misspelt --set would declare a new parameter, and leave the one that was meant as it is.
 void check_added_parameters(const Setting& system, const Scope& scope) {
@@ -41,7 +33,7 @@ void check_added_parameters(const Setting& system, const Scope& scope) {
 Scan read_scan(Setting root, const FileReader& read) {
   if (root.kind == Setting::Kind::empty)
     root.fail("the config is empty; it needs system, orbit and analysis");
-  root.as_map({"system", "scan", "orbit", "analysis", "precision", "seed", "output"});
+  root.as_map({"system", "scan", "orbit", "section", "analysis", "precision", "seed", "output"});
   root.erase("output");
   Scan scan;
   Scope scope(scan.system.graph);
@@ -52,8 +44,9 @@ Scan read_scan(Setting root, const FileReader& read) {
   Setting& axes = root.get("scan", "");
   read_axes(axes, read, scan);
   read_system(system, scan.axes, scan.system, scope);
-  read_orbit(root.require("orbit", "{steps: 10000}"), scan);
+  read_orbit(root, scan, scope);
   plan_analyses(root.require("analysis", "{period: {}}"), scan, scope);
+  if (scan.system.flow) plan_flow(scan);
   check_added_parameters(system, scope);
   scope.check_declarations();
   check_axes_against_results(axes, scan);

@@ -4,10 +4,14 @@
 
 #include <cmath>
 
+#include "model/switches.hpp"
+#include "scan/planner.hpp"
+
 namespace dynscan {
 namespace {
 
 constexpr std::size_t most_names = 10'000;
+constexpr std::size_t most_surfaces = 128;
 
 std::size_t variable_named_by(const Setting& entry, const Setting& holder, const System& system) {
   const auto index = index_of(system.variables, entry.key.value);
@@ -16,6 +20,10 @@ std::size_t variable_named_by(const Setting& entry, const Setting& holder, const
                                   holder.title(), suggest(entry.key.value, system.variables)));
   }
   return *index;
+}
+
+Node read_term(const Text& text, const std::string& what, System& system, Scope& scope) {
+  return system.flow ? read_flow_term(text, what, system.graph, scope) : scope.real(text, what);
 }
 
 // Returns the scanned initial values, and no_node for the others.
@@ -44,7 +52,8 @@ void read_equations(Setting& equations, System& system, Scope& scope) {
       equations.fail(fmt::format(
           "the variable {0} has no equation; add one, as in {0}: ..., or make {0} a parameter", variable));
     }
-    system.equations.push_back(scope.real(equation->expression(), "the equation for " + variable));
+    system.equations.push_back(
+        read_term(equation->expression(), "the equation for " + variable, system, scope));
   }
 }
 
@@ -74,7 +83,8 @@ void read_angles(Setting& section, System& system, Scope& scope) {
     if (!(value > 0) || !std::isfinite(value)) entry.fail(what + " must be greater than 0, as in 2*pi");
     system.circumferences[variable] = circumference;
     system.initial[variable] = system.graph.call(Op::mod, system.initial[variable], circumference);
-    system.equations[variable] = system.graph.call(Op::mod, system.equations[variable], circumference);
+    if (!system.flow)
+      system.equations[variable] = system.graph.call(Op::mod, system.equations[variable], circumference);
   }
 }
 
@@ -89,8 +99,25 @@ void read_recorded(Setting& section, System& system, Scope& scope) {
     if (!is_name(name.value)) entry.fail("system.record takes names; give the term one under `define`");
     if (index_of(system.observables, name.value))
       entry.fail(fmt::format("{} is recorded already; remove it here", name.value));
-    system.observed.push_back(scope.real(name, "system.record"));
+    system.observed.push_back(read_term(name, "system.record", system, scope));
     system.observables.push_back(name.value);
+  }
+}
+
+void read_events(Setting& section, System& system, Scope& scope) {
+  Setting* events = section.find("events");
+  if (events == nullptr) return;
+  for (Setting& entry : events->as_list("[{zero: v - 1, direction: up, set: {v: 0}}]").items) {
+    entry.as_map({"zero", "direction", "set"});
+    Event event{read_zero(entry, system, scope), read_direction(entry),
+                Nodes(system.observed.begin(),
+                      system.observed.begin() + static_cast<std::ptrdiff_t>(system.dimension()))};
+    Setting& set = entry.require("set", "{v: 0}").as_open_map("{v: 0}", false);
+    for (Setting& change : set.items) {
+      event.reset[variable_named_by(change, set, system)] =
+          read_term(change.expression(), change.title(), system, scope);
+    }
+    system.events.push_back(std::move(event));
   }
 }
 
@@ -104,8 +131,12 @@ Setting& declarations(Setting& holder, std::string_view example, bool ordered) {
 }  // namespace
 
 void declare_system(Setting& section, System& system, Scope& scope) {
-  section.as_map({"type", "state", "parameters", "define", "equations", "periodic", "record"});
-  section.require("type", "map").choice({"map"});
+  section.as_map({"type", "state", "parameters", "define", "equations", "periodic", "record", "events"});
+  system.flow = section.require("type", "map").choice({"map", "ode"}) == 1;
+  if (Setting* events = section.find("events"); events != nullptr && !system.flow) {
+    events->fail_at_key(
+        "only an ODE has events; in a map, write the reset into the equations with if(c, a, b)");
+  }
 
   Setting& state = declarations(section.require("state", "{x: 0.5}"), "{x: 0.5}", true);
   if (state.items.empty())
@@ -122,7 +153,7 @@ void declare_system(Setting& section, System& system, Scope& scope) {
     scope.declare_definition(entry.key, entry.expression());
   }
   scope.provide("t", system.graph.leaf(Op::time));
-  scope.provide("n", system.graph.leaf(Op::time));
+  if (!system.flow) scope.provide("n", system.graph.leaf(Op::time));
 }
 
 void read_system(Setting& section, const std::vector<Axis>& axes, System& system, Scope& scope) {
@@ -131,6 +162,29 @@ void read_system(Setting& section, const std::vector<Axis>& axes, System& system
   read_initial_state(*section.find("state"), scanned, system, scope);
   read_angles(section, system, scope);
   read_recorded(section, system, scope);
+  if (!system.flow) return;
+  read_events(section, system, scope);
+  expose_switches(system);
+  if (system.events.size() + system.guards.size() > most_surfaces) {
+    section.fail(fmt::format("the system has {} events, switches and angles; an ODE may have {}",
+                             system.events.size() + system.guards.size(), most_surfaces));
+  }
+}
+
+Node read_zero(Setting& holder, System& system, Scope& scope) {
+  Setting& zero = holder.require("zero", "x - 1");
+  const Node node = read_flow_term(zero.expression(), zero.title(), system.graph, scope);
+  const Term term = system.graph[node];
+  if (term.op == Op::select && system.graph.number_of(term.operands[1]) == 1.0 &&
+      system.graph.number_of(term.operands[2]) == 0.0) {
+    zero.fail(zero.title() + " is a condition; write the term that passes through 0, as in x - 1 for x > 1");
+  }
+  if ((term.depends & on_orbit) == 0) zero.fail(zero.title() + " never changes; it must use a variable or t");
+  return node;
+}
+
+int read_direction(Setting& holder) {
+  return static_cast<int>(holder.get("direction", "both").choice({"down", "both", "up"})) - 1;
 }
 
 }  // namespace dynscan

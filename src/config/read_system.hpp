@@ -10,4 +10,8 @@ namespace dynscan {
 void declare_system(Setting& section, System& system, Scope& scope);
 void read_system(Setting& section, const std::vector<Axis>& axes, System& system, Scope& scope);
 
+// The `zero` and `direction` of an event or a section.
+Node read_zero(Setting& holder, System& system, Scope& scope);
+int read_direction(Setting& holder);
+
 }  // namespace dynscan

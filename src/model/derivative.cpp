@@ -1,5 +1,6 @@
 #include "model/derivative.hpp"
 
+#include <cmath>
 #include <numbers>
 
 namespace dynscan {
@@ -75,6 +76,7 @@ Node chain_rule(Graph& g, Node node, const std::array<Node, 3>& rates) {
   const Node zero = g.number(0);
   const Node one = g.number(1);
   switch (term.op) {
+    case Op::parameter: return da;
     case Op::negate: return s.negate(da);
     case Op::add: return s.add(da, db);
     case Op::multiply: return product_rule();
@@ -151,6 +153,33 @@ Nodes tangent_image(Graph& graph, const Nodes& outputs, std::size_t dimension) {
   for (std::size_t i = 0; i < dimension; ++i)
     direction.push_back(graph.leaf(Op::tangent, static_cast<int>(i)));
   return derivatives(graph, outputs, direction);
+}
+
+Nodes directional_derivatives(Graph& graph, const Nodes& outputs, std::size_t dimension) {
+  Nodes direction;
+  for (std::size_t i = 0; i <= dimension; ++i)
+    direction.push_back(graph.leaf(Op::direction, static_cast<int>(i)));
+  return derivatives(graph, outputs, direction, direction.back());
+}
+
+Nodes sensitivities(Graph& graph, const Nodes& outputs, std::size_t dimension) {
+  Sparse s(graph);
+  Nodes sums(outputs.size(), no_node);
+  for (std::size_t column = 0; column <= dimension; ++column) {
+    Nodes direction(dimension + 1, no_node);
+    direction[column] = graph.leaf(Op::direction, static_cast<int>(column));
+    const Nodes changes = derivatives(graph, outputs, direction, direction.back());
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      if (s.sparse(changes[i]) != no_node) sums[i] = s.add(sums[i], graph.call(Op::abs, changes[i]));
+    }
+  }
+  for (Node& sum : sums) {
+    // Where the slope is infinite or unknown, so would the bound be, and nothing would ever pass it.
+    sum = sum == no_node
+              ? graph.number(0)
+              : graph.select(graph.compare(Op::less, sum, graph.number(INFINITY)), sum, graph.number(0));
+  }
+  return sums;
 }
 
 Nodes jacobian(Graph& graph, const Nodes& outputs, std::size_t dimension) {

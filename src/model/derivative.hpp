@@ -12,6 +12,11 @@ Nodes derivatives(Graph& graph, const Nodes& outputs, const Nodes& direction, No
 // The Jacobian times the tangent leaves.
 Nodes tangent_image(Graph& graph, const Nodes& outputs, std::size_t dimension);
 
+// The derivatives along the direction leaves, the last of which is time's.
+Nodes directional_derivatives(Graph& graph, const Nodes& outputs, std::size_t dimension);
+// How far each output can move if every variable, and time, moves by at most its direction leaf.
+Nodes sensitivities(Graph& graph, const Nodes& outputs, std::size_t dimension);
+
 // Row by row.
 Nodes jacobian(Graph& graph, const Nodes& outputs, std::size_t dimension);
 Node trace(Graph& graph, const Nodes& matrix, std::size_t dimension);

@@ -48,12 +48,36 @@ constexpr std::array<Builtin, 26> builtin_table{{
 
 unsigned leaf_dependence(Op op) {
   switch (op) {
-    case Op::state: return on_state;
+    case Op::state:
+    case Op::mode:
+    case Op::direction:
+    case Op::event: return on_state;
     case Op::tangent: return on_tangent;
     case Op::time: return on_time;
     case Op::uniform:
     case Op::normal: return on_noise;
     default: return on_point;
+  }
+}
+
+double evaluate(const Term& term, double a, double b, double c) {
+  switch (term.op) {
+    case Op::number:
+    case Op::truth: return term.value;
+    case Op::parameter: return a;
+    case Op::negate: return -a;
+    case Op::add: return a + b;
+    case Op::multiply: return a * b;
+    case Op::divide: return a / b;
+    case Op::fma: return std::fma(a, b, c);
+    case Op::select: return a != 0 ? b : c;
+    case Op::less: return a < b ? 1 : 0;
+    case Op::less_equal: return a <= b ? 1 : 0;
+    case Op::equal: return a == b ? 1 : 0;
+    case Op::both: return a * b;
+    case Op::either: return std::max(a, b);
+    case Op::invert: return 1 - a;
+    default: return find_builtin(term.op)->evaluate(a, b);
   }
 }
 
@@ -70,6 +94,17 @@ const Builtin* find_builtin(Op op) {
 std::optional<double> Graph::number_of(Node node) const {
   if ((*this)[node].op != Op::number) return std::nullopt;
   return (*this)[node].value;
+}
+
+std::optional<double> Graph::fixed_value(Node node) const {
+  if ((*this)[node].depends != 0) return std::nullopt;
+  std::map<Node, double> values{{no_node, 0}};
+  for (const Node each : needed_by({node})) {
+    const Term& term = (*this)[each];
+    values[each] =
+        evaluate(term, values[term.operands[0]], values[term.operands[1]], values[term.operands[2]]);
+  }
+  return values[node];
 }
 
 unsigned Graph::depends(const Nodes& nodes) const {
@@ -134,6 +169,11 @@ Node Graph::leaf(Op op, int index) {
   return intern({.op = op, .index = index, .depends = leaf_dependence(op)});
 }
 Node Graph::parameter(Node value) { return make(Op::parameter, value); }
+
+Node Graph::with_operands(Node node, const std::array<Node, 3>& operands) {
+  return operands == (*this)[node].operands ? node
+                                            : make((*this)[node].op, operands[0], operands[1], operands[2]);
+}
 
 Node Graph::negate(Node a) {
   if (const auto x = number_of(a)) return number(-*x);

@@ -18,6 +18,8 @@ namespace dynscan {
 enum class Op : std::uint8_t {
   // Leaves. `index` tells which input, variable or place of drawing.
   number, truth, input, state, tangent, time, uniform, normal, point_uniform, point_normal,
+  // For flows: the side of a switch, a component of a direction to differentiate along, an event's number.
+  mode, direction, event,
   // Its operand's value. Nothing is folded or fused through it, so that a parameter gives the same
   // bits whether it is fixed or scanned.
   parameter,
@@ -67,6 +69,8 @@ class Graph {
   const Term& operator[](Node node) const { return terms_[static_cast<std::size_t>(node)]; }
   std::size_t size() const { return terms_.size(); }
   std::optional<double> number_of(Node node) const;
+  // Also through parameters, if none of them is scanned.
+  std::optional<double> fixed_value(Node node) const;
   unsigned depends(const Nodes& nodes) const;
   // The nodes that `outputs` are made from, themselves included, operands first. What a `given` node is
   // made from is not needed.
@@ -77,6 +81,9 @@ class Graph {
   Node truth(bool value);
   Node leaf(Op op, int index = 0);
   Node parameter(Node value);
+
+  // The same operation on other operands.
+  Node with_operands(Node node, const std::array<Node, 3>& operands);
 
   Node negate(Node a);
   // Becomes a fused multiply-add if exactly one side is a product. Fusing one of two products would

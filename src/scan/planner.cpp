@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "model/derivative.hpp"
 #include "scan/analyses/list.hpp"
 
 namespace dynscan {
@@ -20,13 +22,61 @@ std::int64_t Planner::add_accumulator(Accumulator accumulator) {
   return static_cast<std::int64_t>(accumulator.offset);
 }
 
-u64 Planner::transient(Setting& options) const {
+u64 Planner::set_begin(KernelPart& part, Setting& options, std::optional<u64> last) {
   Setting* own = options.find("transient");
-  return own != nullptr ? read_transient(*own, scan.steps) : scan.transient;
+  u64 begin = 0;
+  if (scan.system.flow) {
+    Graph& g = scan.system.graph;
+    Node after =
+        g.call(Op::abs, own != nullptr ? read_flow_transient(*own, scan, scope) : scan.flow.transient);
+    if (last && (scan.flow.section == Flow::Section::none || scan.flow.section == Flow::Section::every)) {
+      const Node needed =
+          g.multiply(g.number(static_cast<double>(*last) + 1), g.call(Op::abs, scan.flow.interval));
+      after = g.call(Op::max, after, g.subtract(g.call(Op::abs, scan.flow.time), needed));
+    }
+    part.settings.functions.push_back({"transient", {after}, KernelSettings::Function::Kind::exact});
+  } else {
+    begin = own != nullptr ? read_transient(*own, scan.steps) : scan.transient;
+    if (last) begin = std::max(begin, scan.steps - std::min(scan.steps, *last));
+  }
+  part.settings.set_integer("begin", begin);
+  return begin;
 }
 
-u64 Planner::begin_of_last(u64 count, Setting& options) const {
-  return std::max(transient(options), scan.steps - std::min(scan.steps, count));
+int Planner::add_variational_equations(KernelPart& part, const Setting& options, u64 vectors,
+                                       bool with_volume) {
+  constexpr u64 most_components = 16'384;
+  System& system = scan.system;
+  Graph& graph = system.graph;
+  const std::size_t dimension = system.dimension();
+  if (vectors * dimension > most_components) {
+    options.fail(fmt::format("{} needs {}, but only {} fit in one orbit's memory; ask for fewer exponents",
+                             options.title(), counted(vectors, "tangent vector"),
+                             most_components / dimension));
+  }
+  if (system.hidden_jumps) {
+    options.fail(
+        fmt::format("{} cannot be derived: the equations use atan2, whose jump has no saltation matrix here; "
+                    "write them without it, as in x/hypot(x, y) for cos(atan2(y, x))",
+                    options.title()));
+  }
+  using Kind = KernelSettings::Function::Kind;
+  const Nodes image = tangent_image(graph, system.equations, dimension);
+  Node volume_change = graph.number(0);
+  if (with_volume)
+    volume_change =
+        (system.flow ? trace : determinant)(graph, jacobian(graph, system.equations, dimension), dimension);
+  part.settings.functions.push_back({"tangent", image, Kind::tangent});
+  part.settings.functions.push_back({"volume_change", {volume_change}});
+  part.settings.set("constant_volume_change", (graph[volume_change].depends & on_orbit) == 0);
+  if (system.flow && scan.flow.method == Flow::Method::rosenbrock) {
+    part.settings.functions.push_back(
+        {"tangent_rate", directional_derivatives(graph, image, dimension), Kind::tangent});
+    part.settings.functions.push_back(
+        {"volume_change_rate", directional_derivatives(graph, {volume_change}, dimension)});
+  }
+  part.registers = 2 + static_cast<int>(vectors * dimension);
+  return graph.cost(image);
 }
 
 Dimension Planner::variable_dimension() const {
@@ -42,6 +92,38 @@ u64 read_transient(Setting& transient, u64 steps) {
                     transient.title(), grouped(value), counted(steps, "step")));
   }
   return value;
+}
+
+Node read_time(Setting& setting, Scan& scan, Scope& scope) {
+  const Node node = scope.fixed(setting.expression(), setting.title());
+  if (!std::isfinite(scan.system.graph.fixed_value(node).value_or(0))) {
+    setting.fail(setting.title() + " is not a finite number; check for a division by zero");
+  }
+  return node;
+}
+
+Node read_flow_transient(Setting& transient, Scan& scan, Scope& scope) {
+  const Node node = read_time(transient, scan, scope);
+  const auto value = scan.system.graph.fixed_value(node);
+  const auto time = scan.system.graph.fixed_value(scan.flow.time);
+  if (value && time && (std::abs(*value) >= std::abs(*time) || (*value < 0 && *time > 0))) {
+    transient.fail(
+        fmt::format("{} is {}, but the orbit's time is {}; it must be from 0 to below that, since orbit.time "
+                    "includes the transient",
+                    transient.title(), *value, *time));
+  }
+  return node;
+}
+
+Node read_flow_term(const Text& text, const std::string& what, Graph& graph, Scope& scope) {
+  const Node node = scope.real(text, what);
+  if ((graph[node].depends & on_noise) != 0) {
+    throw InputError(text.whole(),
+                     what +
+                         " draws random numbers, which an ODE cannot do as it runs; draw them in a "
+                         "parameter or an initial value, or write the scheme as a map");
+  }
+  return node;
 }
 
 void plan_analyses(Setting& analyses, Scan& scan, Scope& scope) {

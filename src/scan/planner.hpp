@@ -15,14 +15,23 @@ struct Planner {
   std::int64_t add_result(Result result);
   std::int64_t add_accumulator(Accumulator accumulator);
 
-  // The analysis's own `transient`, or the orbit's.
-  u64 transient(Setting& options) const;
-  // The step after which an analysis of the last `count` measured states begins.
-  u64 begin_of_last(u64 count, Setting& options) const;
+  // Tells a part when it begins to measure: after its own `transient` or the orbit's, and no sooner than it
+  // must to see the `last` so many states. Returns that step for a map.
+  u64 set_begin(KernelPart& part, Setting& options, std::optional<u64> last = std::nullopt);
+  // The analysis works on a sequence of states, which a flow without a section must be sampled for.
+  void needs_points() { scan.flow.sampled = scan.system.flow && scan.flow.section == Flow::Section::none; }
+  // Gives a part the functions that move tangent vectors, and the growth of a volume if `with_volume`.
+  // Returns the cost of one vector's step.
+  int add_variational_equations(KernelPart& part, const Setting& options, u64 vectors, bool with_volume);
   Dimension variable_dimension() const;
 };
 
 u64 read_transient(Setting& transient, u64 steps);
+// A time of a flow: an expression of parameters, which is checked here if none of them is scanned.
+Node read_time(Setting& setting, Scan& scan, Scope& scope);
+Node read_flow_transient(Setting& transient, Scan& scan, Scope& scope);
+// An expression of a flow's state, which may not be random.
+Node read_flow_term(const Text& text, const std::string& what, Graph& graph, Scope& scope);
 
 // Reads `analysis` and plans all that it names.
 void plan_analyses(Setting& analyses, Scan& scan, Scope& scope);

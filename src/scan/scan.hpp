@@ -22,6 +22,7 @@ struct KernelSettings {
     enum class Kind {
       real,     // of the state, in the scan's precision
       tangent,  // applied to each of several tangent vectors
+      exact,    // of parameters alone, in double precision
     };
     std::string name;
     Nodes outputs;
@@ -71,6 +72,29 @@ struct Layout {
   }
 };
 
+// How a flow is integrated and sampled. The times are nodes, since they may depend on parameters.
+struct Flow {
+  enum class Method { rk4, tsit5, rosenbrock };
+  enum class Section { none, zero, maxima, every };
+
+  Method method = Method::tsit5;
+  bool adaptive = true;
+  double rtol = 1;
+  double atol = 1;
+  u64 max_steps = 0;
+  Node start = no_node;
+  Node time = no_node;
+  Node transient = no_node;
+  Node dt = no_node;        // infinite if there is none
+  Node interval = no_node;  // between samples, or stroboscopic points
+
+  Section section = Section::none;
+  Node section_zero = no_node;
+  Node section_peak = no_node;  // the term whose maxima are wanted
+  int section_direction = 0;
+  bool sampled = false;  // an analysis needs samples at equal times
+};
+
 // The files that a config names, by the name that it gives them.
 using InputFiles = std::map<std::string, Bytes>;
 
@@ -84,6 +108,8 @@ struct Scan {
   u64 steps = 0;
   u64 transient = 0;
   double bound = 0;
+  Flow flow;
+  KernelSettings stepper;  // what a flow's stepper is told, besides the system itself
 
   std::vector<KernelPart> parts;
   std::vector<Result> results;

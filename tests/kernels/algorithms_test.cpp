@@ -9,11 +9,17 @@
 #include "kernels/random.hpp"
 // Included for the compiler's and the linter's warnings, which generated kernels switch off.
 #include "kernels/analyses/density.hpp"
+#include "kernels/analyses/first_time.hpp"
+#include "kernels/analyses/flow_lyapunov.hpp"
+#include "kernels/analyses/flow_period.hpp"
+#include "kernels/analyses/flow_statistics.hpp"
+#include "kernels/analyses/ftle.hpp"
 #include "kernels/analyses/last_states.hpp"
 #include "kernels/analyses/lyapunov.hpp"
 #include "kernels/analyses/period.hpp"
 #include "kernels/analyses/statistics.hpp"
 #include "kernels/entry/cpu.hpp"
+#include "kernels/orbit/flow.hpp"
 #include "kernels/orbit/map.hpp"
 
 namespace dynscan::test {

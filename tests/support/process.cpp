@@ -41,9 +41,13 @@ Names environment_for(const Command& command) {
 
 Names launcher_environment() {
   // Ranks talk through memory. An OpenCL library in mpirun can swallow SIGUSR1.
-  return {
-      "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_pml=ob1", "HWLOC_COMPONENTS=-opencl,-gl",
-      "OMPI_MCA_btl=self,vader",  "OMPI_MCA_oob_tcp_if_include=lo",   "OMPI_MCA_odls_base_sigkill_timeout=0"};
+  return {"OMPI_ALLOW_RUN_AS_ROOT=1",
+          "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+          "OMPI_MCA_pml=ob1",
+          "HWLOC_COMPONENTS=-opencl,-gl",
+          "OMPI_MCA_btl=self,vader",
+          "OMPI_MCA_oob_tcp_if_include=lo",
+          "OMPI_MCA_odls_base_sigkill_timeout=0"};
 }
 
 Path program_path() { return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "dynscan"; }

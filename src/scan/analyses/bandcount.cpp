@@ -17,7 +17,8 @@ void plan_bandcount(Setting& options, Planner& planner) {
 
   KernelPart part{.type = "Bandcount", .header = "bandcount.hpp", .settings = grid.settings};
   part.cost = 10 * static_cast<int>(rank);
-  part.settings.set_integer("begin", planner.transient(options));
+  planner.set_begin(part, options);
+  planner.needs_points();
   part.settings.set("extent", grid.fitted
                                   ? planner.add_accumulator({Accumulator::Merge::max, 2 * rank, Pass::survey})
                                   : -1);

@@ -9,7 +9,9 @@ void plan_density(Setting& options, Planner& planner) {
   Scan& scan = planner.scan;
   options.as_map({"grid", "transient"});
   const GridPlan grid = read_grid(options.require("grid", "{x: {from: 0, to: 1, bins: 100}}"), scan, false);
-  const u64 begin = planner.transient(options);
+  KernelPart part{.type = "Density", .header = "density.hpp", .settings = grid.settings};
+  const u64 begin = planner.set_begin(part, options);
+  planner.needs_points();
   const u64 orbits = scan.layout.bundle_points;
   if (scan.steps - begin > ~u64{0} / orbits) {
     options.fail(
@@ -17,9 +19,9 @@ void plan_density(Setting& options, Planner& planner) {
                     counted(orbits, "orbit"), counted(scan.steps - begin, "measured step")));
   }
 
-  KernelPart part{.type = "Density", .header = "density.hpp", .settings = grid.settings};
   part.cost = 10 * static_cast<int>(grid.dimensions.size());
-  part.settings.set_integer("begin", begin);
+  part.settings.set("measured",
+                    scan.system.flow ? planner.add_accumulator({Accumulator::Merge::sum, 1}) : -1);
   part.settings.set("counts", planner.add_accumulator({Accumulator::Merge::sum, grid.cells}));
   part.settings.set("density_result", planner.add_result({"density", "measured states in each bin",
                                                           ValueType::u64, grid.dimensions, true}));

@@ -9,7 +9,7 @@ namespace dynscan {
 
 using PlanAnalysis = void(Setting& options, Planner& planner);
 PlanAnalysis plan_statistics, plan_last_states, plan_period, plan_lyapunov, plan_density, plan_bandcount,
-    plan_symbols;
+    plan_symbols, plan_ftle, plan_first_time;
 
 struct AnalysisEntry {
   std::string_view name;
@@ -20,7 +20,8 @@ inline constexpr std::array analysis_list{
     AnalysisEntry{"statistics", plan_statistics}, AnalysisEntry{"last_states", plan_last_states},
     AnalysisEntry{"period", plan_period},         AnalysisEntry{"lyapunov", plan_lyapunov},
     AnalysisEntry{"density", plan_density},       AnalysisEntry{"bandcount", plan_bandcount},
-    AnalysisEntry{"symbols", plan_symbols},
+    AnalysisEntry{"symbols", plan_symbols},       AnalysisEntry{"ftle", plan_ftle},
+    AnalysisEntry{"first_time", plan_first_time},
 };
 
 // Kernels count up to this in single precision.

@@ -1,12 +1,14 @@
 #include <algorithm>
 
+#include "model/derivative.hpp"
 #include "scan/analyses/list.hpp"
 
 namespace dynscan {
 
 void plan_statistics(Setting& options, Planner& planner) {
   const Names all{"min", "max", "mean", "wave_number"};
-  const Names descriptions{"least value", "greatest value", "mean value", "strict local minima per step"};
+  const Names descriptions{"least value", "greatest value", "mean value",
+                           "strict local minima per step or unit time"};
   if (options.kind == Setting::Kind::list) {  // Short for {names: [...]}.
     Setting names = options;
     options.items.clear();
@@ -24,8 +26,14 @@ void plan_statistics(Setting& options, Planner& planner) {
   names.items.clear();
 
   const auto observables = static_cast<int>(planner.scan.system.observables.size());
+  System& system = planner.scan.system;
   KernelPart part{.type = "Statistics", .header = "statistics.hpp"};
-  part.settings.set_integer("begin", planner.transient(options));
+  if (system.flow) {
+    part = {.type = "FlowStatistics", .header = "flow_statistics.hpp"};
+    part.settings.functions.push_back(
+        {"observed_noise", sensitivities(system.graph, system.observed, system.dimension())});
+  }
+  planner.set_begin(part, options);
   for (std::size_t i = 0; i < all.size(); ++i) {
     std::int64_t id = -1;
     if (wanted[i]) {

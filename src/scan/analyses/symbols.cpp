@@ -42,7 +42,8 @@ void plan_symbols(Setting& options, Planner& planner) {
 
   KernelPart part{.type = "Symbols", .header = "symbols.hpp"};
   part.settings.set_integer("count", count);
-  part.settings.set_integer("begin", planner.begin_of_last(count, options));
+  planner.set_begin(part, options, count);
+  planner.needs_points();
   part.settings.set("sort", options.get("sort", "false").flag());
   part.settings.set("letter", letters);
   part.settings.functions.push_back({"region", {region}});

@@ -1,0 +1,136 @@
+// Statistics of a flow over time, from each step's dense output, so that the length of steps has no weight.
+#pragma once
+
+#include "kernels/analyses/statistics.hpp"
+#include "kernels/flow/step.hpp"
+
+namespace dyn {
+
+template <class Settings>
+struct FlowStatistics : Analysis<Settings> {
+  using System = typename Settings::System;
+  using Here = Context<System>;
+  using Step = FlowStep<System>;
+  static constexpr bool follows_flow = true;
+  static constexpr int count = System::observables;
+  static constexpr bool wants_mean = Settings::mean_result >= 0;
+  static constexpr bool wants_waves = Settings::wave_number_result >= 0;
+  static constexpr bool wants_turns = Settings::min_result >= 0 || Settings::max_result >= 0 || wants_waves;
+
+  Real least[count], most[count];
+  Wide integral[count], minima[count];
+  Real turn[count];  // the extreme value since the last turn
+  Mask falling[count];
+
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor& visit) {
+    if constexpr (Settings::min_result >= 0) visit(least);
+    if constexpr (Settings::max_result >= 0) visit(most);
+    if constexpr (wants_mean) visit(integral);
+    if constexpr (wants_waves) visit(minima, turn, falling);
+  }
+
+  DYN_INLINE void reset(const Here&) {
+    fill(least, Real(infinity()));
+    fill(most, Real(-infinity()));
+    fill(integral, Wide(0.0));
+    fill(minima, Wide(0.0));
+    fill(turn, Real(-infinity()));
+    fill(falling, no_lanes());
+  }
+
+  DYN_INLINE void set_course(const Course& course, const Wide& after) { duration_ = course.length - after; }
+
+  DYN_INLINE void follow(const Step& step, const Real& cut, const Wide& after, const Mask& accepted) {
+    const Wide reached = step.elapsed(cut);
+    const Mask lanes = accepted && reached > after;
+    if (!any(lanes)) return;
+    const Real first = step.theta_of(after);
+    const Real quarter = (cut - first) * Real(0.25);
+    Real value[5][count];
+    DYN_UNROLL_STAGES
+    for (int node = 0; node < 5; ++node) {
+      copy(step.sample(node == 4 ? cut : fma(Real(static_cast<Scalar>(node)), quarter, first)).value,
+           value[node]);
+    }
+    Real scales[System::dimension + 1], noise[count];
+    step.noise(scales);
+    Settings::observed_noise(step.context.constant, step.trial.start, step.moment(Real(0), scales), noise);
+
+    DYN_UNROLL_ON_GPU
+    for (int i = 0; i < count; ++i) {
+      const Real v[5] = {value[0][i], value[1][i], value[2][i], value[3][i], value[4][i]};
+      if constexpr (wants_mean) {  // Boole's rule, which is exact for the interpolant.
+        const Real sum = fma(Real(7), v[0] + v[4], fma(Real(32), v[1] + v[3], Real(12) * v[2]));
+        integral[i] =
+            select(lanes, fma(widen(sum), reached - greater(step.from, after), integral[i]), integral[i]);
+      }
+      if constexpr (wants_turns) {
+        trace(i, v, noise[i], lanes,
+              [&](const Real& quarters) { return step.sample(fma(quarters, quarter, first)).value[i]; });
+      }
+    }
+  }
+
+  DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
+    const double duration = lane(duration_, index);
+    DYN_UNROLL
+    for (int i = 0; i < count; ++i) {
+      store_statistics<Settings>(context, index, i, outcome, lane(least[i], index), lane(most[i], index),
+                                 lane(integral[i], index) / 90 / duration, lane(minima[i], index) / duration);
+    }
+  }
+
+ private:
+  Wide duration_;
+
+  // A minimum counts once the value has fallen to it and risen from it by more than the noise.
+  DYN_INLINE void visit(int i, const Real& value, const Real& noise, const Mask& lanes) {
+    least[i] = select(lanes && value < least[i], value, least[i]);
+    most[i] = select(lanes && value > most[i], value, most[i]);
+    if constexpr (wants_waves) {
+      const Real onward = select(falling[i], turn[i] - value, value - turn[i]);
+      const Mask turned = lanes && onward < -noise;
+      minima[i] = select(turned && falling[i], minima[i] + Wide(1.0), minima[i]);
+      turn[i] = select(turned || (lanes && onward > Real(0)), value, turn[i]);
+      falling[i] = (falling[i] && !turned) || (!falling[i] && turned);
+    }
+  }
+
+  // Visits five equally spaced values in order, and between them the extremes of their quartic.
+  template <class F>
+  DYN_INLINE void trace(int i, const Real (&v)[5], const Real& noise, const Mask& lanes, F&& value_at) {
+    // Its slope as a cubic in the distance from the middle value.
+    const Real odd1 = v[3] - v[1];
+    const Real odd2 = v[4] - v[0];
+    const Real even1 = (v[3] - v[2]) + (v[1] - v[2]);
+    const Real even2 = (v[4] - v[2]) + (v[0] - v[2]);
+    const Real c0 = fma(Real(8), odd1, -odd2);
+    const Real c1 = fma(Real(16), even1, -even2);
+    const Real c2 = Real(3) * fma(Real(-2), odd1, odd2);
+    const Real c3 = Real(2) * fma(Real(-4), even1, even2);
+    const auto slope = [&](const Real& u) { return fma(fma(fma(c3, u, c2), u, c1), u, c0); };
+
+    visit(i, v[0], noise, lanes);
+    Real before = slope(Real(-2));
+    DYN_UNROLL_ON_GPU
+    for (int node = 1; node < 5; ++node) {
+      const Real end = static_cast<Scalar>(node - 2);
+      const Real here = slope(end);
+      const Mask turns =
+          lanes && ((before < Real(0) && here > Real(0)) || (before > Real(0) && here < Real(0)));
+      if (any(turns)) {
+        Real u = end - here / (here - before);
+        for (int round = 0; round < 2; ++round) {
+          const Real next = u - slope(u) / fma(fma(Real(3) * c3, u, c2 + c2), u, c1);
+          u = select(next >= end - Real(1) && next <= end, next, u);
+        }
+        visit(i, value_at(u + Real(2)), noise, turns);
+      }
+      visit(i, v[node], noise, lanes);
+      before = here;
+    }
+  }
+};
+
+}  // namespace dyn

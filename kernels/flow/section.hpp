@@ -1,0 +1,116 @@
+// The points that a flow shows to analyses of sequences and grids: its section, or samples at equal times.
+#pragma once
+
+#include "kernels/flow/surfaces.hpp"
+
+namespace dyn {
+
+// Points at the multiples of the course's interval.
+template <class System>
+struct TimedSection {
+  Wide next;  // the multiple
+
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor& visit) {
+    visit(next);
+  }
+
+  // No analysis wants a point up to `needed_after`.
+  DYN_INLINE void reset(const Context<System>&, const Course& course, const Real*, const Moment&, const Real&,
+                        const Wide& needed_after) {
+    next = greater(floor(needed_after / course.interval), Wide(1.0));
+  }
+
+  DYN_INLINE Real step_limit(const Course& course, const Wide& elapsed) const {
+    return narrow((next + Wide(16.0)) * course.interval - elapsed);
+  }
+
+  // Calls emit(sample, elapsed, lanes) for the points up to `cut`, in order.
+  template <class Emit>
+  DYN_INLINE void scan(const FlowStep<System>& step, const Real& cut, const Mask& lanes, Emit&& emit) {
+    const Wide reached = step.elapsed(cut) * Wide(time_slack);
+    while (true) {
+      const Wide due = next * step.course.interval;
+      const Mask here = lanes && due <= reached;
+      if (!any(here)) return;
+      Sample<System> seen = step.sample(lesser(step.theta_of(due), cut));
+      seen.time = step.course.time(lesser(due, step.course.length));
+      emit(seen, due, here);
+      next = select(here, next + Wide(1.0), next);
+    }
+  }
+
+  template <class Emit>
+  DYN_INLINE void jump(const FlowStep<System>&, const Jump<System>&, const Real&, const Real*, Emit&&) {}
+};
+
+// Zeros of the generated `section`. For maxima that is a variable's slope, and its second value the variable.
+template <class System>
+struct ZeroSection {
+  Watch watch;
+
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor& visit) {
+    watch.fields(visit);
+  }
+
+  DYN_INLINE void reset(const Context<System>& context, const Course& course, const Real* x, const Moment& at,
+                        const Real& first_step, const Wide&) {
+    watch.reset(sign(level(context, course, x, at)), first_step);
+  }
+
+  DYN_INLINE Real step_limit(const Course&, const Wide&) const { return watch.step_limit(); }
+
+  template <class Emit>
+  DYN_INLINE void scan(const FlowStep<System>& step, const Real& cut, const Mask& lanes, Emit&& emit) {
+    Real scales[System::dimension + 1], noise[1];
+    step.noise(scales);
+    System::section_noise(step.context.constant, step.trial.start, step.moment(Real(0), scales), noise);
+    const auto function = [&](const Real& theta) {
+      Real x[System::dimension];
+      step.trial.at(theta, x);
+      return level(step.context, step.course, x, step.moment(theta));
+    };
+    Real theta = Real(0);
+    for (Mask found = lanes;;) {
+      found = watch.find(function, noise[0], abs(step.h), theta, cut, found);
+      if (!any(found)) return;
+      // A flow at rest on the section only jitters across it.
+      const Mask counts = found && watch.armed && watch.side != Real(System::section_direction);
+      if (any(counts)) emit(step.sample(theta), step.elapsed(theta), counts);
+      watch.side = select(found, -watch.side, watch.side);
+      watch.armed = watch.armed && !found;
+    }
+  }
+
+  // A jump across the section is no crossing, but a rise that a jump ends is a maximum.
+  template <class Emit>
+  DYN_INLINE void jump(const FlowStep<System>& step, const Jump<System>& jump, const Real& cut,
+                       const Real* new_mode, Emit&& emit) {
+    Moment beyond = jump.at;
+    beyond.mode = new_mode;
+    Real before[2], after[2];
+    System::section(step.context.constant, jump.before, jump.at, before);
+    System::section(step.context.constant, jump.after, beyond, after);
+    const Real side = sign(level(step.context, step.course, jump.after, beyond));
+    Mask changed = jump.lanes && before[0] != after[0] && side != watch.side;
+    if constexpr (System::section_of_maxima) {
+      const Mask peak = jump.lanes && watch.armed && watch.side > Real(0) &&
+                        (after[1] < before[1] || (after[1] == before[1] && side <= Real(0)));
+      if (any(peak)) emit(step.sample(cut), step.elapsed(cut), peak);
+      changed = changed || peak;
+    }
+    watch.side = select(changed, side, watch.side);
+    watch.armed = watch.armed && !changed;
+  }
+
+ private:
+  static DYN_INLINE Real level(const Context<System>& context, const Course& course, const Real* x,
+                               const Moment& at) {
+    Real value[2];
+    System::section(context.constant, x, at, value);
+    return System::section_of_maxima ? value[0] * course.heading : value[0];
+  }
+};
+
+}  // namespace dyn

@@ -1,0 +1,261 @@
+// Integrates a flow. Each lane has its own time and step, so all that follows a step is under a mask.
+#pragma once
+
+#include "kernels/flow/control.hpp"
+#include "kernels/flow/section.hpp"
+#include "kernels/orbit/analysis.hpp"
+#include "kernels/orbit/slice.hpp"
+
+namespace dyn {
+
+// Stands in for a part that a scan does not have.
+struct Absent {
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor&) {}
+};
+
+template <bool Present, class Part>
+struct PartIf {
+  using Type = Part;
+};
+template <class Part>
+struct PartIf<false, Part> {
+  using Type = Absent;
+};
+
+template <class SystemType, class AnalysesType>
+struct FlowOrbit {
+  using System = SystemType;
+  using Analyses = AnalysesType;
+  using Here = Context<System>;
+  using Step = FlowStep<System>;
+  using State = Real[System::dimension];
+  static constexpr bool lockstep = false;
+  static constexpr bool ragged = System::ragged;
+  static constexpr bool has_surfaces = System::guard_count > 0;
+  static constexpr bool has_points = System::has_section || System::sampled;
+
+  Wide elapsed;
+  State x, slope;
+  Mask going;
+  Real verdict;      // the Status, once it is no longer going
+  Wide grid_steps;   // whole fixed steps taken
+  Wide other_steps;  // adaptive trials, and steps cut at a surface
+  Mask crossed;      // the section, after the transient
+  typename PartIf<System::adaptive, StepControl<System>>::Type control;
+  typename PartIf<has_surfaces, Surfaces<System>>::Type surfaces;
+  typename PartIf<has_points, typename System::Section>::Type section;
+  Analyses analyses;
+
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor& visit) {
+    visit(elapsed, x, slope, going, verdict);
+    if constexpr (!System::adaptive) visit(grid_steps);
+    if constexpr (System::adaptive || has_surfaces) visit(other_steps);
+    if constexpr (System::has_section) visit(crossed);
+    control.fields(visit);
+    surfaces.fields(visit);
+    section.fields(visit);
+    analyses.each([&](auto& analysis, auto) { analysis.fields(visit); });
+  }
+
+  // Lanes in `carried` go on from where their last orbit ended.
+  DYN_COLD void start(const Here& context, const Mask& carried) {
+    plot_course(context);
+    elapsed = grid_steps = other_steps = 0.0;
+    const Moment at{narrow(course_.start), 0, context.point, modes()};
+    State initial;
+    System::initial(context.constant, x, at, initial);
+    copy_where(!carried, initial, x);
+    if constexpr (has_surfaces) System::modes(context.constant, x, at, surfaces.mode);
+    System::step(context.constant, x, at, slope);
+
+    // Times that depend on parameters can be checked only here.
+    going =
+        course_.length < Wide(infinity()) && course_.transient < course_.length && is_finite(course_.start);
+    going = going && course_.dt * Wide(0x1p52) > course_.length &&
+            course_.interval * Wide(0x1p52) > course_.length;
+    Wide needed_after = System::has_section ? course_.transient : Wide(infinity());
+    each_analysis([&](auto& analysis, const Wide& after) {
+      going = going && after < course_.length;
+      if (!analysis.follows_flow) needed_after = lesser(after, needed_after);
+      analysis.reset(context);
+    });
+    verdict = select(going, Real(status_ok), Real(status_gave_up));
+    end_where(going && !within_bound<System>(x), status_diverged);
+    crossed = no_lanes();
+
+    if constexpr (System::adaptive) control.reset(course_, x, slope);
+    if constexpr (has_points) section.reset(context, course_, x, at, usual_step(), needed_after);
+    if constexpr (has_surfaces) {
+      Real velocity[System::dimension + 1];
+      DYN_UNROLL
+      for (int i = 0; i <= System::dimension; ++i)
+        velocity[i] = i < System::dimension ? slope[i] * course_.heading : course_.heading;
+      surfaces.reset(context, x, at, velocity, usual_step());
+    }
+  }
+
+  DYN_HOT_LOOP void advance(const Here& context, const Mask& present, Slice& slice) {
+    plot_course(context);
+    going = going && present;
+    constexpr u32 steps_between_checks = System::step_cost < 2000 ? 32 : 1;
+    const u64 were_going = lane_bits(going);
+    while (any(going) && !slice.over(8 * steps_between_checks)) {
+      DYN_ROLLED
+      for (u32 i = 0; i < steps_between_checks && any(going); ++i) {
+        ++slice.steps;
+        if constexpr (ragged) slice.busy_steps += count_lanes(going);
+        take_step(context, known_live(going));
+      }
+      analyses.each([&](auto& analysis, auto) { analysis.settle(); });
+      if (slice.refills && lane_bits(going) != were_going) break;
+    }
+  }
+
+  DYN_INLINE Mask running() const { return going; }
+  DYN_INLINE Wide share_done() const { return elapsed / course_.length; }
+  DYN_INLINE Mask whole() const { return verdict == Real(status_ok); }
+  DYN_INLINE Status status(int index) const {
+    if (System::has_section && is_set(whole() && !crossed, index)) return status_no_crossing;
+    return static_cast<Status>(static_cast<int>(lane(verdict, index)));
+  }
+
+ private:
+  Course course_;
+  Wide after_[Analyses::count];  // for each analysis, the time up to which it does not measure
+
+  DYN_INLINE const Real* modes() const {
+    if constexpr (has_surfaces) {
+      return surfaces.mode;
+    } else {
+      return nullptr;
+    }
+  }
+
+  DYN_INLINE Real usual_step() const {
+    if constexpr (System::adaptive) {
+      return control.size;
+    } else {
+      return narrow(course_.dt);
+    }
+  }
+
+  template <class F>
+  DYN_INLINE void each_analysis(F&& visit) {
+    int index = 0;
+    analyses.each([&](auto& analysis, auto) { visit(analysis, after_[index++]); });
+  }
+
+  DYN_INLINE void plot_course(const Here& context) {
+    Wide times[5];
+    System::course(context.input, context.point, times);
+    course_ = {times[0],      abs(times[1]), abs(times[2]),
+               abs(times[3]), abs(times[4]), select(times[1] < Wide(0.0), Real(-1), Real(1))};
+    if constexpr (System::forward) course_.heading = Real(1);
+    each_analysis([&](auto& analysis, Wide& after) {
+      analysis.transient(context.input, context.point, &after);
+      after = abs(after);
+      analysis.set_course(course_, after);
+    });
+  }
+
+  DYN_INLINE void end_where(const Mask& lanes, Status status) {
+    verdict = select(lanes, Real(status), verdict);
+    going = going && !lanes;
+  }
+
+  // Where the next step would end if nothing cuts it.
+  DYN_INLINE Wide next_time(Mask& shortened) {
+    if constexpr (System::adaptive) {
+      Real size = lesser(narrow(course_.dt), control.size);
+      if constexpr (has_surfaces) size = lesser(surfaces.step_limit(), size);
+      if constexpr (has_points) size = lesser(section.step_limit(course_, elapsed), size);
+      Wide stop = course_.length;
+      each_analysis([&](auto& analysis, const Wide& after) {
+        size = analysis.limit_step(size);
+        if (analysis.lands_on_transient) stop = select(after > elapsed, lesser(after, stop), stop);
+      });
+      // A sliver before a stop would be a wasted step.
+      const Mask lands = fma(widen(size), Wide(1.01), elapsed) >= stop;
+      shortened = lands || size < control.size;
+      return select(lands, stop, elapsed + widen(size));
+    } else {
+      const Wide next = (grid_steps + Wide(1.0)) * course_.dt;
+      return select(next * Wide(time_slack) >= course_.length, course_.length, next);
+    }
+  }
+
+  DYN_INLINE void take_step(const Here& context, const Mask& live) {
+    Mask shortened = no_lanes();
+    Step step(context, course_, modes(), elapsed, next_time(shortened));
+    step.take(x, slope);
+    Real error = Real(0);
+    if constexpr (System::adaptive) error = step.error();
+    each_analysis(
+        [&](auto& analysis, const Wide& after) { error = max(analysis.attempt(step, after, live), error); });
+    const Mask accepted = System::adaptive ? live && error <= Real(1) : live;
+
+    Mask jumped = no_lanes();
+    if (!System::adaptive || any(accepted)) jumped = accept(step, accepted);
+    if constexpr (System::adaptive) control.update(abs(step.h), error, accepted, shortened || jumped, live);
+    if constexpr (System::adaptive || has_surfaces) {
+      other_steps = select(System::adaptive ? live : jumped, other_steps + Wide(1.0), other_steps);
+      Mask stalled = other_steps >= Wide(static_cast<double>(System::max_steps));
+      if constexpr (System::adaptive)
+        stalled = stalled || !(widen(control.size) > fma(Wide(0x1p-50), elapsed, Wide(1e-37)));
+      end_where(going && stalled, status_gave_up);
+    }
+  }
+
+  // Moves the lanes to the step's end, or to its first surface. Returns those that met one.
+  DYN_INLINE Mask accept(const Step& step, const Mask& lanes) {
+    const Here& context = step.context;
+    Real cut = Real(1);
+    Mask jumped = no_lanes();
+    if constexpr (has_surfaces) jumped = surfaces.find(step, lanes, cut);
+
+    const auto emit = [&](const Sample<System>& seen, const Wide& when, const Mask& here) {
+      crossed = crossed || (here && when > course_.transient * Wide(time_slack));
+      each_analysis([&](auto& analysis, const Wide& after) {
+        if (!analysis.follows_flow) analysis.observe(context, seen, here && when > after * Wide(time_slack));
+      });
+    };
+    if constexpr (has_points) section.scan(step, cut, lanes, emit);
+    each_analysis([&](auto& analysis, const Wide& after) { analysis.follow(step, cut, after, lanes); });
+
+    State reached;
+    has_surfaces ? step.trial.at(cut, reached) : step.trial.at_end(reached);
+    copy_where(lanes, reached, x);
+    copy_where(lanes, step.trial.end_slope, slope);
+    elapsed = select(lanes, has_surfaces ? step.elapsed(cut) : step.to, elapsed);
+    grid_steps = select(lanes && (has_surfaces ? elapsed >= step.to : all_lanes()), grid_steps + Wide(1.0),
+                        grid_steps);
+
+    if constexpr (has_surfaces) {
+      if (any(jumped)) {
+        Jump<System> jump{context, jumped, step.moment(cut)};
+        surfaces.prepare(x, jump);
+        analyses.each([&](auto& analysis, auto) { analysis.cross(jump); });
+        if constexpr (has_points) section.jump(step, jump, cut, surfaces.next_modes(), emit);
+        end_where(surfaces.finish(jump, step, elapsed, usual_step()), status_gave_up);
+        copy_where(jumped, jump.after, x);
+        DYN_UNROLL
+        for (int i = 0; i < System::dimension; ++i) slope[i] = select(jumped, jump.slope_after[i], slope[i]);
+      }
+    }
+
+    const Mask escaped = lanes && !within_bound<System>(x);
+    const Mask arrived = lanes && elapsed >= course_.length;
+    if (any(escaped || arrived)) {
+      end_where(escaped, status_diverged);
+      going = going && !arrived;
+      const Wide time = course_.time(elapsed);
+      const Sample<System> last(context, x, {narrow(time), 0, context.point, modes()}, time);
+      analyses.each([&](auto& analysis, auto) { analysis.arrive(context, last, arrived); });
+    }
+    return jumped;
+  }
+};
+
+}  // namespace dyn

@@ -1,0 +1,109 @@
+#include "model/switches.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace dynscan {
+namespace {
+
+// Each node of the equations has two forms: `held` uses the mode leaves, and `free` the modes that are
+// right at the state.
+class Rewriter {
+ public:
+  explicit Rewriter(System& system) : system_(system), g_(system.graph) {}
+
+  void rewrite() {
+    bool partial = false;
+    for (const Node node : g_.needed_by(system_.equations)) {
+      const Term term = g_[node];
+      const bool changes = (term.depends & on_orbit) != 0;
+      forms_[node] = changes ? rewritten(node, term) : Forms{node, node};
+      for (const Op op : {Op::sqrt, Op::pow, Op::log, Op::log2, Op::log10, Op::asin, Op::acos})
+        partial = partial || (changes && term.op == op);
+      system_.hidden_jumps = system_.hidden_jumps || (term.op == Op::atan2 && (term.depends & on_state) != 0);
+    }
+    for (Node& equation : system_.equations) {
+      const Forms forms = forms_[equation];
+      // A step looks a little past a switch, where the held branch may not exist: if(x > 0, sqrt(x), 0).
+      equation = partial ? g_.select(g_.compare(Op::equal, forms.held, forms.held), forms.held, forms.free)
+                         : forms.held;
+    }
+  }
+
+ private:
+  struct Forms {
+    Node held = no_node;
+    Node free = no_node;
+  };
+
+  Node add_mode(Node right_mode) {
+    system_.modes.push_back(right_mode);
+    return g_.leaf(Op::mode, static_cast<int>(system_.modes.size()) - 1);
+  }
+
+  // The result stays `mode` while the argument is within [mode + low, mode + low + 1].
+  Forms whole_part(Op op, Forms argument) {
+    const Node free = g_.call(op, argument.free);
+    const Node mode = add_mode(free);
+    const double low = op == Op::floor ? 0 : op == Op::ceil ? -1 : -0.5;
+    const Node above = g_.subtract(argument.held, g_.add(mode, g_.number(low)));
+    const Node below = g_.subtract(g_.add(mode, g_.number(low + 1)), argument.held);
+    system_.guards.push_back(g_.multiply(above, below));
+    return {mode, free};
+  }
+
+  // A difference that is not fused, so that its sign is that of the comparison.
+  Node gap(Node from, Node to) { return g_.subtract(g_.parameter(to), g_.parameter(from)); }
+
+  Forms rewritten(Node node, const Term& term) {
+    const Forms a = forms_[term.operands[0]];
+    const Forms b = forms_[term.operands[1]];
+    const Forms c = forms_[term.operands[2]];
+    const Node zero = g_.number(0);
+    const Node free = g_.with_operands(node, {a.free, b.free, c.free});
+    switch (term.op) {
+      case Op::less:
+      case Op::less_equal: {
+        const Node one = g_.number(1);
+        const Node mode = add_mode(g_.select(free, one, g_.number(-1)));
+        system_.guards.push_back(g_.multiply(mode, gap(a.held, b.held)));
+        return {g_.compare(Op::less, zero, mode), free};
+      }
+      case Op::sign: {
+        const Node mode = add_mode(free);
+        const Node off_zero = g_.negate(g_.call(Op::abs, a.held));
+        const Node signed_value = g_.multiply(mode, a.held);
+        system_.guards.push_back(g_.select(g_.compare(Op::equal, mode, zero), off_zero, signed_value));
+        return {mode, free};
+      }
+      case Op::floor:
+      case Op::ceil:
+      case Op::round: return whole_part(term.op, a);
+      case Op::mod: {
+        const Forms turns = whole_part(Op::floor, {g_.divide(a.held, b.held), g_.divide(a.free, b.free)});
+        return {g_.subtract(a.held, g_.multiply(b.held, turns.held)),
+                g_.subtract(a.free, g_.multiply(b.free, turns.free))};
+      }
+      default: return {g_.with_operands(node, {a.held, b.held, c.held}), free};
+    }
+  }
+
+  System& system_;
+  Graph& g_;
+  std::map<Node, Forms> forms_;
+};
+
+}  // namespace
+
+void expose_switches(System& system) {
+  Rewriter(system).rewrite();
+  Graph& g = system.graph;
+  for (std::size_t i = 0; i < system.dimension(); ++i) {
+    const Node circumference = system.circumferences[i];
+    if (circumference == no_node) continue;
+    const Node angle = g.leaf(Op::state, static_cast<int>(i));
+    system.guards.push_back(g.multiply(angle, g.subtract(circumference, angle)));
+  }
+}
+
+}  // namespace dynscan

@@ -1,0 +1,13 @@
+// Prepares a flow whose right-hand side jumps.
+#pragma once
+
+#include "model/system.hpp"
+
+namespace dynscan {
+
+// Replaces each comparison, sign and rounding of a changing term in the equations by a mode, which the
+// stepper holds fixed for a step and changes exactly where its guard passes zero. Angles get a guard too,
+// so that steps end where they wrap.
+void expose_switches(System& system);
+
+}  // namespace dynscan

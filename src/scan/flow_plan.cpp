@@ -1,0 +1,105 @@
+#include "scan/flow_plan.hpp"
+
+#include <cfloat>
+#include <cmath>
+
+#include "model/derivative.hpp"
+
+namespace dynscan {
+namespace {
+
+// A step ends a hair past an angle's end. Results stay within the range, and the state goes round.
+Nodes plan_angles(Scan& scan) {
+  System& system = scan.system;
+  Graph& g = system.graph;
+  const Node zero = g.number(0);
+  Nodes wrapped;
+  for (std::size_t i = 0; i < system.dimension(); ++i) {
+    const Node x = g.leaf(Op::state, static_cast<int>(i));
+    const Node full = system.circumferences[i];
+    wrapped.push_back(x);
+    if (full == no_node) continue;
+    const Node almost_full =
+        g.multiply(full, g.number(1 - (scan.single_precision ? FLT_EPSILON : DBL_EPSILON)));
+    system.observed[i] = g.call(Op::min, g.call(Op::max, x, zero), almost_full);
+    // Just below zero, the remainder would round to zero, and the angle would meet the same end again.
+    const Node rest = g.call(Op::mod, x, full);
+    const Node at_zero = g.compare(Op::equal, rest, zero);
+    const Node round = g.select(g.combine(Op::both, at_zero, g.compare(Op::less, x, zero)), full, rest);
+    wrapped.back() = g.select(g.compare(Op::equal, x, full), x, round);
+  }
+  return wrapped;
+}
+
+void plan_surfaces(Scan& scan, KernelSettings& settings) {
+  System& system = scan.system;
+  Graph& g = system.graph;
+  const std::size_t dimension = system.dimension();
+  Nodes guards;
+  KernelSettings::Integers directions;
+  Nodes reset(dimension, g.number(0));
+  for (const Event& event : system.events) {
+    const Node number = g.number(static_cast<double>(guards.size()));
+    const Node chosen = g.compare(Op::equal, g.leaf(Op::event), number);
+    for (std::size_t i = 0; i < dimension; ++i)
+      reset[i] = guards.empty() ? event.reset[i] : g.select(chosen, event.reset[i], reset[i]);
+    guards.push_back(event.zero);
+    directions.push_back(event.direction);
+  }
+  directions.push_back(0);  // An array cannot be empty.
+  guards.insert(guards.end(), system.guards.begin(), system.guards.end());
+  settings.set_integer("event_count", system.events.size());
+  settings.set_integer("guard_count", guards.size());
+  settings.set_integer("mode_count", system.modes.size());
+  settings.set("event_direction", directions);
+  if (guards.empty()) return;
+  settings.functions.insert(settings.functions.end(),
+                            {{"guards", guards},
+                             {"guard_rates", directional_derivatives(g, guards, dimension)},
+                             {"guard_noise", sensitivities(g, guards, dimension)},
+                             {"modes", system.modes.empty() ? Nodes{g.number(0)} : system.modes},
+                             {"reset", reset},
+                             {"reset_rate", directional_derivatives(g, reset, dimension)},
+                             {"wrap", plan_angles(scan)}});
+}
+
+void plan_section(Scan& scan, KernelSettings& settings) {
+  const Flow& flow = scan.flow;
+  settings.set("has_section", flow.section != Flow::Section::none);
+  settings.set("sampled", flow.sampled);
+  if (flow.section_zero == no_node) return;
+  settings.set("section_of_maxima", flow.section == Flow::Section::maxima);
+  settings.set("section_direction", std::int64_t{flow.section_direction});
+  settings.functions.push_back({"section", {flow.section_zero, flow.section_peak}});
+  settings.functions.push_back(
+      {"section_noise", sensitivities(scan.system.graph, {flow.section_zero}, scan.system.dimension())});
+}
+
+}  // namespace
+
+void plan_flow(Scan& scan) {
+  System& system = scan.system;
+  Graph& g = system.graph;
+  const Flow& flow = scan.flow;
+  KernelSettings& settings = scan.stepper;
+  settings.set("adaptive", flow.adaptive);
+  settings.set("rtol", flow.rtol);
+  settings.set("atol", flow.atol);
+  settings.set_integer("max_steps", flow.max_steps);
+  settings.set("forward", g.fixed_value(flow.time).value_or(0) > 0);
+  settings.set("ragged", flow.adaptive || !system.smooth() || g.depends({flow.time, flow.dt}) != 0);
+  const bool timed = flow.sampled || flow.section == Flow::Section::every;
+  settings.functions.push_back(
+      {"course",
+       {flow.start, flow.time, flow.transient, flow.dt, timed ? flow.interval : g.number(INFINITY)},
+       KernelSettings::Function::Kind::exact});
+  if (flow.method == Flow::Method::rosenbrock) {
+    settings.functions.push_back({"jacobian", jacobian(g, system.equations, system.dimension())});
+    settings.functions.push_back(
+        {"ageing", derivatives(g, system.equations, Nodes(system.dimension(), no_node), g.number(1))});
+  }
+  plan_surfaces(scan, settings);
+  plan_section(scan, settings);
+}
+
+}  // namespace dynscan
