@@ -14,8 +14,9 @@ DYN_INLINE void store_statistics(const Here& context, int index, int observable,
       context.template result<Scalar>(id, index, Settings::System::observables)[observable] =
           outcome.stored(value);
   };
-  store(Settings::min_result, min);
-  store(Settings::max_result, max);
+  // They are still infinite if a recorded term was NaN throughout.
+  store(Settings::min_result, min < infinity() ? min : not_a_number());
+  store(Settings::max_result, max > -infinity() ? max : not_a_number());
   store(Settings::mean_result, mean);
   store(Settings::wave_number_result, wave_number);
 }

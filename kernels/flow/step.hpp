@@ -117,6 +117,13 @@ struct FlowStep {
     return worst;
   }
 
+  // A fixed step into a blow-up has an interpolant that swings far beyond both its ends. Only the ends
+  // then tell whether a surface was passed.
+  DYN_INLINE Mask unresolved() const {
+    if constexpr (System::adaptive) return no_lanes();
+    return max_norm(trial.bend[1]) > Real(2) * greater(max_norm(trial.change), max_norm(trial.start));
+  }
+
   // How far the integrator's error, or rounding, can move each variable, and then time. Wiggles within
   // this are not the flow's own.
   DYN_INLINE void noise(Real (&out)[dimension + 1]) const {

@@ -78,12 +78,13 @@ struct Surfaces {
   Real mode[larger<int>(System::mode_count, 1)];
   Real chatter;  // jumps in a row with next to nothing between them
   Wide last_jump;
+  Mask bounced[guards];  // its event last sent the orbit back to the side that it came from
 
   template <class Visitor>
   DYN_INLINE void fields(Visitor& visit) {
     DYN_UNROLL
     for (int j = 0; j < guards; ++j) watch[j].fields(visit);
-    visit(mode, chatter, last_jump);
+    visit(mode, chatter, last_jump, bounced);
   }
 
   // `at` must point to `mode`, which must be set; `velocity` is the slope and 1, along the orbit's heading.
@@ -98,6 +99,7 @@ struct Surfaces {
       watch[j].reset(j < System::event_count ? sign(select(value[j] == Real(0), rate[j], value[j])) : Real(1),
                      first_step);
     }
+    fill(bounced, no_lanes());
     chatter = Real(0);
     last_jump = 0.0;
   }
@@ -114,6 +116,7 @@ struct Surfaces {
     Real scales[dimension + 1], noise[guards];
     step.noise(scales);
     System::guard_noise(step.context.constant, step.trial.start, step.moment(Real(0), scales), noise);
+    const Mask wild = step.unresolved();
     Mask found = no_lanes();
     DYN_UNROLL_ON_GPU
     for (int j = 0; j < guards; ++j) {
@@ -124,7 +127,9 @@ struct Surfaces {
         return value[j];
       };
       Real theta = Real(0);
-      const Mask here = watch[j].find(guard, noise[j], abs(step.h), theta, cut, lanes);
+      watch[j].reach = select(wild && lanes, abs(step.h), watch[j].reach);
+      const Mask here =
+          watch[j].find(guard, select(wild, Real(infinity()), noise[j]), abs(step.h), theta, cut, lanes);
       cut = select(here, theta, cut);
       found = found || here;
     }
@@ -169,16 +174,17 @@ struct Surfaces {
     for (int j = 0; j < System::event_count; ++j) {
       idle = idle || (jump.fired[j] && !watch[j].armed);
       // An orbit that stays on the surface is on the side towards which it moves. If it has come to rest
-      // there, it stays on its old side, so that it cannot sink through.
+      // there, or its bounces have become too small to see, it keeps its side, so that it cannot sink
+      // through.
       const Mask on_surface =
           value[j] == Real(0) || (jump.crossed[j] && abs(value[j]) <= abs(value_before_[j]));
-      const Real heading = sign(rate[j]) * step.course.heading;
-      const Real side =
-          select(on_surface, select(heading != Real(0), heading, watch[j].side), sign(value[j]));
-      const Mask changed = jump.lanes && (jump.crossed[j] || value[j] != value_before_[j]);
+      const Real heading =
+          select(jump.crossed[j] && !jump.fired[j], -watch[j].side, sign(rate[j]) * step.course.heading);
+      const Mask rests = heading == Real(0) || (jump.fired[j] && bounced[j] && !watch[j].armed);
+      const Real side = select(on_surface, select(rests, watch[j].side, heading), sign(value[j]));
+      bounced[j] = (bounced[j] && !jump.crossed[j]) || (jump.fired[j] && on_surface && side == watch[j].side);
       watch[j].side =
-          select(changed, select(jump.crossed[j] && !jump.fired[j] && on_surface, -watch[j].side, side),
-                 watch[j].side);
+          select(jump.lanes && (jump.crossed[j] || value[j] != value_before_[j]), side, watch[j].side);
       watch[j].armed = watch[j].armed && !jump.crossed[j];
     }
     chatter = select(jump.lanes, select(idle, chatter + Real(1), Real(0)), chatter);

@@ -29,6 +29,12 @@ u64 File::size() const {
   return static_cast<u64>(status.st_size);
 }
 
+bool File::still_named() const {
+  struct stat held {};
+  struct stat named {};
+  return fstat(descriptor_, &held) == 0 && stat(path_.c_str(), &named) == 0 && held.st_ino == named.st_ino;
+}
+
 Bytes File::read_at(u64 offset, u64 size) const {
   Bytes bytes(size, '\0');
   u64 done = 0;

@@ -22,6 +22,8 @@ class File {
   int descriptor() const { return descriptor_; }
   const Path& path() const { return path_; }
   u64 size() const;
+  // False once it has been removed, renamed or replaced.
+  bool still_named() const;
   // Shorter than `size` if the file ends first.
   Bytes read_at(u64 offset, u64 size) const;
   void write_at(u64 offset, std::string_view bytes) const;

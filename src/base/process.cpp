@@ -6,12 +6,24 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <system_error>
 
 #include "base/error.hpp"
 
 namespace dynscan {
+
+namespace {
+
+std::atomic<pid_t> running_group{0};
+
+}  // namespace
+
+void kill_running_program() {
+  if (const pid_t group = running_group) kill(-group, SIGKILL);
+}
 
 Finished run_program(const Names& command) {
   std::array<int, 2> pipe_ends{};
@@ -36,6 +48,7 @@ Finished run_program(const Names& command) {
   posix_spawn_file_actions_destroy(&actions);
   close(pipe_ends[1]);
 
+  running_group = error == 0 ? child : 0;
   Finished finished;
   std::array<char, 4096> piece{};
   for (ssize_t got = 0; (got = read(pipe_ends[0], piece.data(), piece.size())) != 0;) {
@@ -43,6 +56,7 @@ Finished run_program(const Names& command) {
     if (got < 0 && errno != EINTR) break;
   }
   close(pipe_ends[0]);
+  running_group = 0;
   if (error != 0) return {false, "cannot run " + command[0] + ": " + std::generic_category().message(error)};
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {

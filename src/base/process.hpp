@@ -13,5 +13,7 @@ struct Finished {
 };
 
 Finished run_program(const Names& command);
+// Ends the one that run_program() is waiting for, if any. For use just before this process ends.
+void kill_running_program();
 
 }  // namespace dynscan

@@ -33,6 +33,7 @@ void check_on(const World& world, const CheckRequest& request) {
   Hardware hardware;
   if (!offline) hardware = choose_hardware(world, scan, request.devices);
   world.from_root([&] {
+    protect_inputs(request.config, scan, {config.output, request.kernel});
     if (!request.kernel.empty()) write_file(request.kernel, generate_kernel(scan).text);
     print_plan(config);
     if (!offline) return Bytes();

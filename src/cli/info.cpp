@@ -17,8 +17,9 @@ void print_json(const Output& output) {
   const Scan& scan = output.scan;
   const Record& record = output.record;
   Json info{{"state", state_of(output)},          {"points_done", record.points_done(scan.layout)},
-            {"points_total", scan.layout.points}, {"format_version", output.version},
-            {"packed", output.packed()},          {"status_counts", Json::object()}};
+            {"points_total", scan.layout.points}, {"checkpoints", record.sequence},
+            {"format_version", output.version},   {"packed", output.packed()},
+            {"status_counts", Json::object()}};
   for (std::size_t status = dyn::status_ok; scan.result_index("status") >= 0 && status < record.tally.size();
        ++status) {
     info["status_counts"][status_keys()[status]] = record.tally[status];

@@ -64,6 +64,17 @@ std::optional<double> plain_number(std::string_view text) {
   return value;
 }
 
+// Spreadsheets write #N/A, #DIV/0! or a row of # signs where they have no number.
+bool is_error_value(std::string_view cell) {
+  return cell.starts_with('#') && cell.size() > 2 &&
+         cell.find_first_of(" abcdefghijklmnopqrstuvwxyz") == std::string_view::npos;
+}
+
+bool is_comment(std::string_view line) {
+  line = trim(line);
+  return line.starts_with('#') && !is_error_value(trim(line.substr(0, line.find_first_of(",;|\t "))));
+}
+
 class TableReader {
  public:
   TableReader(const std::shared_ptr<const Source>& source, const Names& known)
@@ -72,7 +83,7 @@ class TableReader {
   Table read() {
     find_header();
     while (const auto line = next_line()) {
-      if (trim(*line).starts_with('#')) continue;
+      if (is_comment(*line)) continue;
       const Cells cells = split(*line, separator_);
       if (!cells.empty()) read_row(*line, cells);
     }
@@ -112,12 +123,12 @@ class TableReader {
       std::string_view words = line->substr(std::min(line->find_first_not_of(" #"), line->size()));
       const Cells cells = split(words, separator_of(trim(words)));
       if (cells.empty()) continue;
-      const bool comment = trim(*line).starts_with('#');
+      const bool comment = is_comment(*line);
       if (header_fits && !comment) break;
       const bool fits =
           std::all_of(cells.begin(), cells.end(), [&](auto cell) { return index_of(known_, cell); });
       const auto numeric = [](std::string_view cell) { return plain_number(cell).has_value(); };
-      if (!comment && std::all_of(cells.begin(), cells.end(), numeric)) break;
+      if (!comment && (header ? numeric(cells[0]) : std::all_of(cells.begin(), cells.end(), numeric))) break;
       if (header_fits || (comment && header && !fits)) continue;
       header = words;
       header_fits = fits;
@@ -154,6 +165,14 @@ class TableReader {
     if (const auto value = plain_number(cell)) return *value;
     if (cell.empty())
       fail(cell, fmt::format("the value of {} is missing; give each column one number", column));
+    if (is_error_value(cell))
+      fail(cell, fmt::format("the value of {} is a spreadsheet's error; write a number", column));
+    if (cell.starts_with('(') && cell.find_first_not_of("()0123456789., ") == std::string_view::npos) {
+      fail(cell,
+           fmt::format(
+               "the brackets around the value of {} could mean a minus; write it with or without a sign",
+               column));
+    }
     Text text{std::string(cell), span_of(cell)};
     const std::size_t comma = cell.find(',');
     if (comma != std::string_view::npos && cell.find('(') == std::string_view::npos) {

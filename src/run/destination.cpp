@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "store/restart_folder.hpp"
 
 namespace dynscan {
@@ -17,22 +19,8 @@ bool same_file(const Path& a, const Path& b) {
          fs::equivalent(a, b, ignored);
 }
 
-// Neither the output nor the report may replace an input, or one another.
 void check_collisions(const RunRequest& request, const Destination& destination) {
-  std::vector<Path> taken;
-  if (!request.config.empty()) {
-    taken.push_back(request.config);
-    for (const auto& file : destination.scan.files) taken.push_back(folder_of(request.config) / file.first);
-  }
-  for (const Path& written : {destination.name, request.options.report}) {
-    if (written.empty()) continue;
-    for (const Path& other : taken) {
-      if (same_file(written, other))
-        throw InputError(fmt::format("writing {} would destroy a file of this scan; choose another name",
-                                     written.string()));
-    }
-    taken.push_back(written);
-  }
+  protect_inputs(request.config, destination.scan, {destination.name, request.options.report});
   const Path& report = request.options.report;
   if (!report.empty() && (fs::is_directory(report) ||
                           access((fs::exists(report) ? report : folder_of(report)).c_str(), W_OK) != 0)) {
@@ -70,6 +58,23 @@ void warn_if_too_large(const Destination& destination) {
 }
 
 }  // namespace
+
+void protect_inputs(const Path& config, const Scan& scan, const std::vector<Path>& outputs) {
+  std::vector<Path> taken;
+  if (!config.empty()) {
+    taken.push_back(config);
+    for (const auto& file : scan.files) taken.push_back(folder_of(config) / file.first);
+  }
+  for (const Path& written : outputs) {
+    if (written.empty()) continue;
+    if (std::any_of(taken.begin(), taken.end(),
+                    [&](const Path& other) { return same_file(written, other); })) {
+      throw InputError(
+          fmt::format("writing {} would destroy a file of this scan; choose another name", written.string()));
+    }
+    taken.push_back(written);
+  }
+}
 
 Path output_path(const Path& name) {
   Path path = name;

@@ -28,6 +28,9 @@ struct Destination {
 // Refuses bad input before anything is written.
 Destination open_destination(const RunRequest& request);
 
+// Refuses outputs that would replace an input, or one another.
+void protect_inputs(const Path& config, const Scan& scan, const std::vector<Path>& outputs);
+
 // Follows links, and refuses a name that cannot be an output file.
 Path output_path(const Path& name);
 

@@ -178,7 +178,8 @@ Hardware choose_hardware(const World& world, const Scan& scan, const DeviceOptio
   const Device& first = *hardware.devices[0];
   hardware.summary =
       fmt::format("{} back end, {} ({}, {}), {}", hardware.backend,
-                  gpus.empty() ? counted(hardware.workers_in_all, "thread") : counted(devices, "GPU"),
+                  gpus.empty() ? counted(hardware.workers_in_all, "thread")
+                               : counted(devices, "GPU") + (hardware.nccl_gpu ? "" : ", some the same"),
                   first.name, first.target, counted(static_cast<u64>(world.size()), "rank"));
   return hardware;
 }

@@ -94,8 +94,10 @@ std::optional<Job> Ledger::grant(const Appetite& appetite) {
     }
     const bool fits = bundle_units_ <= appetite.capacity;
     const bool may_share = shared_.size() < most_shared_;
-    const bool enough_for_all = workers_ == 1 || free_units_ / bundle_units_ >= 2 * workers_;
-    if (segments_.at(begin).orbits || (fits && (bundle_units_ <= size || enough_for_all || !may_share))) {
+    const bool enough_for_all = free_units_ / bundle_units_ >= 2 * workers_;
+    // A bundle that was saved whole can be dealt out, unless only its file knows which pass it is in.
+    const bool saved_in_some_pass = segments_.at(begin).orbits && scan_.first_pass() != Pass::main;
+    if (saved_in_some_pass || (fits && (bundle_units_ <= size || enough_for_all || !may_share))) {
       return take(begin, std::max(size - size % bundle_units_, bundle_units_), Job::Kind::whole,
                   scan_.first_pass());
     }
@@ -104,7 +106,7 @@ std::optional<Job> Ledger::grant(const Appetite& appetite) {
     Segment& segment = segments_.at(begin);
     const u64 end = units_of(bundle).end;
     if (end < segment.end) {
-      segments_[end] = {.end = std::exchange(segment.end, end)};
+      segments_[end] = {.end = std::exchange(segment.end, end), .orbits = segment.orbits};
       free_.insert(end);
     }
     shared_[bundle] = {.pass = scan_.first_pass(), .unmerged = bundle_units_};

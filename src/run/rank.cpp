@@ -5,11 +5,13 @@
 
 #include <algorithm>
 
-#include "base/clock.hpp"
+#include "base/watchdog.hpp"
 #include "run/worker.hpp"
 
 namespace dynscan {
 namespace {
+
+constexpr double silence_seconds = 30;
 
 // Notices a rank that has died where the launcher does not. Only time in which this rank was listening
 // counts, so a suspended job is not taken for a dead one.
@@ -36,7 +38,6 @@ class Pulse {
 
  private:
   static constexpr double beat_seconds = 3;
-  static constexpr double silence_seconds = 30;
 
   const World& world_;
   std::vector<double> heard_;
@@ -171,7 +172,17 @@ class Rank {
   }
 
   void reduce(const Reduction& reduction) {
-    world_.barrier();  // Once all are here, none needs MPI to make progress while NCCL runs.
+    const auto give_up = [&] {
+      world_.abort("a rank has not joined in reducing a grid, and is taken for dead");
+    };
+    {
+      const Watchdog watchdog(silence_seconds, give_up);
+      world_.barrier();  // Once all are here, none needs MPI to make progress while NCCL runs.
+    }
+    // Starting NCCL on many nodes can take minutes, and a large grid some time.
+    const Watchdog watchdog(
+        (reducer_ ? 2 : 10) * silence_seconds + 1e-6 * static_cast<double>(plan_.scan.accumulator_words),
+        give_up);
     if (!reducer_) reducer_ = make_reducer(world_, hardware_);
     Pool::Content own = pool_.take(reduction.bundle);
     std::vector<Completion> pieces;

@@ -30,7 +30,10 @@ void check_restart_files(const Scan& scan, StartingPoint& start) {
   for (Record::Unfinished& entry : record.unfinished) {
     if (!entry.orbits || start.folder.holds(entry.orbits)) continue;
     lost.insert(start.folder.path_of(std::exchange(entry.orbits, {}).id).string());
-    spoilt.insert(entry.units.begin / size);
+    for (const Record::SharedBundle& open : record.shared) {
+      if (entry.units.begin < (open.bundle + 1) * size && entry.units.end > open.bundle * size)
+        spoilt.insert(open.bundle);
+    }
   }
   for (const Record::SharedBundle& open : std::exchange(record.shared, {})) {
     const std::optional<Bytes> bytes = open.grid ? start.folder.read(open.grid) : std::nullopt;

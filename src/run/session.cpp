@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <array>
 #include <ctime>
 
-#include "base/clock.hpp"
+#include "base/process.hpp"
+#include "base/watchdog.hpp"
 #include "run/recovery.hpp"
 #include "run/report.hpp"
 
@@ -102,6 +104,17 @@ ExitCode conclude(const Destination& destination, const RunOptions& options, con
 
 ExitCode run_scan(const World& world, const RunRequest& request, double started) {
   const RunOptions& options = request.options;
+  // A large system can compile for longer than a stop may take. Until it computes, a run has nothing to save.
+  constexpr double patience_seconds = 6;
+  const auto leave = [&] {
+    if (world.is_root())
+      say(fmt::format("stopped by {} before computing began; to go on, run the same command again",
+                      *stop_signal()));
+    kill_running_program();
+    _exit(exit_stopped);
+  };
+  std::optional<Watchdog> setting_up(std::in_place, patience_seconds, leave,
+                                     [] { return stop_signal().has_value(); });
   Destination destination;
   DeviceOptions devices = options.devices;
   devices.backend = world.from_root([&]() -> Bytes {
@@ -123,6 +136,7 @@ ExitCode run_scan(const World& world, const RunRequest& request, double started)
       [&] { return Packer().put_list(prepare_output(destination, hardware, options, start)).take(); });
   const auto offsets = Unpacker(packed).get_list<u64>();
 
+  setting_up.reset();
   RankOutcome outcome =
       run_rank(world, hardware, {scan, options, destination.path, offsets, stop_watch, std::move(start)});
   outcome.figures.compile_seconds = compile_seconds;

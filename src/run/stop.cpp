@@ -85,12 +85,17 @@ StopWatch::StopWatch(double started, std::optional<double> time_limit, bool ask_
   if (left) job_ends_at_ = now() + *left - std::clamp(*left / 4, 10.0, 30.0);
 }
 
-std::optional<std::string> StopWatch::reason() const {
+std::optional<std::string> stop_signal() {
   sigset_t pending;
   sigpending(&pending);
   int signal = caught_signal;
   for (const int each : stop_signals) signal = sigismember(&pending, each) == 1 ? each : signal;
   if (signal != 0) return signal == SIGUSR1 ? "SIGUSR1" : signal == SIGTERM ? "SIGTERM" : "SIGINT";
+  return std::nullopt;
+}
+
+std::optional<std::string> StopWatch::reason() const {
+  if (auto signal = stop_signal()) return signal;
   if (limit_at_ && now() >= *limit_at_) return "the time limit";
   if (job_ends_at_ && now() >= *job_ends_at_) return "the end of the Slurm job";
   return std::nullopt;

@@ -9,6 +9,9 @@ namespace dynscan {
 // From here on SIGUSR1, SIGTERM and SIGINT only ask for a stop. Call it before any thread starts.
 void catch_stop_signals();
 
+// The name of one that has come.
+std::optional<std::string> stop_signal();
+
 // 90, 90s, 500ms, 5m, 2h, 1d, or as Slurm writes it: MM:SS, HH:MM:SS, D-HH:MM:SS.
 std::optional<double> parse_duration(const std::string& text);
 

@@ -48,7 +48,7 @@ class Worker {
       Job& job = grant->job;
       const double started = now();
       const bool fresh = !job.orbits;
-      begin(job, grant->seed);
+      if (!begin(job, grant->seed)) break;
       if (job.kind != Job::Kind::finish && !compute(job, started)) break;
       if (fresh && job.kind != Job::Kind::finish) adapt(job.units.size(), now() - started);
       deliver(job);
@@ -58,18 +58,28 @@ class Worker {
   }
 
  private:
-  void begin(const Job& job, const Words& seed) {
+  // Returns false if the job's saved orbits are damaged. Without their file, the next run starts them anew,
+  // and knows what else must start anew with them.
+  bool begin(const Job& job, const Words& seed) {
     if (!job.orbits) {
       shop_.snapshots.forget();
-      return batch_.start(job.units, job.pass, seed);
+      batch_.start(job.units, job.pass, seed);
+      return true;
+    }
+    const std::string name = shop_.folder.path_of(job.orbits.id).string();
+    const std::shared_ptr<const Bytes> snapshot = shop_.snapshots.read(job.orbits);
+    if (!snapshot) {
+      shop_.folder.remove(job.orbits.id);
+      shop_.switchboard.post(
+          make_message(0, Topic::interrupt, "damage to " + name + ", whose orbits will start anew,"));
+      return false;
     }
     try {
-      batch_.restore(*shop_.snapshots.read(job.orbits), job.units, seed);
+      batch_.restore(*snapshot, job.units, seed);
     } catch (const std::runtime_error& error) {
-      throw std::runtime_error(
-          fmt::format("cannot resume from {}: {}. If you delete that file, its orbits start anew",
-                      shop_.folder.path_of(job.orbits.id).string(), error.what()));
+      throw std::runtime_error(fmt::format("cannot resume from {}: {}", name, error.what()));
     }
+    return true;
   }
 
   // Returns false if the run stopped first.
@@ -144,7 +154,7 @@ std::shared_ptr<const Bytes> SnapshotReader::read(RestartFile file) {
     if (content_ && file_ == file) return content_;
   }
   std::optional<Bytes> bytes = folder_.read(file);
-  if (!bytes) throw std::runtime_error("it is damaged");
+  if (!bytes) return nullptr;
   const std::lock_guard lock(mutex_);
   file_ = file;
   return content_ = std::make_shared<const Bytes>(std::move(*bytes));

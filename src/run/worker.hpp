@@ -12,6 +12,7 @@ namespace dynscan {
 class SnapshotReader {
  public:
   explicit SnapshotReader(const RestartFolder& folder) : folder_(folder) {}
+  // Null if the file is damaged.
   std::shared_ptr<const Bytes> read(RestartFile file);
   void forget();
 

@@ -54,14 +54,17 @@ std::set<u64> Checkpoint::named_files() const {
 }
 
 void Checkpoint::commit(Record record, const std::vector<u64>& written) {
+  if (!file_) file_ = std::make_shared<const File>(output_, O_WRONLY);
+  // Ranks write to the file that they opened, so another of the same name has none of their results.
+  if (!file_->still_named())
+    throw std::runtime_error(output_.string() + " was moved, removed or replaced while the scan ran");
   record.sequence = ++sequence_;
   const std::string text = encode_record(record, layout_);
   const RestartFile spilled = text.size() > longest_inline ? folder_.write(text) : RestartFile{};
   Bytes rest = Packer().put(spilled).put_bytes(spilled ? "" : text).take();
   rest.resize(slot_bytes - sizeof(u64));
-  const File file(output_, O_WRONLY);
-  file.write_at(offset_ + next_slot_ * slot_bytes, Packer().put(checksum(rest)).take() + rest);
-  file.sync();
+  file_->write_at(offset_ + next_slot_ * slot_bytes, Packer().put(checksum(rest)).take() + rest);
+  file_->sync();
 
   std::set<u64> candidates = std::exchange(files_[next_slot_], ids_of(record, spilled));
   next_slot_ = 1 - next_slot_;

@@ -27,6 +27,7 @@ class Checkpoint {
   std::set<u64> named_files() const;
 
   Path output_;
+  std::shared_ptr<const File> file_;  // from the first commit on
   u64 offset_;
   Layout layout_;
   RestartFolder folder_;

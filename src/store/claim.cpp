@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -40,13 +39,6 @@ std::string content_of(const Path& path) {
                                owner.empty() ? "" : " (" + owner + ")", output.string()));
 }
 
-bool still_named(const File& file) {
-  struct stat held {};
-  struct stat named {};
-  return fstat(file.descriptor(), &held) == 0 && stat(file.path().c_str(), &named) == 0 &&
-         held.st_ino == named.st_ino;
-}
-
 void wait_out_lease(const Path& output, const Path& path, const std::string& content) {
   say(fmt::format("{} was claimed by {}; waiting {} s for a sign of life", output.string(),
                   content.substr(0, content.find('\n')), lease_seconds));
@@ -70,7 +62,7 @@ Claim::Claim(const Path& output) {
     locked = flock(file_->descriptor(), LOCK_EX | LOCK_NB) == 0;
     const bool contested = !locked && errno == EWOULDBLOCK;
     // The last holder removes the file, perhaps after this process opened it.
-    if (!contested && still_named(*file_)) break;
+    if (!contested && file_->still_named()) break;
     if (now() - start > dying_seconds) refuse(output, content_of(path));
     std::this_thread::sleep_for(seconds(0.02));
   }

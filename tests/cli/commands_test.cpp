@@ -50,6 +50,7 @@ TEST_F(Commands, RunNeverReplacesAFileThatIsNotItsOwn) {
            {run("notes.h5"), "notes.h5 is not a usable dynscan output: it is not an HDF5 file"},
            {run("scan.yaml") + Names{"--overwrite"}, "would destroy a file of this scan"},
            {run() + Names{"--report", "scan.h5"}, "would destroy a file of this scan"},
+           {{"check", "scan.yaml", "--save-kernel", "scan.yaml"}, "would destroy a file of this scan"},
            {run(".") + Names{"--overwrite"}, "is not a plain file"},
            {{"resume", "absent.h5"}, "cannot open absent.h5: No such file"}}) {
     const Outcome outcome = dynscan({arguments});

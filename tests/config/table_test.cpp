@@ -42,6 +42,10 @@ TEST(PointTable, NamesWhatItCannotRead) {
            {"a,b\n", "p.csv has no points"},
            {"a,b\n1,2\n1,5,2\n", "p.csv:3:1: this row has 3 values, but the header names 2"},
            {"a,b\n,2\n", "p.csv:2:1: the value of a is missing"},
+           {"a,b\n1,2\n#DIV/0!,2\n", "p.csv:3:1: the value of a is a spreadsheet's error"},
+           {"a,b\n#N/A,2\n", "p.csv:2:1: the value of a is a spreadsheet's error"},
+           {"a,b\n1,(0.25)\n", "p.csv:2:3: the brackets around the value of b could mean a minus"},
+           {"a,b,Remarks\n1,2,good\n3,4,bad\n", "p.csv:1:5: the column 'Remarks' is neither"},
            {"a,b\n1,nan\n", "p.csv:2:3: unknown name 'nan'"},
            {"a;b\n1,500;2\n", "p.csv:2:1: the comma in '1,500' could mark decimals or thousands"},
            {"a,b\n2024-01-02,2\n", "p.csv:2:1: the value of a looks like a date"}}) {

@@ -45,7 +45,7 @@ TEST_P(KnownFlows, StepControlWatchesTheTangentVectors) {
 }
 
 TEST_P(KnownFlows, ASwitchHasItsSaltationMatrix) {
-  const std::string config = ode("x: 1, y: 0", "x: y, y: -x - 0.2*y + sign(y)") +
+  const std::string config = ode("x: 2, y: 0", "x: y, y: -x - 0.2*y + sign(y)") +
                              "orbit: {time: 3000, transient: 200}\nanalysis: {lyapunov: {}}";
   EXPECT_TRUE(agree(scan(config)["lyapunov"], {0, -0.1}, 2e-4));
   EXPECT_TRUE(agree(scan(config, {"--set", "orbit.dt=0.05", "--set",

@@ -24,7 +24,10 @@ analysis: {last_states: {}, first_time: {when: y < exp(cos(1 + 1/96))}, ftle: {}
       return std::log2(std::abs((coarse - exact) / (fine - exact)));
     };
     const Values& states = data["last_states"];
-    EXPECT_NEAR(observed(states[0], states[2], std::sin(2.0)), order + 0.3, 0.6) << method;
+    const auto error = [&](std::size_t i) {
+      return std::hypot(states[i] - std::sin(2.0), states[i + 1] - std::exp(std::cos(2.0)));
+    };
+    EXPECT_NEAR(observed(error(0), error(2), 0), order + 0.3, 0.6) << method;
     EXPECT_NEAR(observed(data["ftle"][0], data["ftle"][1], data["ftle"][2]), order + 0.3, 0.6) << method;
     // The crossing lies a sixth, and then a third, into a step, which alone can move the ratio by a factor
     // of 3.
@@ -61,7 +64,7 @@ TEST_P(Flows, MaximaGivePeriodsSymbolsAndBands) {
   const Data data =
       scan(example("rossler"),
            {"--set", "system.parameters.a=0.1", "--set", "system.parameters.b=0.1", "--set",
-            "scan.c=[4, 6, 8.5, 12, 18]", "--set", "orbit={time: 2000, transient: 1500}", "--set",
+            "scan.c=[4, 6, 8.2, 12, 18]", "--set", "orbit={time: 2000, transient: 1500}", "--set",
             "section={maxima: x}", "--set",
             "analysis={period: {max: 16}, bandcount: {grid: {x: {from: 0, to: 40, bins: 400}}}, "
             "symbols: {partition: {S: x < 1.5*c, T: otherwise}, sort: true}}"});

@@ -63,6 +63,31 @@ TEST_P(Stops, AtTheTimeLimitAddUpToTheWholeScan) {
   EXPECT_EQ(Data(path("scan.h5")).differing(unbroken), Names{});
 }
 
+TEST_F(ProgramTest, ABundleThatOneWorkerSavedWholeIsDealtOutToMany) {
+  const Names one_pass{"--set", "analysis.bandcount=null"};
+  const Data unbroken = scan(long_scan, one_pass);
+  const auto process = start(
+      {run() + one_pass + Names{"--threads", "1", "--batch-points", "418", "--checkpoint-every", "20ms"}});
+  ASSERT_TRUE(eventually([&] { return !restart_files(path("scan.h5")).empty(); }));
+  process->signal(SIGUSR1);
+  ASSERT_EQ(process->wait().code, 75);
+  ASSERT_EQ(dynscan({{"resume", "scan.h5", "--threads", "4", "--report", "report.json"}, 2}).code, 0);
+  EXPECT_GE(std::stoi(json_field("report.json", "/reductions")), 3);
+  EXPECT_EQ(Data(path("scan.h5")).differing(unbroken), Names{});
+}
+
+TEST_F(ProgramTest, ASignalDoesNotWaitForASlowCompiler) {
+  write("scan.yaml", endless_scan);
+  write("slow", "#!/bin/sh\n[ \"$1\" = --version ] && exit\ntouch compiling\nexec sleep 100\n");
+  std::filesystem::permissions(path("slow"), std::filesystem::perms::owner_all);
+  const auto process = start({run(), 1, {"DYNSCAN_CXX=./slow", "TMPDIR=" + path("").string()}});
+  ASSERT_TRUE(eventually([&] { return exists("compiling"); }));
+  process->signal(SIGTERM);
+  const Outcome outcome = process->wait();
+  EXPECT_EQ(outcome.code, 75);
+  EXPECT_TRUE(contains(outcome.err, "stopped by SIGTERM before computing began"));
+}
+
 TEST_F(GpuTest, AChangeOfBackEndIsRecordedAndWarnedOf) {
   const Data unbroken = scan(long_scan);
   const auto process = start({run() + Names{"--batch-points", "20", "--checkpoint-every", "20ms"}});

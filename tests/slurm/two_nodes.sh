@@ -88,7 +88,7 @@ steps_gone() { ! compgen -G "spool-*/*$job.0" >/dev/null; }
 release() {
   await job_is JobState=PENDING
   await steps_gone
-  scontrol update JobId="$job" StartTime=now
+  scontrol update JobId="$job" StartTime=now+3  # Within the second of the requeue, its credential counts as revoked.
 }
 
 head -c 128 /dev/urandom >munge.key
@@ -117,7 +117,7 @@ options=(--backend cpu --threads 1 --batch-points 64 --checkpoint-every 200ms)
 dynscan run scan.yaml -o unbroken.h5 --backend cpu --quiet
 
 for launcher in srun mpirun; do
-  job=$(sbatch --parsable "$source_dir/slurm/$launcher.sbatch" scan.yaml "$launcher.h5" "${options[@]}" --overwrite)
+  job=$(sbatch --parsable "$source_dir/slurm/$launcher.sbatch" scan.yaml "$launcher.h5" "${options[@]}")
   await has_checkpoint "$launcher.h5"
   scancel --batch --signal=USR1 "$job"
   await job_is Restarts=1

@@ -145,9 +145,33 @@ TEST_F(Failure, DamagedOrbitsAreNamed) {
   const Path file = restart_files(path("scan.h5")).at(0);
   flip_byte(file, 70);
   const Outcome outcome = dynscan({{"resume", "scan.h5"}});
+  EXPECT_EQ(outcome.code, 75);
+  EXPECT_TRUE(contains(outcome.err, file.filename().string() + ", whose orbits will start anew"));
+  EXPECT_TRUE(contains(dynscan({{"resume", "scan.h5", "--time-limit", "1ms"}}).err, "that work starts anew"));
+}
+
+TEST_F(Failure, AnOutputThatIsReplacedDuringTheRunIsNotCalledComplete) {
+  const Data unbroken = scan(long_scan);
+  const auto process = start({run() + Names{"--threads", "1"}});
+  ASSERT_TRUE(eventually([&] { return process->errors_so_far().find("back end") != std::string::npos; }));
+  fs::copy_file(path("scan.h5"), path("copy.h5"));
+  fs::rename(path("copy.h5"), path("scan.h5"));
+  const Outcome outcome = process->wait();
   EXPECT_EQ(outcome.code, 1);
-  EXPECT_TRUE(contains(outcome.err, file.filename().string() +
-                                        ": it is damaged. If you delete that file, its orbits start anew"));
+  EXPECT_TRUE(contains(outcome.err, "scan.h5 was moved, removed or replaced while the scan ran"));
+  expect_resumes_to(unbroken, "resuming with");
+}
+
+TEST_F(Failure, ARankThatHangsIsTakenForDeadAlsoDuringAReduction) {
+  write("scan.yaml", long_scan);
+  const auto process =
+      start({run() + Names{"--batch-points", "32", "--threads", "1", "--checkpoint-every", "100ms"}, 2});
+  ASSERT_TRUE(eventually([&] { return !restart_files(path("scan.h5")).empty(); }));
+  kill(process->ranks().at(1), SIGSTOP);
+  const Outcome outcome = process->wait();
+  EXPECT_EQ(outcome.code, 1);
+  EXPECT_TRUE(contains(outcome.err, "is taken for dead"));
+  EXPECT_EQ(info("scan.h5", "/state"), "unfinished");
 }
 
 TEST_F(Failure, ADamagedRecordOrATruncatedFileIsDetected) {

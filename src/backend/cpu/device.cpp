@@ -104,7 +104,20 @@ std::string cpu_name() {
 }
 
 u64 host_memory() {
-  return static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGE_SIZE));
+  u64 bytes = static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGE_SIZE));
+  // A batch job or a container may have less: its control group, or one above it, says so.
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool unified = line.starts_with("0::");
+    if (!unified && line.find(":memory:") == std::string::npos) continue;
+    for (Path group = Path(line.substr(line.rfind(':') + 1)).relative_path();; group = group.parent_path()) {
+      std::ifstream file(unified ? "/sys/fs/cgroup" / group / "memory.max"
+                                 : "/sys/fs/cgroup/memory" / group / "memory.limit_in_bytes");
+      if (u64 limit = 0; file >> limit) bytes = std::min(bytes, limit);
+      if (group.empty()) break;
+    }
+  }
+  return bytes;
 }
 
 std::unique_ptr<Device> make_cpu_device(const std::string& target, int threads) {

@@ -23,9 +23,13 @@ KernelPart plan_for_flow(Setting& options, u64 longest, Planner& planner) {
   return part;
 }
 
-// Its reference state lies `longest` steps before the end, whatever the transient.
+// Its reference state lies `longest` steps before the end, whatever the orbit's transient.
 KernelPart plan_for_map(Setting& options, u64 longest, const Scan& scan) {
-  if (Setting* own = options.find("transient")) read_transient(*own, scan.steps);
+  if (Setting* own = options.find("transient");
+      own != nullptr && read_transient(*own, scan.steps) + longest > scan.steps) {
+    own->fail(fmt::format("{} leaves fewer than the {} in which a period is sought; shorten it, or lower max",
+                          own->title(), counted(longest, "step")));
+  }
   if (longest > scan.steps) {
     const Setting& max = *options.find("max");
     max.fail(fmt::format("{} is {}, but the orbit has only {}; lower it, or raise orbit.steps", max.title(),
