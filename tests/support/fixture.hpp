@@ -59,9 +59,12 @@ class GpuTest : public ProgramTest {
   }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
 #define DYNSCAN_ON_BOTH_BACKENDS(Suite)                             \
   using Suite = BackendTest;                                        \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("cpu", "cuda"), \
                            [](const auto& each) { return each.param; })
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace dynscan::test

@@ -1,0 +1,33 @@
+// Files that released versions wrote must open, and resume, in every later one. Never make them anew:
+// a change of format adds a folder to tests/fixtures, and a migration.
+#include "support/fixture.hpp"
+
+namespace dynscan::test {
+namespace {
+
+DYNSCAN_ON_BOTH_BACKENDS(Format1);
+
+TEST_P(Format1, FinishedFilesOpenAndUnfinishedOnesResumeFromWhereTheyStand) {
+  std::filesystem::copy(source_path("tests/fixtures/format1"), path(""), std::filesystem::copy_options::recursive);
+  EXPECT_EQ(info("map_packed.h5", "/state"), "complete");
+  EXPECT_EQ(Data(path("map_packed.h5")).differing(Data(path("map.h5"))), Names{});
+  for (const std::string kind : {"map", "flow"}) {
+    EXPECT_TRUE(contains(dynscan({{"run", kind + ".yaml"}}).err, kind + ".h5 is complete already"));
+
+    // It has a finished bundle, a partial grid and orbits in flight.
+    const std::string unfinished = kind + "_unfinished.h5";
+    EXPECT_EQ(info(unfinished, "/state"), "unfinished");
+    const Outcome outcome = dynscan({{"run", kind + ".yaml", "-o", unfinished, "--backend", backend()}});
+    ASSERT_EQ(outcome.code, 0) << outcome.err;
+    EXPECT_EQ(occurrences(outcome.err, "anew"), 0U) << outcome.err;
+    const Data resumed(path(unfinished));
+    const Data finished(path(kind + ".h5"));
+    for (const std::string& name : resumed.differing(finished)) {
+      ASSERT_TRUE(name == "lyapunov" || name == "ftle") << name;  // They end with a library's logarithm.
+      EXPECT_TRUE(agree(resumed[name], finished[name], 1e-14));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace dynscan::test

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Runs small versions of the examples under each of compute-sanitizer's tools, in slices so short that orbits
+# are paused, saved and taken up again. It needs a GPU.
+#
+#   sanitize.sh [PROGRAM]
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+program=${1:-$root/build/dynscan}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# A config, then its changes.
+scans=(
+  "configs/modified_logistic.yaml scan.a.points=7 scan.x.points=43 orbit.steps=20000"
+  "configs/gingerbread.yaml scan.x.points=7 scan.y.points=43 orbit.steps=5000"
+  "configs/henon_lyapunov.yaml scan.a.points=7 scan.b.points=43 orbit.steps=12000"
+  "configs/tent_density.yaml scan.a.points=3 scan.x.points=301"
+  "configs/pws_bandcount.yaml scan.a.points=7 scan.u.points=43 orbit.steps=14000"
+  "configs/pws_period.yaml scan.a.points=7 scan.u.points=43 scan.u.carry=true orbit.steps=3000"
+  "configs/pws_symbols.yaml scan.a.points=7 scan.u.points=43 orbit.steps=5000"
+  "configs/rossler.yaml scan.c.points=301 orbit.time=20 orbit.transient=5"
+  "configs/van_der_pol.yaml scan.mu.points=43 scan.mu.to=5"
+  "configs/double_gyre.yaml scan.y.points=7 scan.x.points=43"
+  "tests/fixtures/format1/map.yaml scan.x.points=301 orbit.steps=3000 analysis.bandcount.grid.y.bins=70"
+  "tests/fixtures/format1/flow.yaml orbit.time=60"
+)
+
+check() {
+  local tool=$1 config change settings=() changes failed=0
+  for scan in "${scans[@]}"; do
+    read -r config change <<<"$scan"
+    read -ra changes <<<"$change"
+    settings=()
+    for change in "${changes[@]}"; do settings+=(--set "$change"); done
+    compute-sanitizer --tool "$tool" --error-exitcode 9 "$program" run "$root/$config" "${settings[@]}" --backend cuda \
+      -o "$work/$tool.h5" --overwrite --quiet --checkpoint-every 8ms >"$work/$tool.log" 2>&1 || {
+      failed=1
+      head -n 30 "$work/$tool.log"
+    }
+    echo "$tool $config: $(tail -n 1 "$work/$tool.log")"
+  done
+  return "$failed"
+}
+
+children=()
+for tool in memcheck racecheck initcheck synccheck; do
+  check "$tool" &
+  children+=($!)
+done
+code=0
+for child in "${children[@]}"; do wait "$child" || code=1; done
+exit "$code"
