@@ -1,19 +1,22 @@
 #!/usr/bin/env python3
 """Measures scans at scale through the real program. Outputs go to a temporary folder, and are deleted.
 
-points      peak memory with 2^32 / 10 points, just over 2^32, and ten times that
-bytes       peak memory and write speed with 2.1 GB and 21 GB of output
+points      peak memory of densities over 2^32 / 10 points, just over 2^32, and ten times that
+bytes       the same with a period for each point: 2.1 GB of output, which is also packed, and 21 GB
 terabyte    how soon a scan with 1.7 TB of output starts, stops and resumes
 efficiency  one CPU rank against eight, on a scan whose cost is very uneven
 """
 
 import argparse
 import json
+import os
 import signal
 import subprocess
 import tempfile
 import time
 from pathlib import Path
+
+import h5py  # type: ignore[import-untyped]
 
 ROOT = Path(__file__).resolve().parent.parent
 HENON = str(ROOT / "configs" / "henon_lyapunov.yaml")
@@ -33,31 +36,41 @@ class Bench:
         return [*launcher, self.program, "run", HENON, *files, *sets, *options]
 
     def run(self, settings: list[str], options: list[str], ranks: int) -> dict[str, float]:
+        self.output.unlink(missing_ok=True)
         subprocess.run(self.command(settings, ["--quiet", *options], ranks), check=True)
         figures: dict[str, float] = json.loads(self.report.read_text())
-        figures["output_bytes"] = self.output.stat().st_size
-        self.output.unlink()
         return figures
 
-    def memory(self, settings: list[str]) -> None:
-        figures = self.run(settings, [], self.ranks)
+    def last_row(self, result: str) -> list[int]:
+        with h5py.File(self.output) as file:
+            return list(file[result][-1])
+
+    def memory(self, rows: int, settings: list[str], result: str) -> None:
+        """Also checks the far end of the scan against a scan of that end alone."""
+        axes = "scan={{a: {}, x: {{from: -2, to: 2, points: 1e6}}}}"
+        self.run([axes.format("[1]"), *settings], [], 1)
+        expected = self.last_row(result)
+        figures = self.run([axes.format(f"{{from: 0.2, to: 1, points: {rows}}}"), *settings], [], self.ranks)
+        if self.last_row(result) != expected or len(set(expected)) < 2:
+            raise SystemExit(f"the last row of {result} is wrong")
         print(
-            f"{figures['points_computed']:,} points, {figures['output_bytes'] / 1e9:.1f} GB, {self.ranks} ranks: "
+            f"{figures['points_computed']:,} points, {self.output.stat().st_size / 1e9:.2f} GB: "
             f"{figures['wall_seconds']:.1f} s, peak {figures['peak_memory_bytes'] / 1e6:.0f} MB in a rank, "
             f"{figures['ledger_entries']} ledger entries",
             flush=True,
         )
 
     def points(self) -> None:
+        grid = "analysis={density: {grid: {x: {from: -1.5, to: 1.5, bins: 1000}}}}"
         for rows in (430, 4300, 43000):
-            axes = f"scan={{a: {{from: 1, to: 1.4, points: {rows}}}, x: {{from: 0, to: 0.5, points: 1e6}}}}"
-            grid = "analysis={density: {grid: {x: {from: -1.5, to: 1.5, bins: 1000}}}}"
-            self.memory([axes, "orbit={steps: 20, transient: 10}", grid])
+            self.memory(rows, ["orbit={steps: 20, transient: 10}", grid], "density")
 
     def bytes(self) -> None:
-        for rows in (1300, 13000):
-            axes = [f"scan.a.points={rows}", "scan.b.points=1e4"]
-            self.memory([*axes, "orbit={steps: 100}", "analysis={last_states: {count: 10}}"])
+        settings = ["orbit={steps: 400}", "analysis={period: {max: 8, refine: false}}"]
+        self.memory(430, settings, "period")
+        with subprocess.Popen([self.program, "pack", self.output, "-o", self.output.with_name("packed.h5")]) as pack:
+            print(f"pack: peak {os.wait4(pack.pid, 0)[2].ru_maxrss / 1e3:.0f} MB", flush=True)
+        self.memory(4300, settings, "period")
 
     def terabyte(self) -> None:
         command = self.command(["scan.a.points=1e6", "scan.b.points=1e5"], [], self.ranks)
@@ -77,7 +90,6 @@ class Bench:
                 f"with {json.loads(self.report.read_text())['points_done']:,} points done",
                 flush=True,
             )
-        self.output.unlink()
 
     def efficiency(self) -> None:
         # Orbits that diverge, as most do at large a and b, cost 1/200 of the others.
