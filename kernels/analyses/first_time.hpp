@@ -25,7 +25,7 @@ struct FirstTime : Analysis<Settings> {
   DYN_INLINE void observe(const Here& context, const Seen& seen, const Mask& live) {
     Real holds[1];
     Settings::holds(context.constant, seen.value, seen.at, holds);
-    time = select(live && is_nan(time) && holds[0] != Real(0), seen.time, time);
+    time = select(live && is_nan(time) && holds[0] != Real(0), seen.at.time, time);
   }
   DYN_INLINE void observe_repeated(const Here& context, const Seen& seen, const Mask& live, const Wide&) {
     observe(context, seen, live);

@@ -22,12 +22,17 @@ struct FlowPeriod : Analysis<Settings> {
   }
   DYN_INLINE void reset(const Here&) { ring.reset(); }
 
+  template <class Course>
+  DYN_INLINE void set_course(const Course& course, const Wide&) {
+    end_ = course.time(course.length);
+  }
+
   DYN_INLINE void observe(const Here& context, const Sample<System>& seen, const Mask& live) {
     ring.push(live, [&](int index, u32 place) {
       double* entry = crossing(context, index, place);
       DYN_UNROLL
       for (int i = 0; i < dimension; ++i) entry[i] = lane(seen.value[i], index);
-      entry[dimension] = lane(seen.time, index);
+      entry[dimension] = lane(seen.at.time, index);
     });
   }
 
@@ -47,11 +52,19 @@ struct FlowPeriod : Analysis<Settings> {
       outcome.period = static_cast<int>(p);
       duration = scalar::abs(later[dimension] - oldest[dimension]);
     }
+    if (outcome.period > 0) {
+      // A flow that has stopped crossing has come to rest, however alike its last crossings were.
+      const double newest = crossing(context, index, (ring.end(index) + kept - 1) % kept)[dimension];
+      if (scalar::abs(lane(end_, index) - newest) > 2 * duration) outcome.period = 0;
+    }
+    if (outcome.period <= 0) duration = not_a_number();
     *context.template result<i32>(Settings::period_result, index) = outcome.period;
     *context.template result<double>(Settings::period_time_result, index) = duration;
   }
 
  private:
+  Wide end_;
+
   static DYN_INLINE double* crossing(const Here& context, int index, u64 place) {
     return context.template result<double>(Settings::crossings_result, index, u64{kept} * (dimension + 1)) +
            place * (dimension + 1);

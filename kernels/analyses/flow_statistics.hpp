@@ -72,6 +72,14 @@ struct FlowStatistics : Analysis<Settings> {
     }
   }
 
+  // An angle that wraps has not turned.
+  template <class Jump>
+  DYN_INLINE void cross(const Jump& jump) {
+    DYN_UNROLL
+    for (int i = 0; i < System::dimension; ++i)
+      turn[i] = select(jump.lanes, turn[i] + (jump.after[i] - jump.landed[i]), turn[i]);
+  }
+
   DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
     const double duration = lane(duration_, index);
     DYN_UNROLL

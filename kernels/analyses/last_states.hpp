@@ -30,7 +30,8 @@ struct LastStates : Analysis<Settings> {
   // Samples of a flow end with its last state, also where that falls between two of them.
   DYN_INLINE void arrive(const Here& context, const Sample<System>& last, const Mask& lanes) {
     if constexpr (Settings::ends_with_last) {
-      const Mask again = lanes && abs(last.time - newest) <= Wide(0x1p-46) * greater(abs(last.time), length_);
+      const Mask again =
+          lanes && abs(last.at.time - newest) <= Wide(0x1p-46) * greater(abs(last.at.time), length_);
       ring.pop(again);
       observe(context, last, lanes);
     }
@@ -42,12 +43,12 @@ struct LastStates : Analysis<Settings> {
   }
 
   DYN_INLINE void observe(const Here& context, const Sample<System>& seen, const Mask& live) {
-    if constexpr (Settings::ends_with_last) newest = select(live, seen.time, newest);
+    if constexpr (Settings::ends_with_last) newest = select(live, seen.at.time, newest);
     ring.push(live, [&](int index, u32 place) {
       DYN_UNROLL
       for (int i = 0; i < System::observables; ++i)
         states(context, index)[place * width + i] = lane(seen.value[i], index);
-      if constexpr (wants_times) times(context, index)[place] = lane(seen.time, index);
+      if constexpr (wants_times) times(context, index)[place] = lane(seen.at.time, index);
     });
   }
 

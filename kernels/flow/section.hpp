@@ -34,7 +34,7 @@ struct TimedSection {
       const Mask here = lanes && due <= reached;
       if (!any(here)) return;
       Sample<System> seen = step.sample(lesser(step.theta_of(due), cut));
-      seen.time = step.course.time(lesser(due, step.course.length));
+      seen.at.time = step.course.time(lesser(due, step.course.length));
       emit(seen, due, here);
       next = select(here, next + Wide(1.0), next);
     }
@@ -89,16 +89,24 @@ struct ZeroSection {
                        const Real* new_mode, Emit&& emit) {
     Moment beyond = jump.at;
     beyond.mode = new_mode;
-    Real before[2], after[2];
+    Real before[2], landed[2], after[2];
     System::section(step.context.constant, jump.before, jump.at, before);
+    System::section(step.context.constant, jump.landed, beyond, landed);
     System::section(step.context.constant, jump.after, beyond, after);
-    const Real side = sign(level(step.context, step.course, jump.after, beyond));
+    Real side = sign(level(step.context, step.course, jump.after, beyond));
     Mask changed = jump.lanes && before[0] != after[0] && side != watch.side;
     if constexpr (System::section_of_maxima) {
       const Mask peak = jump.lanes && watch.armed && watch.side > Real(0) &&
-                        (after[1] < before[1] || (after[1] == before[1] && side <= Real(0)));
+                        (landed[1] < before[1] || (landed[1] == before[1] && side <= Real(0)));
       if (any(peak)) emit(step.sample(cut), step.elapsed(cut), peak);
       changed = changed || peak;
+    } else {
+      // An angle that wraps onto the section passes through it, in the direction opposite to its jump.
+      const Mask onto = jump.lanes && abs(after[0]) < Real(0x1p12 * epsilon) * abs(landed[0]) && watch.armed;
+      side = select(onto, sign(landed[0]), side);
+      const Mask counts = onto && -side != Real(System::section_direction);
+      if (any(counts)) emit(Sample<System>(step.context, jump.after, beyond), step.elapsed(cut), counts);
+      changed = changed || onto;
     }
     watch.side = select(changed, side, watch.side);
     watch.armed = watch.armed && !changed;

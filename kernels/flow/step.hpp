@@ -60,13 +60,13 @@ struct FlowStep {
   }
 
   DYN_INLINE Moment moment(const Real& theta, const Real* direction = nullptr) const {
-    return {narrow(course.time(elapsed(theta))), 0, context.point, mode, direction};
+    return {course.time(elapsed(theta)), 0, context.point, mode, direction};
   }
 
   DYN_INLINE Sample<System> sample(const Real& theta) const {
     State x;
     trial.at(theta, x);
-    return Sample<System>(context, x, moment(theta), course.time(elapsed(theta)));
+    return Sample<System>(context, x, moment(theta));
   }
 
   DYN_INLINE void take(const State& x, const State& slope) {
@@ -132,7 +132,7 @@ struct FlowStep {
       const Real size = abs(trial.start[i]);
       out[i] = System::adaptive ? Real(16) * tolerance(size) : Real(64 * epsilon) * size;
     }
-    out[dimension] = Real(4 * epsilon) * abs(moment(Real(1)).time);
+    out[dimension] = narrow(Wide(0x1p-50) * abs(moment(Real(1)).time));
   }
 };
 

@@ -5,6 +5,7 @@
 // while the switch's mode is right.
 #pragma once
 
+#include "kernels/analyses/tangents.hpp"
 #include "kernels/flow/step.hpp"
 #include "kernels/flow/watch.hpp"
 
@@ -20,7 +21,9 @@ struct Jump {
   Mask lanes;
   Moment at;
   Mask crossed[guards], fired[guards];
+  Mask deferred[guards];  // crossed too, but left to a jump of its own straight after this one
   Real before[dimension], after[dimension];
+  Real landed[dimension];  // after the events, before angles wrap
   // The slopes, each followed by 1 for time.
   Real slope_before[dimension + 1], slope_after[dimension + 1];
 
@@ -96,8 +99,13 @@ struct Surfaces {
     System::guard_rates(context.constant, x, at, rate);
     DYN_UNROLL
     for (int j = 0; j < guards; ++j) {
-      watch[j].reset(j < System::event_count ? sign(select(value[j] == Real(0), rate[j], value[j])) : Real(1),
-                     first_step);
+      Real side = Real(1);
+      if (j < System::event_count) {
+        // An orbit that starts on a wall or a threshold is on the side from which that acts.
+        const Real on_surface = System::start_side(j) != 0 ? Real(System::start_side(j)) : rate[j];
+        side = sign(select(value[j] == Real(0), on_surface, value[j]));
+      }
+      watch[j].reset(side, first_step);
     }
     fill(bounced, no_lanes());
     chatter = Real(0);
@@ -141,23 +149,29 @@ struct Surfaces {
     const Real* constant = jump.context.constant;
     copy(x, jump.before);
     System::guards(constant, x, jump.at, value_before_);
+    System::step(constant, jump.before, jump.at, jump.slope_before);
+    jump.slope_before[dimension] = jump.slope_after[dimension] = Real(1);
+    DYN_UNROLL
+    for (int j = 0; j < guards; ++j)
+      jump.crossed[j] = jump.lanes && watch[j].side * value_before_[j] < Real(0);
+    defer_other_surfaces(jump);
     DYN_UNROLL
     for (int j = 0; j < guards; ++j) {
-      jump.crossed[j] = jump.lanes && watch[j].side * value_before_[j] < Real(0);
       // The direction is 1 for up, -1 for down, and 0 for both.
       jump.fired[j] = j < System::event_count
                           ? jump.crossed[j] && watch[j].side != Real(System::event_direction(j))
                           : no_lanes();
     }
-    copy(x, jump.after);
-    jump.apply_events(jump.after, nullptr);
-    System::wrap(constant, jump.after, jump.at, jump.after);
+    copy(x, jump.landed);
+    jump.apply_events(jump.landed, nullptr);
+    System::wrap(constant, jump.landed, jump.at, jump.after);
     System::modes(constant, jump.after, jump.at, next_mode_);
+    DYN_UNROLL
+    for (int m = 0; m < System::mode_count; ++m)
+      next_mode_[m] = select(jump.deferred[System::event_count + m], mode[m], next_mode_[m]);
     Moment beyond = jump.at;
     beyond.mode = next_mode_;
-    System::step(constant, jump.before, jump.at, jump.slope_before);
     System::step(constant, jump.after, beyond, jump.slope_after);
-    jump.slope_before[dimension] = jump.slope_after[dimension] = Real(1);
   }
 
   DYN_INLINE const Real* next_modes() const { return next_mode_; }
@@ -184,15 +198,41 @@ struct Surfaces {
       const Real side = select(on_surface, select(rests, watch[j].side, heading), sign(value[j]));
       bounced[j] = (bounced[j] && !jump.crossed[j]) || (jump.fired[j] && on_surface && side == watch[j].side);
       watch[j].side =
-          select(jump.lanes && (jump.crossed[j] || value[j] != value_before_[j]), side, watch[j].side);
+          select(jump.lanes && !jump.deferred[j] && (jump.crossed[j] || value[j] != value_before_[j]), side,
+                 watch[j].side);
       watch[j].armed = watch[j].armed && !jump.crossed[j];
     }
     chatter = select(jump.lanes, select(idle, chatter + Real(1), Real(0)), chatter);
     last_jump = select(jump.lanes, elapsed, last_jump);
-    return jump.lanes && chatter > Real(32);
+    return jump.lanes && chatter > Real(32 + guards);
   }
 
  private:
+  // Neighbouring orbits meet different surfaces at different times, so each needs its own saltation matrix,
+  // even where this orbit meets them at once. Guards that delay a generic neighbour alike are one surface.
+  static DYN_INLINE void defer_other_surfaces(Jump<System>& jump) {
+    constexpr int candidates = System::event_count + System::mode_count;
+    fill(jump.deferred, no_lanes());
+    if constexpr (candidates > 1) {
+      Real shift[dimension + 1], offset[guards], approach[guards];
+      DYN_UNROLL
+      for (int i = 0; i <= dimension; ++i) shift[i] = Real(i < dimension ? generic_component(0, i) : 0);
+      System::guard_rates(jump.context.constant, jump.before, jump.along(shift), offset);
+      System::guard_rates(jump.context.constant, jump.before, jump.along(jump.slope_before), approach);
+      Mask any_before = no_lanes();
+      Real first = Real(0);
+      DYN_UNROLL
+      for (int j = 0; j < candidates; ++j) {
+        const Real delay = offset[j] / approach[j];
+        jump.deferred[j] = jump.crossed[j] && any_before &&
+                           abs(delay - first) > Real(1024 * epsilon) * (abs(delay) + abs(first));
+        first = select(jump.crossed[j] && !any_before, delay, first);
+        any_before = any_before || jump.crossed[j];
+        jump.crossed[j] = jump.crossed[j] && !jump.deferred[j];
+      }
+    }
+  }
+
   Real value_before_[guards];
   Real next_mode_[larger<int>(System::mode_count, 1)];
 };

@@ -8,7 +8,7 @@ namespace dyn {
 
 // The third argument of every generated function.
 struct Moment {
-  Real time;  // `t`, which for a map is `n`
+  Wide time;  // `t`, which for a map is `n`
   u64 step;   // keys random draws
   const u64* points;
   // For flows.
@@ -56,11 +56,9 @@ template <class System>
 struct Sample {
   Real value[System::observables];
   Moment at;
-  Wide time;
 
-  DYN_INLINE Sample(const Context<System>& context, const Real (&x)[System::dimension], const Moment& moment,
-                    const Wide& exact_time)
-      : at(moment), time(exact_time) {
+  DYN_INLINE Sample(const Context<System>& context, const Real (&x)[System::dimension], const Moment& moment)
+      : at(moment) {
     System::observe(context.constant, x, at, value);
   }
 };

@@ -63,7 +63,7 @@ struct FlowOrbit {
   DYN_COLD void start(const Here& context, const Mask& carried) {
     plot_course(context);
     elapsed = grid_steps = other_steps = 0.0;
-    const Moment at{narrow(course_.start), 0, context.point, modes()};
+    const Moment at{course_.start, 0, context.point, modes()};
     State initial;
     System::initial(context.constant, x, at, initial);
     copy_where(!carried, initial, x);
@@ -250,8 +250,8 @@ struct FlowOrbit {
     if (any(escaped || arrived)) {
       end_where(escaped, status_diverged);
       going = going && !arrived;
-      const Wide time = course_.time(elapsed);
-      const Sample<System> last(context, x, {narrow(time), 0, context.point, modes()}, time);
+
+      const Sample<System> last(context, x, {course_.time(elapsed), 0, context.point, modes()});
       analyses.each([&](auto& analysis, auto) { analysis.arrive(context, last, arrived); });
     }
     return jumped;

@@ -62,11 +62,11 @@ struct MapOrbit {
                                                                       : 8;
 
   static DYN_INLINE Moment moment(const Here& context, u64 step) {
-    return {Real(static_cast<Scalar>(step)), step, context.point};
+    return {Wide(static_cast<double>(step)), step, context.point};
   }
 
   static DYN_INLINE Sample<System> sample(const Here& context, const State& state, u64 step) {
-    return Sample<System>(context, state, moment(context, step), Wide(static_cast<double>(step)));
+    return Sample<System>(context, state, moment(context, step));
   }
 
   template <u64 Step>

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <numeric>
 
 namespace dynscan {
 namespace {
@@ -93,6 +92,7 @@ std::string Emitter::definition(Node node, NameOf name_of, bool exact) const {
       case Op::mode: return fmt::format("at.mode[{}]", term.index);
       case Op::direction: return fmt::format("at.direction[{}]", term.index);
       case Op::event: return "at.event";
+      case Op::time_mode: return fmt::format("{}(at.mode[{}])", exact ? "widen" : "", term.index);
       case Op::time: return "at.time";
       case Op::uniform: return draw("uniform", "at.points, at.step");
       case Op::normal: return draw("normal", "at.points, at.step");
@@ -121,32 +121,51 @@ std::string Emitter::definition(Node node, NameOf name_of, bool exact) const {
                      variable_name(node), value);
 }
 
-std::string Emitter::operand(Node node) {
-  if (is_literal(node)) return literal(node);
-  if (!is_hoisted(node)) return variable_name(node);
-  return fmt::format("c[{}]", slots_.try_emplace(node, slots_.size()).first->second);
+// In single precision, a forcing term would lose its phase within a few hundred periods. So terms of time
+// and parameters alone are computed in double, and rounded where they meet the state.
+bool Emitter::is_exact(Node node) const {
+  return scan_.single_precision && (graph_[node].depends & on_orbit) == on_time;
+}
+
+std::string Emitter::operand(Node node, bool exact) {
+  if (is_literal(node)) return literal(node, exact);
+  const Term& term = graph_[node];
+  if (exact && term.op == Op::negate && !is_exact(node)) return "(-" + operand(term.operands[0], true) + ")";
+  if (!is_hoisted(node)) {
+    return is_exact(node) && !exact && !term.is_condition() ? "narrow(" + variable_name(node) + ")"
+                                                            : variable_name(node);
+  }
+  const auto [entry, added] = (exact ? exact_slots_ : slots_).try_emplace(node, constants_);
+  if (added) constants_ += exact ? 2 : 1;
+  return exact ? fmt::format("(widen(c[{}]) + widen(c[{}]))", entry->second, entry->second + 1)
+               : fmt::format("c[{}]", entry->second);
 }
 
 std::string Emitter::function(const KernelSettings::Function& function) {
   if (function.kind == KernelSettings::Function::Kind::exact) {
-    std::vector<std::size_t> places(function.outputs.size());
-    std::iota(places.begin(), places.end(), 0);
+    std::string stores;
+    for (std::size_t i = 0; i < function.outputs.size(); ++i) {
+      const Node node = function.outputs[i];
+      stores +=
+          fmt::format("    out[{}] = {};\n", i, is_literal(node) ? literal(node, true) : variable_name(node));
+    }
     return fmt::format(
         "  static DYN_INLINE void {}(const Wide* input, const u64* points, Wide* out) {{\n{}  }}\n",
-        function.name, from_inputs(function.outputs, places, "out", true));
+        function.name, from_inputs(function.outputs, stores, true));
   }
   std::string shared;
   std::string each_vector;
   for (const Node node : graph_.needed_by(function.outputs, [&](Node input) { return is_hoisted(input); })) {
     if (is_literal(node) || is_hoisted(node)) continue;
-    ((graph_[node].depends & on_tangent) != 0 ? each_vector : shared) +=
-        definition(node, [&](Node input) { return operand(input); });
+    ((graph_[node].depends & on_tangent) != 0 ? each_vector : shared) += definition(
+        node, [&](Node input) { return operand(input, is_exact(node)); }, is_exact(node));
   }
   // All values are computed before any is stored, so the output may be the input.
   const bool tangent = function.kind == KernelSettings::Function::Kind::tangent;
   std::string stores;
   for (std::size_t i = 0; i < function.outputs.size(); ++i) {
-    stores += fmt::format("    out{}[{}] = {};\n", tangent ? "[k]" : "", i, operand(function.outputs[i]));
+    stores +=
+        fmt::format("    out{}[{}] = {};\n", tangent ? "[k]" : "", i, operand(function.outputs[i], false));
   }
   if (!tangent) {
     return fmt::format(
@@ -169,29 +188,29 @@ std::string Emitter::members(const KernelSettings& settings) {
   return text;
 }
 
-std::string Emitter::from_inputs(const Nodes& nodes, const std::vector<std::size_t>& places,
-                                 std::string_view array, bool exact) const {
+std::string Emitter::from_inputs(const Nodes& nodes, const std::string& stores, bool exact) const {
   std::string body;
   for (const Node node : graph_.needed_by(nodes)) {
     if (!is_literal(node)) body += definition(node, variable_name, exact);
   }
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    body += fmt::format("    {}[{}] = {};\n", array, places[i],
-                        is_literal(nodes[i]) ? literal(nodes[i], exact) : variable_name(nodes[i]));
-  }
-  return body;
+  return "    {\n" + body + stores + "    }\n";
 }
 
 std::string Emitter::prepare_function() const {
-  Nodes hoisted;
-  std::vector<std::size_t> places;
-  for (const auto& [node, slot] : slots_) {
-    hoisted.push_back(node);
-    places.push_back(slot);
+  std::string body;
+  for (const bool exact : {false, true}) {
+    Nodes hoisted;
+    std::string stores;
+    for (const auto& [node, slot] : exact ? exact_slots_ : slots_) {
+      hoisted.push_back(node);
+      stores += exact ? fmt::format("    c[{0}] = narrow({2});\n    c[{1}] = narrow({2} - widen(c[{0}]));\n",
+                                    slot, slot + 1, variable_name(node))
+                      : fmt::format("    c[{}] = {};\n", slot, variable_name(node));
+    }
+    body += from_inputs(hoisted, stores, exact);
   }
   return fmt::format(
-      "  static DYN_INLINE void prepare(const Wide* input, const u64* points, Real* c) {{\n{}  }}\n",
-      from_inputs(hoisted, places, "c", false));
+      "  static DYN_INLINE void prepare(const Wide* input, const u64* points, Real* c) {{\n{}  }}\n", body);
 }
 
 }  // namespace dynscan

@@ -20,24 +20,26 @@ class Emitter {
   // Terms that stay the same along an orbit are computed once, by the function that this writes. Call
   // it last.
   std::string prepare_function() const;
-  std::size_t constants() const { return slots_.size(); }
+  std::size_t constants() const { return constants_; }
 
  private:
   std::string function(const KernelSettings::Function& function);
-  std::string operand(Node node);
+  std::string operand(Node node, bool exact);
+  bool is_exact(Node node) const;
   bool is_literal(Node node) const;
   bool is_hoisted(Node node) const;
   // Where `name_of` gives the operands' names.
   template <class NameOf>
   std::string definition(Node node, NameOf name_of, bool exact = false) const;
   std::string literal(Node node, bool exact = false) const;
-  // Computes `nodes` from the axes' values alone; the values go to `array` at `places`.
-  std::string from_inputs(const Nodes& nodes, const std::vector<std::size_t>& places, std::string_view array,
-                          bool exact) const;
+  // Computes `nodes` from the axes' values alone, in a block of its own that ends with `stores`.
+  std::string from_inputs(const Nodes& nodes, const std::string& stores, bool exact) const;
 
   const Scan& scan_;
   const Graph& graph_;
   std::map<Node, std::size_t> slots_;
+  std::map<Node, std::size_t> exact_slots_;  // two each: the value, and what rounding took off it
+  std::size_t constants_ = 0;
 };
 
 }  // namespace dynscan

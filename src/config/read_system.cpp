@@ -179,6 +179,14 @@ Node read_zero(Setting& holder, System& system, Scope& scope) {
       system.graph.number_of(term.operands[2]) == 0.0) {
     zero.fail(zero.title() + " is a condition; write the term that passes through 0, as in x - 1 for x > 1");
   }
+  for (const Node part : system.graph.needed_by({node})) {
+    const Term& inner = system.graph[part];
+    if (inner.op < Op::sign || inner.op > Op::mod || (inner.depends & on_orbit) == 0) continue;
+    zero.fail(
+        fmt::format("{} uses {}, whose jumps would pass for zeros; write a continuous term, as in "
+                    "sin(2*pi*t) for mod(t, 1)",
+                    zero.title(), find_builtin(inner.op)->name));
+  }
   if ((term.depends & on_orbit) == 0) zero.fail(zero.title() + " never changes; it must use a variable or t");
   return node;
 }

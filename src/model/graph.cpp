@@ -53,7 +53,8 @@ unsigned leaf_dependence(Op op) {
     case Op::direction:
     case Op::event: return on_state;
     case Op::tangent: return on_tangent;
-    case Op::time: return on_time;
+    case Op::time:
+    case Op::time_mode: return on_time;
     case Op::uniform:
     case Op::normal: return on_noise;
     default: return on_point;

@@ -18,8 +18,9 @@ namespace dynscan {
 enum class Op : std::uint8_t {
   // Leaves. `index` tells which input, variable or place of drawing.
   number, truth, input, state, tangent, time, uniform, normal, point_uniform, point_normal,
-  // For flows: the side of a switch, a component of a direction to differentiate along, an event's number.
-  mode, direction, event,
+  // For flows: the side of a switch (`time_mode` if time alone throws it), a component of a direction to
+  // differentiate along, and an event's number.
+  mode, time_mode, direction, event,
   // Its operand's value. Nothing is folded or fused through it, so that a parameter gives the same
   // bits whether it is fixed or scanned.
   parameter,

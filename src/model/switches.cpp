@@ -38,7 +38,8 @@ class Rewriter {
 
   Node add_mode(Node right_mode) {
     system_.modes.push_back(right_mode);
-    return g_.leaf(Op::mode, static_cast<int>(system_.modes.size()) - 1);
+    return g_.leaf((g_[right_mode].depends & on_state) != 0 ? Op::mode : Op::time_mode,
+                   static_cast<int>(system_.modes.size()) - 1);
   }
 
   // The result stays `mode` while the argument is within [mode + low, mode + low + 1].

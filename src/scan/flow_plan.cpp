@@ -37,6 +37,7 @@ void plan_surfaces(Scan& scan, KernelSettings& settings) {
   const std::size_t dimension = system.dimension();
   Nodes guards;
   KernelSettings::Integers directions;
+  KernelSettings::Integers start_sides;
   Nodes reset(dimension, g.number(0));
   for (const Event& event : system.events) {
     const Node number = g.number(static_cast<double>(guards.size()));
@@ -45,13 +46,17 @@ void plan_surfaces(Scan& scan, KernelSettings& settings) {
       reset[i] = guards.empty() ? event.reset[i] : g.select(chosen, event.reset[i], reset[i]);
     guards.push_back(event.zero);
     directions.push_back(event.direction);
+    start_sides.push_back((g[event.zero].depends & on_state) != 0 ? -event.direction : 0);
   }
-  directions.push_back(0);  // An array cannot be empty.
+  // An array cannot be empty.
+  directions.push_back(0);
+  start_sides.push_back(0);
   guards.insert(guards.end(), system.guards.begin(), system.guards.end());
   settings.set_integer("event_count", system.events.size());
   settings.set_integer("guard_count", guards.size());
   settings.set_integer("mode_count", system.modes.size());
   settings.set("event_direction", directions);
+  settings.set("start_side", start_sides);
   if (guards.empty()) return;
   settings.functions.insert(settings.functions.end(),
                             {{"guards", guards},

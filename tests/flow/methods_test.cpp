@@ -186,6 +186,54 @@ TEST_P(Flows, BlowUpSlidingAndBadTimesGetAStatus) {
   EXPECT_EQ(scan(config, {"--set", "orbit.dt=0.01"})["status"], (Values{1, 2, 3, 2, 1, 3}));
 }
 
+TEST_P(Flows, ForcingKeepsItsPhaseInSinglePrecision) {
+  const Data data = scan(example("duffing"),
+                         {"--set", "precision=single", "--set", "scan.force=[0.2, 0.24, 0.28]", "--set",
+                          "orbit={time: 4000*2*pi/w, transient: 3000*2*pi/w}", "--set", "scan.w=[1.2]"});
+  EXPECT_EQ(data["period"], (Values{1, 1, 2}));
+  const Data pulses =
+      scan(ode("x: 0", "x: 'if(mod(t, 0.1) < 0.01, 1, 0) + sin(-w*t)'", "parameters: {w: 20*pi}") +
+           "orbit: {start: 1e5 + 0.05, time: 1}\nprecision: single\nanalysis: {last_states: {}}");
+  EXPECT_NEAR(pulses["last_states"][0], 0.1, 1e-5);
+}
+
+TEST_P(Flows, AnOrbitThatStartsOnAWallDoesNotPassThroughIt) {
+  const Data data =
+      scan(ode("x: 0, v: 0", "x: v, v: -2", "events: [{zero: x, direction: down, set: {v: -v}}]") +
+           "scan: {v: [1, -1, 0]}\norbit: {time: 10.5}\nanalysis: {last_states: {}}");
+  EXPECT_TRUE(agree(data["last_states"], {0.25, 0, 0.25, 0, NAN, NAN}, 1e-9));
+  EXPECT_EQ(data["status"], (Values{1, 1, 3}));
+}
+
+TEST_P(Flows, AnAnglesWrapIsNoExtremeButCanBeItsSection) {
+  const Data swinging = scan(
+      ode("a: 0", "a: cos(t)", "periodic: {a: 2*pi}") +
+      "orbit: {time: 40*pi}\nsection: {maxima: a}\nanalysis: {period: {max: 4}, statistics: [wave_number]}");
+  EXPECT_EQ(swinging["period"], Values{1});
+  EXPECT_TRUE(agree(swinging["wave_number"], {0.5 / M_PI}, 1e-12));
+  const Data turning =
+      scan(ode("a: 1", "a: w", "parameters: {w: 1}, periodic: {a: 2*pi}") +
+           "scan: {w: [1, -1]}\norbit: {time: 13}\nsection: {zero: a}\nanalysis: {last_states: {count: 3}}");
+  EXPECT_TRUE(agree(turning["last_times"], {NAN, 2 * M_PI - 1, 4 * M_PI - 1, NAN, 1, 1 + 2 * M_PI}, 1e-9));
+}
+
+TEST_P(Flows, SurfacesMetAtOnceEachHaveTheirSaltationMatrix) {
+  const std::string rest = "orbit: {time: 2000, transient: 100}\nanalysis: {lyapunov: {}}";
+  const std::string events =
+      "events: [{zero: u - 1, direction: up, set: {u: 0}}, {zero: v - 1, direction: up, set: {v: 0}}]";
+  EXPECT_TRUE(agree(scan(ode("u: 0, v: 0", "u: 2 - u, v: 2 - v", events) + rest)["lyapunov"], {0, 0}, 1e-3));
+  // Two relays in step; the second's one switch is written as two.
+  const std::string relays = "x: y, y: -x - 0.2*y + sign(y), p: q, q: -p - 0.2*q + (q >= 0) - (q < 0)";
+  EXPECT_TRUE(
+      agree(scan(ode("x: 2, y: 1, p: 2, q: 1", relays) + rest)["lyapunov"], {0, 0, -0.1, -0.1}, 1e-3));
+}
+
+TEST_P(Flows, ASpiralThatHasComeToRestHasNoPeriod) {
+  const Data data = scan(ode("x: 1, y: 0", "x: y, y: -x - 0.1*y") +
+                         "orbit: {time: 1000}\nsection: {maxima: x}\nanalysis: {period: {max: 4}}");
+  EXPECT_EQ(data["period"], Values{0});
+}
+
 TEST_P(Flows, ACarriedSweepShowsHysteresis) {
   const Data data = scan(
       ode("x: -1", "x: r + x - x^3", "parameters: {r: 0}") +

@@ -15,7 +15,7 @@ system:
   equations: {x: v, v: "-x - 0.05*v + force*if(mod(t, 2.3) < 1, 1, -1)"}
   events: [{zero: x, direction: down, set: {v: -0.8*v}}]
 scan: {force: [0.3, 1.1], x: {from: 0.1, to: 30, points: 37}}
-orbit: {time: 300, transient: 20}
+orbit: {time: 2000, transient: 20}
 section: {maxima: x}
 analysis:
   statistics: {}
@@ -86,6 +86,7 @@ TEST_F(ProgramTest, MistakesInAFlowAreNamed) {
            {"analysis.period={}", "add one, as in section: {maxima: x}"},
            {"section={zero: x, every: 1}", "a section is one of"},
            {"section={zero: x > 1}", "section.zero is a condition"},
+           {"section={zero: floor(x) - 1}", "section.zero uses floor, whose jumps would pass for zeros"},
            {"section={maxima: zz}", "section.maxima cannot be 'zz'; did you mean 'z'?"},
            {"system.events=[{zero: x, set: {rho: 1}}]", "'rho' in system.events[0].set is not a variable"},
            {"system.equations.x=normal()", "the equation for x draws random numbers"},

@@ -150,6 +150,6 @@ if [[ ${2:-} == --limits ]]; then
   await logged "resuming with"
   scancel "$job"
   await nodes_idle
-  job_is JobState=CANCELLED
+  await job_is JobState=CANCELLED
   echo "time limits: stopped by Slurm's signal, and by the job's end without one; a cancelled job stays cancelled"
 fi

@@ -8,7 +8,8 @@ namespace {
 DYNSCAN_ON_BOTH_BACKENDS(Format1);
 
 TEST_P(Format1, FinishedFilesOpenAndUnfinishedOnesResumeFromWhereTheyStand) {
-  std::filesystem::copy(source_path("tests/fixtures/format1"), path(""), std::filesystem::copy_options::recursive);
+  std::filesystem::copy(source_path("tests/fixtures/format1"), path(""),
+                        std::filesystem::copy_options::recursive);
   EXPECT_EQ(info("map_packed.h5", "/state"), "complete");
   EXPECT_EQ(Data(path("map_packed.h5")).differing(Data(path("map.h5"))), Names{});
   for (const std::string kind : {"map", "flow"}) {

@@ -78,17 +78,21 @@ class CudaEngine final : public Engine {
     zero(launch.report, sizeof *launch.report);
     wait("preparing a launch");
     const BusyTime::Interval running(device_.busy);
-    u64 blocks = divide_up(launch.units, dyn::block_threads);
+    const char* kernel = pass == Pass::survey ? "dynscan_survey" : "dynscan_advance";
     if (pass == Pass::main && device_.traits.tiled != 0) {
       const u64 bundle = std::min<u64>(bundle_points, launch.units);
-      blocks = launch.units / bundle * divide_up(bundle, dyn::block_threads);
-    } else if (launch.fresh == 0) {
-      run("dynscan_gather", blocks, dyn::block_threads, launch);
-      launch.queued = read<dyn::LaunchReport>().queued;
-      blocks = divide_up(launch.queued, dyn::block_threads);
+      run(kernel, launch.units / bundle * divide_up(bundle, dyn::block_threads), dyn::block_threads, launch);
+    } else {
+      if (launch.fresh == 0) {
+        run("dynscan_gather", divide_up(launch.units, dyn::block_threads), dyn::block_threads, launch);
+        launch.queued = read<dyn::LaunchReport>().queued;
+      }
+      // Few orbits go in small blocks, which spread over all multiprocessors.
+      const u64 orbits = launch.fresh != 0 ? launch.units : launch.queued;
+      const unsigned threads =
+          orbits < device_.most_teams * warp_threads / 2 ? warp_threads : dyn::block_threads;
+      if (orbits != 0) run(kernel, divide_up(orbits, threads), threads, launch);
     }
-    if (blocks != 0)
-      run(pass == Pass::survey ? "dynscan_survey" : "dynscan_advance", blocks, dyn::block_threads, launch);
     auto report = read<dyn::LaunchReport>();
     report.started = launch.units;
     return report;
@@ -96,7 +100,7 @@ class CudaEngine final : public Engine {
 
   void finish(const dyn::Launch& launch, u64 bundles, u64 teams, u64 words_each) override {
     const BusyTime::Interval running(device_.busy);
-    run("dynscan_finish", teams, words_each <= 64 ? 32 : dyn::block_threads, launch, bundles);
+    run("dynscan_finish", teams, words_each <= 64 ? warp_threads : dyn::block_threads, launch, bundles);
     wait("finishing bundles");
   }
 
@@ -106,6 +110,7 @@ class CudaEngine final : public Engine {
   }
 
  private:
+  static constexpr unsigned warp_threads = 32;
   static constexpr u64 staging_bytes = u64{4} << 20;
 
   template <class... Argument>
