@@ -10,9 +10,8 @@
 namespace dynscan {
 namespace {
 
-CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& purpose,
-                      const std::string& example) {
-  return *app.add_subcommand(name, purpose)->footer("Example:\n  " + example);
+CLI::App& add_command(CLI::App& app, const char* name, const char* purpose, const char* example) {
+  return *app.add_subcommand(name, purpose)->footer(std::string("Example:\n  ") + example);
 }
 
 CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& kind,
