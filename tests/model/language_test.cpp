@@ -1,6 +1,7 @@
 // The expression language, as kernels evaluate and differentiate it.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "model/scope.hpp"
