@@ -27,8 +27,14 @@ void check_restart_files(const Scan& scan, StartingPoint& start) {
   std::set<std::string> lost;
   // A shared bundle's grid may already hold steps of the lost orbits, so all of it starts anew.
   std::set<u64> spoilt;
+  // Reading all saved orbits of a large job would hold up its start. Workers check the rest as they read
+  // them.
+  u64 reading_budget = u64{1} << 30;
   for (Record::Unfinished& entry : record.unfinished) {
-    if (!entry.orbits || start.folder.holds(entry.orbits)) continue;
+    if (!entry.orbits) continue;
+    const bool read_now = entry.orbits.bytes <= reading_budget;
+    if (read_now) reading_budget -= entry.orbits.bytes;
+    if (read_now ? start.folder.read(entry.orbits).has_value() : start.folder.holds(entry.orbits)) continue;
     lost.insert(start.folder.path_of(std::exchange(entry.orbits, {}).id).string());
     for (const Record::SharedBundle& open : record.shared) {
       if (entry.units.begin < (open.bundle + 1) * size && entry.units.end > open.bundle * size)

@@ -136,18 +136,25 @@ TEST_F(Failure, ADamagedRestartFileIsNeverUsed) {
   expect_resumes_to(unbroken, "is missing or damaged; that work starts anew");
 }
 
-TEST_F(Failure, DamagedOrbitsAreNamed) {
-  write("scan.yaml", endless_scan);
-  const auto process = start({run() + Names{"--checkpoint-every", "20ms"}});
-  ASSERT_TRUE(eventually([&] { return !restart_files(path("scan.h5")).empty(); }));
-  process->signal(SIGUSR1);
-  process->wait();
-  const Path file = restart_files(path("scan.h5")).at(0);
-  flip_byte(file, 70);
-  const Outcome outcome = dynscan({{"resume", "scan.h5"}});
+TEST_F(Failure, OrbitsThatAWorkerFindsDamagedStopTheRunAndStartAnew) {
+  const Data unbroken = scan(long_scan);
+  const auto first =
+      start({run() + Names{"--threads", "6", "--batch-points", "209", "--checkpoint-every", "20ms"}});
+  ASSERT_TRUE(eventually(
+      [&] { return exists("scan.h5") && read_output(path("scan.h5")).record.files().size() >= 4; }));
+  first->signal(SIGUSR1);
+  ASSERT_EQ(first->wait().code, 75);
+
+  // One worker takes them up in turn, after the start has found them whole.
+  const auto second = start({{"resume", "scan.h5", "--threads", "1", "--batch-points", "1"}});
+  ASSERT_TRUE(eventually([&] { return second->errors_so_far().find("back end") != std::string::npos; }));
+  second->signal(SIGSTOP);
+  for (const Path& file : restart_files(path("scan.h5"))) flip_byte(file, 70);
+  second->signal(SIGCONT);
+  const Outcome outcome = second->wait();
   EXPECT_EQ(outcome.code, 75);
-  EXPECT_TRUE(contains(outcome.err, file.filename().string() + ", whose orbits will start anew"));
-  EXPECT_TRUE(contains(dynscan({{"resume", "scan.h5", "--time-limit", "1ms"}}).err, "that work starts anew"));
+  EXPECT_TRUE(contains(outcome.err, ".state, whose orbits will start anew"));
+  expect_resumes_to(unbroken, "that work starts anew");
 }
 
 TEST_F(Failure, AnOutputThatIsReplacedDuringTheRunIsNotCalledComplete) {
