@@ -1,7 +1,7 @@
 // What the host and a kernel tell each other. Both sides compile this header.
 #pragma once
 
-#include "kernels/portable.hpp"
+#include "kernels/doubts.hpp"
 
 namespace dyn {
 
@@ -15,23 +15,6 @@ enum Status : u8 {
   status_no_crossing = 5,
   status_kinds = 6
 };
-
-// Reasons to doubt a result. Kernels set bit 3 + i of a point's or a bundle's marker, with i counted within
-// each group. The host counts these bits and clears them.
-enum Doubt : u8 {
-  doubt_exponents,
-  doubt_unsettled,
-  doubt_past_cap,
-  first_bundle_doubt,
-  doubt_outside_grid = first_bundle_doubt,
-  doubt_sparse_bands,
-  doubt_sparse_boxes,
-  doubt_kinds
-};
-constexpr u8 status_bits = 7;
-DYN_INLINE constexpr u8 bit_of(Doubt doubt) {
-  return 8 << (doubt < first_bundle_doubt ? doubt : doubt - first_bundle_doubt);
-}
 
 constexpr int max_results = 48;
 constexpr u32 block_threads = 256;

@@ -31,7 +31,7 @@ Tally take_tally(const Scan& scan, Rows& rows) {
       if (counts[marker] == 0) continue;
       if (!of_bundles) tally.status[marker & dyn::status_bits] += counts[marker];
       for (dyn::u8 doubt = 0; doubt < dyn::doubt_kinds; ++doubt) {
-        if ((doubt >= dyn::first_bundle_doubt) == of_bundles && (marker & bit_of(dyn::Doubt{doubt})) != 0)
+        if (is_of_bundles(dyn::Doubt{doubt}) == of_bundles && (marker & bit_of(dyn::Doubt{doubt})) != 0)
           tally.doubts[doubt] += counts[marker];
       }
     }

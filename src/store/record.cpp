@@ -21,7 +21,9 @@ void put_tally(const Tally& tally, Json& holder) {
 Tally get_tally(const Json& holder) {
   Tally tally;
   holder.at("tally").get_to(tally.status);
-  if (holder.contains("doubts")) holder.at("doubts").get_to(tally.doubts);
+  // Earlier versions knew fewer doubts, or none.
+  const auto doubts = holder.value("doubts", std::vector<u64>{});
+  std::copy_n(doubts.begin(), std::min(doubts.size(), tally.doubts.size()), tally.doubts.begin());
   return tally;
 }
 
