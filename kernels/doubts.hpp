@@ -14,11 +14,15 @@ enum Doubt : u8 {
   doubt_outside_grid,
   doubt_sparse_bands,
   doubt_sparse_boxes,
+  doubt_large_offset,
+  doubt_many_attractors,
+  doubt_unclear_bands,
   doubt_kinds
 };
 
 DYN_INLINE constexpr bool is_of_bundles(Doubt doubt) {
-  return doubt == doubt_outside_grid || doubt == doubt_sparse_bands || doubt == doubt_sparse_boxes;
+  return doubt == doubt_outside_grid || doubt == doubt_sparse_bands || doubt == doubt_sparse_boxes ||
+         doubt == doubt_many_attractors || doubt == doubt_unclear_bands;
 }
 
 // The status takes a marker's low bits, which leaves five for the doubts of points, and five for bundles'.

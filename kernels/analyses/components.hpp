@@ -5,38 +5,8 @@
 
 namespace dyn {
 
-// `Shape` gives rank, bins(axis) and cells. Each thread of the team gets its share of the count.
-template <class Shape>
-class Components {
- public:
-  static constexpr u32 words = (Shape::cells + 31) / 32;
-
-  // Above one dimension the team's scratch must hold a word for each cell.
-  static DYN_INLINE u32 count(const Team& team, const u32* bits) {
-    u32 found = 0;
-    if constexpr (Shape::rank == 1) {
-      for (u32 i = team.rank; i < words; i += team.size) {
-        const u32 set_before = bits[i] << 1 | (i == 0 ? 0 : bits[i - 1] >> 31);
-        found += scalar::count_bits(bits[i] & ~set_before);
-      }
-    } else {
-      u32* parent = team.scratch;
-      for_each_set(team, bits, [&](u32 cell) { parent[cell] = cell; });
-      for_each_set(team, bits, [&](u32 cell) { join_earlier_neighbours(bits, parent, cell); });
-      for_each_set(team, bits, [&](u32 cell) { found += read(parent, cell) == cell ? 1 : 0; });
-    }
-    return found;
-  }
-
- private:
-  template <class F>
-  static DYN_INLINE void for_each_set(const Team& team, const u32* bits, F&& visit) {
-    for (u32 i = team.rank; i < words; i += team.size) {
-      for (u32 rest = bits[i]; rest != 0; rest &= rest - 1) visit(i * 32 + scalar::lowest_bit(rest));
-    }
-    Team::sync();
-  }
-
+// Sets of cells, as trees in an array of parents. A root is its own parent.
+struct Forest {
   static DYN_INLINE u32 read(const u32* parent, u32 cell) { return read_shared(parent + cell); }
 
   // A parent only ever falls, and always to a cell of the same group, so threads need no locks.
@@ -60,6 +30,39 @@ class Components {
       a = old;  // Another thread linked it first: that link must be kept too.
     }
   }
+};
+
+// `Shape` gives rank, bins(axis) and cells. Each thread of the team gets its share of the count.
+template <class Shape>
+class Components {
+ public:
+  static constexpr u32 words = (Shape::cells + 31) / 32;
+
+  // Above one dimension the team's scratch must hold a word for each cell.
+  static DYN_INLINE u32 count(const Team& team, const u32* bits) {
+    u32 found = 0;
+    if constexpr (Shape::rank == 1) {
+      for (u32 i = team.rank; i < words; i += team.size) {
+        const u32 set_before = bits[i] << 1 | (i == 0 ? 0 : bits[i - 1] >> 31);
+        found += scalar::count_bits(bits[i] & ~set_before);
+      }
+    } else {
+      u32* parent = team.scratch;
+      for_each_set(team, bits, [&](u32 cell) { parent[cell] = cell; });
+      for_each_set(team, bits, [&](u32 cell) { join_earlier_neighbours(bits, parent, cell); });
+      for_each_set(team, bits, [&](u32 cell) { found += Forest::read(parent, cell) == cell ? 1 : 0; });
+    }
+    return found;
+  }
+
+ private:
+  template <class F>
+  static DYN_INLINE void for_each_set(const Team& team, const u32* bits, F&& visit) {
+    for (u32 i = team.rank; i < words; i += team.size) {
+      for (u32 rest = bits[i]; rest != 0; rest &= rest - 1) visit(i * 32 + scalar::lowest_bit(rest));
+    }
+    Team::sync();
+  }
 
   static DYN_INLINE void join_earlier_neighbours(const u32* bits, u32* parent, u32 cell) {
     u32 directions = 1;
@@ -79,7 +82,8 @@ class Components {
         stride *= bins;
         digits /= 3;
       }
-      if (exists && ((bits[neighbour / 32] >> (neighbour % 32)) & 1) != 0) join(parent, cell, neighbour);
+      if (exists && ((bits[neighbour / 32] >> (neighbour % 32)) & 1) != 0)
+        Forest::join(parent, cell, neighbour);
     }
   }
 };

@@ -1,10 +1,11 @@
 // The attractor that a flow's orbit has reached. Its points are those of the section. Without one, they are
-// the maxima of a fixed mixture of the variables, and the states before jumps.
+// maxima and the states before jumps. With a scale, the maxima are those of the first feature that keeps
+// swinging, which takes no units to choose; otherwise they are those of a fixed mixture of the variables.
 #pragma once
 
 #include "kernels/attractors/fingerprint.hpp"
-#include "kernels/flow/step.hpp"
-#include "kernels/matrix.hpp"
+#include "kernels/attractors/peaks.hpp"
+#include "kernels/attractors/stability.hpp"
 
 namespace dyn {
 
@@ -15,23 +16,36 @@ struct FlowAttractors : Fingerprint<Settings> {
   using Step = FlowStep<System>;
   using Features = typename Fingerprint<Settings>::Features;
   static constexpr int dimension = System::dimension;
+  static constexpr int features = Settings::features;
+  static constexpr bool scaled = Settings::scaled;
   static constexpr bool follows_flow = true;
   static constexpr bool also_sees_section = true;
 
-  Wide block;               // of the last point
-  Wide searching_since;     // the time of the point that returns are to
-  Wide closed_at;           // the end of the last lap
-  Real resting[dimension];  // the state at the start of the last block
-  Real unrest;              // the farthest from it since, in tolerances; negative until then
+  Wide block;            // of the last point
+  Wide searching_since;  // the time of the point that returns are to
+  Wide closed_at;        // the end of the last lap
+  Real unrest;           // how far it moves in the last block, in tolerances; negative until then
   Mask rising;
-  // The largest in the window. An error in a point's timing moves a variable by a share of its whole swing.
+
+  // Without a scale. Sizes are the largest in the window, since an error in a point's timing moves a variable
+  // by a share of its whole swing.
+  Real resting[dimension];  // the state at the start of the last block
   Real size[dimension];
   Features feature_size;
+
+  // With a scale.
+  Wide stretch_ends;  // in blocks from the window's start
+  Real lead;          // the feature whose maxima are the points
+  Features noise;     // the integrator's error at the last stretch's end
 
   template <class Visitor>
   DYN_INLINE void fields(Visitor& visit) {
     Fingerprint<Settings>::fields(visit);
-    visit(block, searching_since, closed_at, resting, unrest, rising, size, feature_size);
+    if constexpr (scaled) {
+      visit(block, searching_since, closed_at, unrest, rising, stretch_ends, lead, noise);
+    } else {
+      visit(block, searching_since, closed_at, resting, unrest, rising, size, feature_size);
+    }
   }
 
   DYN_INLINE void reset(const Here& context) {
@@ -42,6 +56,9 @@ struct FlowAttractors : Fingerprint<Settings> {
     fill(feature_size, Real(0));
     unrest = Real(-1);
     rising = no_lanes();
+    stretch_ends = -blocks / 2;
+    lead = Real(0);
+    fill(noise, Real(0));
   }
 
   DYN_INLINE void set_course(const Course& course, const Wide& after) {
@@ -51,15 +68,25 @@ struct FlowAttractors : Fingerprint<Settings> {
   }
 
   DYN_INLINE Mask may_cruise_to(const Wide& elapsed, const Wide&) const {
-    return elapsed < start_of(System::has_section ? blocks - 1 : 0);
+    const Mask unwatched = elapsed < start_of(System::has_section ? blocks - 1 : 0);
+    return scaled ? unwatched && elapsed < start_of(stretch_ends) : unwatched;
+  }
+
+  DYN_INLINE void glide(const Step& step) {
+    if constexpr (scaled) measure(step.context, step.trial.start, step.moment(Real(0)), all_lanes());
   }
 
   DYN_INLINE void observe(const Here& context, const Sample<System>& seen, const Mask& lanes) {
-    if (any(lanes)) add_point(context, seen.value, abs(seen.at.time - start_), lanes);
+    if (any(lanes)) add_point(context, seen.value, seen.at, abs(seen.at.time - start_), lanes);
   }
 
   DYN_INLINE void follow(const Step& step, const Real& cut, const Wide&, const Mask& accepted) {
     const Wide reached = step.elapsed(cut);
+    if constexpr (scaled) {
+      measure(step.context, step.trial.start, step.moment(Real(0)), accepted);
+      if (any(accepted && reached > start_of(stretch_ends))) end_stretches(step, reached, accepted);
+      if constexpr (System::has_section) return;
+    }
     const Mask lanes = accepted && reached > start_of(System::has_section ? blocks - 1 : 0);
     if (any(lanes)) watch(step, cut, reached, lanes);
   }
@@ -67,21 +94,36 @@ struct FlowAttractors : Fingerprint<Settings> {
   template <class Jump>
   DYN_INLINE void cross(const Jump& jump) {
     if constexpr (!System::has_section) {
+      // Where terms are chosen, the jumps of other variables, such as a drifting angle's, mean nothing.
+      Mask jumps = jump.lanes;
+      if constexpr (Settings::chosen_terms)
+        jumps = jumps && lead_term(jump.context, jump.before, jump.at) !=
+                             lead_term(jump.context, jump.landed, jump.at);
+      if constexpr (Settings::chosen_terms)
+        jumps = jumps || (jump.lanes && mixed(jump.landed) != mixed(jump.after));
       const Wide elapsed = abs(jump.at.time - start_);
-      const Mask lanes = jump.lanes && elapsed > after_;
-      if (any(lanes)) add_point(jump.context, jump.before, elapsed, lanes);
-      rising = rising && !jump.lanes;
+      const Mask lanes = jumps && elapsed > after_;
+      if (any(lanes)) add_point(jump.context, jump.before, jump.at, elapsed, lanes);
+      rising = rising && !jumps;
     }
   }
 
   DYN_COLD void arrive(const Here& context, const Sample<System>& seen, const Mask& lanes) {
     this->window.close_block(lanes);
+    if constexpr (scaled) {
+      // The last block may hold only a part of a lap, so its sizes count only for an orbit at rest.
+      measure(context, seen.value, seen.at, lanes);
+      Scale<Settings> at_end = this->scale;
+      at_end.judge(context.constant, noise, Scalar(0.5), lanes);
+      unrest = select(lanes, select(at_end.rests(), Real(0), Real(2)), unrest);
+      this->scale.take_judgement(lanes && at_end.rests(), at_end);
+    }
     const Mask rests = lanes && unrest <= Real(1);
     if (!any(rests)) return;
     Features feature;
-    this->features_of(context, seen.value, feature);
+    this->features_of(context, seen.value, seen.at, feature);
     this->cycle.clear(rests);
-    this->cycle.add(feature, rests);
+    this->cycle.add(feature, this->cycle_directions, rests);
     this->extent.clear(rests);
     note_state(seen.value, rests);
     note_size(context, seen.value, rests);
@@ -95,9 +137,9 @@ struct FlowAttractors : Fingerprint<Settings> {
                                                         : kind_aperiodic;
     const bool cycle = kind == kind_cycle;
     const auto period = static_cast<u32>(cycle && System::has_section ? lane(this->returns.due, index) : 0);
-    double sizes[Settings::features];
+    double sizes[features];
     DYN_UNROLL
-    for (int i = 0; i < Settings::features; ++i) sizes[i] = lane(feature_size[i], index);
+    for (int i = 0; i < features; ++i) sizes[i] = lane(feature_size[i], index);
     this->enter(context, index, outcome,
                 {kind, period, cycle ? lane(closed_at - searching_since, index) / laps : 0,
                  2.0 * lane(this->returns.taken, index)},
@@ -105,11 +147,11 @@ struct FlowAttractors : Fingerprint<Settings> {
   }
 
  private:
-  static constexpr double blocks = Window<Settings::features>::blocks;
+  static constexpr double blocks = Window<features>::blocks;
 
   Wide start_, after_, block_length_;
 
-  DYN_INLINE Wide start_of(double number) const { return fma(Wide(number), block_length_, after_); }
+  DYN_INLINE Wide start_of(const Wide& number) const { return fma(number, block_length_, after_); }
 
   DYN_INLINE void note_state(const Real* x, const Mask& lanes) {
     this->extent.add(x, x, lanes);
@@ -118,17 +160,90 @@ struct FlowAttractors : Fingerprint<Settings> {
   }
 
   DYN_INLINE void note_size(const Here& context, const Real* x, const Mask& lanes) {
+    if constexpr (scaled) return;
     Features feature;
-    this->features_of(context, x, feature);
+    this->features_of(context, x, Moment{}, feature);
     DYN_UNROLL
     for (int i = 0; i < dimension; ++i) size[i] = select(lanes, greater(abs(x[i]), size[i]), size[i]);
     DYN_UNROLL
-    for (int i = 0; i < Settings::features; ++i)
+    for (int i = 0; i < features; ++i)
       feature_size[i] = select(lanes, greater(abs(feature[i]), feature_size[i]), feature_size[i]);
   }
 
+  DYN_INLINE void measure(const Here& context, const Real* x, const Moment& at, const Mask& lanes) {
+    Features feature;
+    this->features_of(context, x, at, feature);
+    this->scale.add(feature, lanes);
+  }
+
+  // Stretches are a quarter of the window, which is enough for the longest lap that can close twice. Sizes
+  // are judged where the window begins, and where the search does. The last block is a stretch of its own.
+  DYN_COLD void end_stretches(const Step& step, const Wide& reached, Mask lanes) {
+    Real errors[dimension + 1];
+    step.noise(errors);
+    while (any(lanes = lanes && reached > start_of(stretch_ends))) {
+      const Real theta = step.theta_of(start_of(stretch_ends));
+      Real x[dimension];
+      step.trial.at(theta, x);
+      measure(step.context, x, step.moment(theta), lanes);
+      DYN_UNROLL
+      for (int i = 0; i < features; ++i) {
+        if (Settings::variable(i) >= 0)
+          noise[i] = select(lanes, errors[larger<i64>(Settings::variable(i), 0)], noise[i]);
+      }
+      const Mask searches = stretch_ends == Wide(blocks / 2);
+      const Mask judged = lanes && (searches || stretch_ends == Wide(0.0));
+      this->scale.judge(step.context.constant, noise, Scalar(0.5), judged);
+      choose_lead(judged);
+      this->aim_window(judged);
+      this->scale.close_stretch(lanes);
+      measure(step.context, x, step.moment(theta), lanes);
+      stretch_ends = select(lanes, stretch_ends + select(searches, Wide(blocks / 2 - 1), Wide(blocks / 4)),
+                            stretch_ends);
+    }
+  }
+
+  DYN_INLINE void choose_lead(const Mask& lanes) {
+    const Real before = lead;
+    DYN_UNROLL
+    for (int i = features - 1; i >= 0; --i) lead = select(lanes && this->scale.swings(i), Real(i), lead);
+    rising = rising && lead == before;
+  }
+
+  DYN_INLINE Real of_lead(const Features& values) const {
+    Real value = values[0];
+    DYN_UNROLL
+    for (int i = 1; i < features; ++i) value = select(lead == Real(i), values[i], value);
+    return value;
+  }
+
+  DYN_INLINE Real lead_term(const Here& context, const Real* x, const Moment& at) const {
+    Features feature;
+    this->features_of(context, x, at, feature);
+    return of_lead(feature);
+  }
+
+  // The quantity whose maxima are sought, from values of the variables; 0 where it is a recorded term.
+  DYN_INLINE Real mixed(const Real* values) const {
+    if constexpr (scaled) {
+      Features picked;
+      DYN_UNROLL
+      for (int i = 0; i < features; ++i)
+        picked[i] = Settings::variable(i) >= 0 ? values[larger<i64>(Settings::variable(i), 0)] : Real(0);
+      return of_lead(picked);
+    } else {
+      Real sum = Real(0);
+      DYN_UNROLL
+      for (int i = 0; i < dimension; ++i) sum = fma(Real(generic_component(1, i)), values[i], sum);
+      return sum;
+    }
+  }
+
   // The window's second half is searched for a cycle.
-  DYN_COLD void add_point(const Here& context, const Real* x, const Wide& elapsed, const Mask& lanes) {
+  DYN_COLD void add_point(const Here& context, const Real* x, const Moment& at, const Wide& elapsed,
+                          const Mask& lanes) {
+    Features feature;
+    this->features_of(context, x, at, feature);
     const Wide now = lesser(floor((elapsed - after_) / block_length_), Wide(blocks - 1));
     const Mask searching = lanes && now >= Wide(blocks / 2);
     const Mask begins = searching && block < Wide(blocks / 2);
@@ -136,17 +251,24 @@ struct FlowAttractors : Fingerprint<Settings> {
     if (any(moves_on)) {
       this->window.close_block(moves_on);
       this->window.close_half(begins);
-      this->returns.start(x, begins);
+      this->aim_window(moves_on);
+      this->returns.start(scaled ? feature : x, begins);
       searching_since = select(begins, elapsed, searching_since);
       block = select(moves_on, now, block);
     }
-    Features feature;
-    this->features_of(context, x, feature);
     note_size(context, x, lanes);
-    this->window.add(feature, lanes);
-    this->cycle.add(feature, searching);
+    this->window.add(feature, this->window_directions, lanes);
     note_state(x, searching);
-    closed_at = select(this->returns.add(context, x, size, searching && !begins), elapsed, closed_at);
+    Mask closes;
+    if constexpr (scaled) {
+      closes = this->seek_features(feature, searching && !begins);
+      if (any(closes)) this->aim_cycle(closes && this->returns.laps == Real(1));
+      this->watch_approach(feature, searching);
+    } else {
+      closes = this->seek_state(context, x, size, searching && !begins);
+    }
+    this->cycle.add(feature, this->cycle_directions, searching);
+    closed_at = select(closes, elapsed, closed_at);
   }
 
   DYN_COLD void watch(const Step& step, const Real& cut, const Wide& reached, const Mask& lanes) {
@@ -161,59 +283,54 @@ struct FlowAttractors : Fingerprint<Settings> {
       }
     }
     const Mask closing = lanes && reached > start_of(blocks - 1);
-    if (!any(closing)) return;
+    if (scaled || !any(closing)) return;
     copy_where(closing && unrest < Real(0), step.trial.start, resting);
     step.trial.at(cut, x);
-    unrest = select(closing, greater(Returns<Settings>::distance(step.context, x, resting, resting), unrest),
-                    unrest);
+    unrest = select(closing, greater(this->distance(step.context, x, resting, resting), unrest), unrest);
   }
 
   DYN_INLINE void find_maximum(const Step& step, const Real& cut, const Mask& lanes) {
-    const auto mixed = [](const Real* values) {
-      Real sum = Real(0);
-      DYN_UNROLL
-      for (int i = 0; i < dimension; ++i) sum = fma(Real(generic_component(1, i)), values[i], sum);
-      return sum;
-    };
-    // The derivative of the dense output, as a cubic.
-    const Real b0 = mixed(step.trial.bend[0]);
-    const Real b1 = mixed(step.trial.bend[1]);
-    const Real b2 =
-        System::Method::degree == 4 ? mixed(step.trial.bend[System::Method::degree - 2]) : Real(0);
-    const Real c[4] = {mixed(step.trial.change) + b0, Real(2) * (b1 + b2 - b0), Real(-3) * (b1 + b2 + b2),
-                       Real(4) * b2};
-    const auto rises = [&](const Real& at) {
-      return fma(fma(fma(c[3], at, c[2]), at, c[1]), at, c[0]) > Real(0);
-    };
-
-    const Mask still_rises = rises(cut);
-    const Mask peaks = lanes && (rising || rises(Real(0))) && !still_rises;
-    rising = (lanes && still_rises) || (!lanes && rising);
-    if (!any(peaks)) return;
-    Real theta = Real(0), width = cut;
-    DYN_ROLLED
-    for (int round = 0; round < 16; ++round) {
-      width = width * Real(0.5);
-      theta = select(rises(theta + width), theta + width, theta);
+    Real theta, x[dimension];
+    Mask peaks;
+    if constexpr (Settings::records) {
+      const auto rises = [&](const Real& at) {
+        Features rate;
+        step.trial.at(at, x);
+        Settings::feature_rate(step.context.constant, x, step.moment(at), rate);
+        return of_lead(rate) * step.h > Real(0);
+      };
+      peaks = find_peak<22>(rises, cut, lanes, rising, theta);
+    } else {
+      const auto quantity = [&](const Real* values) { return mixed(values); };
+      peaks = find_linear_peak<Settings::chosen_terms>(step, quantity, cut, lanes, rising, theta);
     }
-    // The dense output's values are an order more accurate than its derivative.
-    Real x[dimension], slope[dimension];
+    if (!any(peaks)) return;
     step.trial.at(theta, x);
-    System::step(step.context.constant, x, step.moment(theta), slope);
-    const Real change = step.h * mixed(slope) / fma(fma(Real(3) * c[3], theta, c[2] + c[2]), theta, c[1]);
-    theta = select(abs(change) < Real(0.125), theta - change, theta);
-    step.trial.at(theta, x);
-    add_point(step.context, x, greater(step.elapsed(theta), after_), peaks);
+    add_point(step.context, x, step.moment(theta), greater(step.elapsed(theta), after_), peaks);
   }
 
   // An unstable equilibrium is no attractor, and a weakly stable one can be far from an orbit that hardly
   // moves.
-  DYN_INLINE void check_equilibrium(const Here& context, const Sample<System>& seen, const Mask& lanes) {
-    Real columns[dimension][dimension] = {}, slope[dimension];
-    DYN_UNROLL
-    for (int i = 0; i < dimension; ++i) columns[i][i] = Real(1);
-    Settings::template tangent<dimension>(context.constant, seen.value, seen.at, columns, columns);
+  DYN_INLINE void check_equilibrium(const Here& context, const Sample<System>& seen, Mask lanes) {
+    Real columns[dimension][dimension] = {}, slope[dimension], tolerance[dimension];
     System::step(context.constant, seen.value, seen.at, slope);
+    DYN_UNROLL
+    for (int i = 0; i < dimension; ++i) {
+      columns[i][i] = Real(1);
+      tolerance[i] =
+          scaled ? Real(infinity()) : Real(Settings::tolerance) * greater(abs(seen.value[i]), Real(1));
+      // Chosen terms can rest while the state does not, and then the Jacobian says nothing.
+      if constexpr (Settings::chosen_terms)
+        lanes = lanes && abs(slope[i]) * narrow(block_length_) <= Real(1024 * epsilon) * abs(seen.value[i]);
+    }
+    if constexpr (scaled && !Settings::chosen_terms) {
+      DYN_UNROLL
+      for (int i = 0; i < features; ++i) {
+        const Real& own = this->scale.tolerance[i];
+        tolerance[Settings::variable(i)] = select(own > Real(negligible), own, Real(infinity()));
+      }
+    }
+    Settings::template tangent<dimension>(context.constant, seen.value, seen.at, columns, columns);
     const Wide heading = sign(seen.at.time - start_);
     for_each_lane(lanes, [&](int index) {
       Matrix<dimension> jacobian;
@@ -227,19 +344,9 @@ struct FlowAttractors : Fingerprint<Settings> {
       const double slowest = 1e-3 / lane(block_length_, index);
       jacobian.shifted(1, -slowest).solve(step);
       bool moves_on = false;
-      for (int i = 0; i < dimension; ++i) {
-        const double size = larger(scalar::abs(lane(seen.value[i], index)), 1.0);
-        moves_on = moves_on || scalar::abs(step[0][i]) > 2 * Settings::tolerance * size;
-      }
-      // Cayley's transform takes the left half-plane into the unit circle.
-      const double scale = 1 / (2 * dimension * jacobian.norm() + slowest);
-      Matrix<dimension> image = jacobian.shifted(scale, 1);
-      Matrix<dimension> transposed;
-      for (int i = 0; i < dimension * dimension; ++i)
-        transposed.at[i / dimension][i % dimension] = jacobian.at[i % dimension][i / dimension];
-      transposed.shifted(-scale, 1).solve(image.at);
-      const bool unstable = image.largest_eigenvalue().size > 1 + 2 * scale * slowest + 1e-7;
-      if (moves_on || unstable) this->unsettled = this->unsettled || mask_of(1ULL << index);
+      for (int i = 0; i < dimension; ++i)
+        moves_on = moves_on || scalar::abs(step[0][i]) > 2 * lane(tolerance[i], index);
+      if (moves_on || repels(jacobian, slowest)) this->unsettled = this->unsettled || mask_of(1ULL << index);
     });
   }
 };

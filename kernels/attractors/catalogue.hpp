@@ -20,6 +20,8 @@ struct CatalogueShape {
   constexpr u32 slots() const { return cells + cells / 2 + 1; }
   constexpr u32 entry_words() const { return fixed_words + features + 3 * variables; }
   constexpr u64 words() const { return head_words + u64{slots()} * entry_words(); }
+  // 32-bit words that joining the cells into attractors takes.
+  constexpr u64 scratch_words() const { return 1 + 3 * u64{cells} + slots(); }
 };
 
 // An orbit is counted in one of its cells. All words but the first four are merged by sum or maximum.

@@ -1,8 +1,7 @@
-// Turns a bundle's catalogue into attractors. Groups with cells that touch are one attractor, so no cell
-// border can split one.
+// Numbers the attractors in a bundle's catalogue, and stores their table and each orbit's label.
 #pragma once
 
-#include "kernels/attractors/catalogue.hpp"
+#include "kernels/attractors/groups.hpp"
 #include "kernels/orbit/analysis.hpp"
 
 namespace dyn {
@@ -12,7 +11,7 @@ struct Labels : Analysis<Settings> {
   using System = typename Settings::System;
 
   static DYN_INLINE Catalogue catalogue_in(u64* accumulators) {
-    return {accumulators + Settings::catalogue, {Settings::cells, Settings::features, System::dimension}};
+    return {accumulators + Settings::catalogue, {Settings::cells, Settings::coordinates, System::dimension}};
   }
 
   static DYN_INLINE void finish_bundle(const Launch& launch, const Team& team, u64* words, u64 bundle) {
@@ -24,38 +23,22 @@ struct Labels : Analysis<Settings> {
       if (team.rank == 0) count = label_past_cap;
       return;
     }
-    // The scratch holds the number of cells, and their slots.
-    if (team.rank == 0) team.scratch[0] = 0;
-    Team::sync();
-    for (u32 slot = team.rank; slot < catalogue.shape.slots(); slot += team.size) {
-      if (catalogue[slot].key != 0) team.scratch[1 + merge_sum(team.scratch, 1U)] = slot;
-    }
-    Team::sync();
-    const u32 cells = read_shared(team.scratch);
-    const u32* slots = team.scratch + 1;
-    const auto each_cell = [&](auto&& visit) {
-      for (u32 i = team.rank; i < cells; i += team.size) visit(slots[i], catalogue[slots[i]]);
-      Team::sync();
-    };
+    const Groups<Settings::features, Settings::coordinates> groups(catalogue, team);
+    groups.join();
 
-    each_cell([&](u32 slot, Entry&) { join_neighbours(catalogue, slot, slots, cells); });
-    each_cell([&](u32 slot, Entry& cell) {
-      if (cell.parent == 0) return;
-      Entry& root = catalogue[catalogue.root(slot)];
-      merge_sum(&root.shadow, cell.shadow);
-      catalogue.add(root, cell, cell.point(catalogue.shape), cell.extent(catalogue.shape));
-    });
+    const u64 wanderers = Settings::wanderers >= 0 ? words[larger<i64>(Settings::wanderers, 0)] : 0;
     u64 found = 0;
-    each_cell([&](u32, Entry& cell) {
+    groups.each([&](u32 own) {
+      Entry& cell = groups[own];
       i32 label = label_unsettled;
-      if (is_attractor(cell)) {
+      if (is_attractor(cell, wanderers)) {
         ++found;
         label = 0;
-        for (u32 i = 0; i < cells && label < Settings::labels; ++i)
-          label += is_attractor(catalogue[slots[i]]) &&
-                           read_shared(&catalogue[slots[i]].first) > read_shared(&cell.first)
-                       ? 1
-                       : 0;
+        for (u32 i = 0; i < groups.cells && label < Settings::labels; ++i)
+          label +=
+              is_attractor(groups[i], wanderers) && read_shared(&groups[i].first) > read_shared(&cell.first)
+                  ? 1
+                  : 0;
         if (label == Settings::labels) label = label_past_cap;
       }
       cell.spare = static_cast<u64>(label);
@@ -63,6 +46,9 @@ struct Labels : Analysis<Settings> {
     });
     found = team.sum(found);
     if (team.rank == 0) count = static_cast<i32>(found);
+    // A continuous family yields ever more labels as the starts get denser.
+    if (!Settings::chosen_terms && found >= 12 && found * found >= System::bundle_points)
+      Analysis<Settings>::doubt_bundle(launch, team, bundle, doubt_many_attractors);
   }
 
   static DYN_INLINE void label(const Launch& launch, u64* accumulators, u64 row) {
@@ -79,37 +65,11 @@ struct Labels : Analysis<Settings> {
   }
 
  private:
-  // An aperiodic group that lies mostly beside a cycle's outermost points is still on its way there.
-  static DYN_INLINE bool is_attractor(const Entry& cell) {
-    return read_shared(&cell.parent) == 0 && static_cast<i64>(read_shared(&cell.shadow)) <= 0;
-  }
-
-  static DYN_INLINE double size_of(double centre) {
-    const auto bits = bit_cast<u64>(centre);
-    return bit_cast<double>(((bits >> 52 & 0x7ff) - 51 + scalar::lowest_bit(bits | 1ULL << 52)) << 52);
-  }
-
-  static DYN_INLINE bool touch(const double* a, const double* b) {
-    for (int i = 0; i < Settings::features; ++i) {
-      const double first = size_of(a[i]);
-      const double second = size_of(b[i]);
-      if (scalar::abs(a[i] - b[i]) > (first + second + larger(first, second)) / 2) return false;
-    }
-    return true;
-  }
-
-  static DYN_INLINE void join_neighbours(const Catalogue& catalogue, u32 slot, const u32* slots, u32 cells) {
-    Entry& cell = catalogue[slot];
-    const bool aperiodic = (cell.key & 1) != 0;
-    bool beside_cycle = false;
-    for (u32 i = 0; i < cells; ++i) {
-      Entry& other = catalogue[slots[i]];
-      const bool alike = ((other.key ^ cell.key) & 1) == 0;
-      if ((alike ? slots[i] >= slot : !aperiodic) || !touch(cell.centre(), other.centre())) continue;
-      if (alike) catalogue.join(slot, slots[i]);
-      beside_cycle = beside_cycle || !alike;
-    }
-    cell.shadow = beside_cycle ? 1 : ~0ULL;
+  // Transient chaos loses orbits all the time, and its last few look like an attractor. So an aperiodic group
+  // must outnumber the `wanderers`: the bundle's orbits that were seen to leave one set for another.
+  static DYN_INLINE bool is_attractor(const Entry& cell, u64 wanderers) {
+    return read_shared(&cell.parent) == 0 && static_cast<i64>(read_shared(&cell.shadow)) <= 0 &&
+           ((cell.key & 1) == 0 || read_shared(&cell.orbits) >= wanderers);
   }
 
   static DYN_INLINE void store_row(const Launch& launch, u64 row, const CatalogueShape& shape,

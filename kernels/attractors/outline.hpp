@@ -32,6 +32,40 @@ struct Box {
     copy_where(lanes, other.least, least);
     copy_where(lanes, other.most, most);
   }
+  DYN_INLINE Real swing(int i) const { return most[i] - least[i]; }
+  DYN_INLINE Real size(int i) const { return greater(most[i], -least[i]); }
+};
+
+// The directions in which outermost points are sought, as weights of the features after the first. In the
+// plane, the two directions are at a right angle.
+struct FixedDirections {
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor&) {}
+  static DYN_INLINE Real weight(int pair, int i) {
+    return i == 1 ? (pair == 0 ? Scalar(0.7548776662) : Scalar(-1.3247179572))
+                  : generic_component(2 * pair, i);
+  }
+};
+
+// The same with each feature in units of its span. Otherwise the largest would decide alone, even if all that
+// it does is to jitter.
+template <int Features>
+struct ScaledDirections {
+  Real weights[2][Features];
+
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor& visit) {
+    visit(weights);
+  }
+  DYN_INLINE Real weight(int pair, int i) const { return weights[pair][i]; }
+  DYN_INLINE void aim(const Real (&span)[Features], const Mask& lanes) {
+    DYN_UNROLL
+    for (int i = 1; i < Features; ++i) {
+      const Real ratio = lesser(span[0] / span[i], Real(sizeof(Scalar) == 4 ? Scalar(1e36) : Scalar(1e290)));
+      for (int pair = 0; pair < 2; ++pair)
+        weights[pair][i] = select(lanes, FixedDirections::weight(pair, i) * ratio, weights[pair][i]);
+    }
+  }
 };
 
 // The outermost points in a few directions. They lie on the attractor, and all orbits on it come to the same
@@ -52,15 +86,14 @@ struct Outline {
     for (int k = 0; k < count; ++k)
       reach[k] = select(lanes, Real(k % 2 == 0 ? -infinity() : infinity()), reach[k]);
   }
-  DYN_INLINE void add(const Real (&feature)[Features], const Mask& lanes) {
+  template <class Directions>
+  DYN_INLINE void add(const Real (&feature)[Features], const Directions& directions, const Mask& lanes) {
     Real along[count / 2];
     Mask beyond[count];
     Mask record = no_lanes();
     DYN_UNROLL
     for (int k = 0; k < count; k += 2) {
-      along[k / 2] = feature[0];
-      DYN_UNROLL
-      for (int i = 1; i < Features; ++i) along[k / 2] = fma(Real(weight(k, i)), feature[i], along[k / 2]);
+      along[k / 2] = reach_of(feature, directions, k);
       beyond[k] = both(lanes, along[k / 2] > reach[k]);
       beyond[k + 1] = both(lanes, along[k / 2] < reach[k + 1]);
       record = either(record, either(beyond[k], beyond[k + 1]));
@@ -74,11 +107,21 @@ struct Outline {
     DYN_UNROLL
     for (int k = 0; k < count; ++k) keep(k, other.reach[k], other.point[k], lanes);
   }
+  // After the directions have changed. Where there are no points yet, the reach stays infinite.
+  template <class Directions>
+  DYN_INLINE void turn_to(const Directions& directions, const Mask& lanes) {
+    DYN_UNROLL
+    for (int k = 0; k < count; ++k)
+      reach[k] = select(lanes && is_finite(reach[k]), reach_of(point[k], directions, k), reach[k]);
+  }
 
  private:
-  // In the plane, the two directions are at a right angle.
-  static DYN_INLINE constexpr Scalar weight(int k, int i) {
-    return i == 1 ? (k == 0 ? Scalar(0.7548776662) : Scalar(-1.3247179572)) : generic_component(k, i);
+  template <class Directions>
+  static DYN_INLINE Real reach_of(const Real (&feature)[Features], const Directions& directions, int k) {
+    Real along = feature[0];
+    DYN_UNROLL
+    for (int i = 1; i < Features; ++i) along = fma(directions.weight(k / 2, i), feature[i], along);
+    return along;
   }
   DYN_INLINE void keep(int k, const Real& along, const Real (&feature)[Features], const Mask& lanes) {
     reach[k] = select(lanes, along, reach[k]);
@@ -115,8 +158,9 @@ struct Window {
     earlier_half.clear(all_lanes());
   }
 
-  DYN_INLINE void add(const Real (&feature)[Features], const Mask& lanes) {
-    outline.add(feature, lanes);
+  template <class Directions>
+  DYN_INLINE void add(const Real (&feature)[Features], const Directions& directions, const Mask& lanes) {
+    outline.add(feature, directions, lanes);
     block.add(feature, feature, lanes);
   }
 

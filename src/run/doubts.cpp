@@ -25,13 +25,23 @@ Names describe_doubts(const Scan& scan, const Tally& tally) {
       "Lengthen the orbit");
   add(dyn::doubt_past_cap,
       "the attractor has no label (-3), because its bundle has more than analysis.attractors.max. A "
-      "conservative system has one for almost every start");
+      "conservative system has one for almost every start. So has one with a continuous symmetry, unless "
+      "analysis.attractors.by names terms that the symmetry leaves alone");
+  add(dyn::doubt_many_attractors,
+      "there are so many attractors that they may be shifted copies of a few, as where only differences of "
+      "angles matter. If so, name terms that the shift leaves alone, as in attractors: {by: [u, v]}");
+  add(dyn::doubt_large_offset,
+      "a variable varies so little beside its offset that attractors cannot be told from numerical noise. "
+      "Subtract the offset, or use double precision or a lower orbit.rtol");
   add(dyn::doubt_outside_grid,
       "over 5% of the states lie outside the density's grid, or are those of diverged orbits. Widen the "
       "grid");
   add(dyn::doubt_sparse_bands,
       "the bandcount's grid is too sparsely visited, so holes may count as gaps. Take more steps or fewer "
       "bins");
+  add(dyn::doubt_unclear_bands,
+      "the bandcount is uncertain: the orbit is still converging, or has too few states to tell a gap from a "
+      "thin part. Lengthen the orbit and its transient");
   add(dyn::doubt_sparse_boxes,
       "the grid is too sparsely visited for dimensions, which are NaN. Take more steps or orbits");
   return warnings;

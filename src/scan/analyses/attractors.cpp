@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/derivative.hpp"
 #include "scan/analyses/list.hpp"
 
 namespace dynscan {
@@ -14,19 +15,65 @@ constexpr u64 most_labels = 4096;
 constexpr u64 longest_window = u64{1} << 50;
 constexpr u64 cells_for_each_orbit = 8;
 
-// An angle becomes its distances from two fixed angles. Many features are mixed down to a few.
-Nodes features_of(System& system) {
+// The observables that tell attractors apart: those in `by`, or else all variables.
+std::vector<std::size_t> read_terms(Setting& options, const System& system) {
+  std::vector<std::size_t> terms;
+  Setting* by = options.find("by");
+  if (by == nullptr) {
+    for (std::size_t i = 0; i < system.dimension(); ++i) terms.push_back(i);
+    return terms;
+  }
+  const std::string example = fmt::format("[{}]", system.variables[0]);
+  if (by->as_list(example).items.empty() || by->items.size() > most_variables) {
+    by->fail(fmt::format("{} must name 1 to {} variables or recorded terms, as in {}", by->title(),
+                         most_variables, example));
+  }
+  for (const Setting& item : by->items) {
+    const std::string& name = item.word().value;
+    const auto term = index_of(system.observables, name);
+    if (!term) {
+      item.fail(fmt::format("'{}' in {} is neither a variable nor a term in system.record; {}", name,
+                            by->title(), suggest(name, system.observables)));
+    }
+    if (std::find(terms.begin(), terms.end(), *term) != terms.end())
+      item.fail(fmt::format("{} names '{}' twice", by->title(), name));
+    terms.push_back(*term);
+  }
+  return terms;
+}
+
+// What the kernel sees of the terms. An angle becomes its distances from two fixed angles, which do not jump.
+struct Features {
+  Nodes values;
+  Nodes circumferences;               // 0 for the others
+  KernelSettings::Integers of_angle;  // 1 or 0
+  KernelSettings::Integers variable;  // -1 for a recorded term
+};
+
+Features features_of(const std::vector<std::size_t>& terms, System& system) {
   Graph& g = system.graph;
-  Nodes features;
-  for (std::size_t i = 0; i < system.dimension(); ++i) {
-    const Node x = g.leaf(Op::state, static_cast<int>(i));
-    const Node full = system.circumferences[i];
-    if (full == no_node) features.push_back(x);
+  Features features;
+  for (const std::size_t term : terms) {
+    const bool recorded = term >= system.dimension();
+    const Node x = recorded ? system.observed[term] : g.leaf(Op::state, static_cast<int>(term));
+    const Node full = recorded ? no_node : system.circumferences[term];
+    const auto add = [&](Node value) {
+      features.values.push_back(value);
+      features.circumferences.push_back(full == no_node ? g.number(0) : full);
+      features.of_angle.push_back(full == no_node ? 0 : 1);
+      features.variable.push_back(recorded ? -1 : static_cast<std::int64_t>(term));
+    };
+    if (full == no_node) add(x);
     for (int k = 0; k < 2 && full != no_node; ++k) {
       const Node apart = g.call(Op::abs, g.subtract(x, g.multiply(g.number(k == 0 ? 0.382 : 0.618), full)));
-      features.push_back(g.call(Op::min, apart, g.subtract(full, apart)));
+      add(g.call(Op::min, apart, g.subtract(full, apart)));
     }
   }
+  return features;
+}
+
+// Sums make sense only where one tolerance serves all variables, so that they have about the same units.
+Nodes mixed_down(const Nodes& features, Graph& g) {
   if (features.size() <= most_features) return features;
   Nodes mixed(features.begin(), features.begin() + most_features);
   for (std::size_t i = most_features; i < features.size(); ++i) {
@@ -34,6 +81,49 @@ Nodes features_of(System& system) {
     mixed[i % most_features] = g.add(mixed[i % most_features], g.multiply(g.number(weight), features[i]));
   }
   return mixed;
+}
+
+double read_share(Setting& setting) {
+  if (setting.positive_number() < 1e-15 || setting.number() > 1)
+    setting.fail(setting.title() + " must lie between 1e-15 and 1");
+  return setting.number();
+}
+
+bool is_relative(Setting& options) { return options.get("tolerance", "auto").word().value == "auto"; }
+bool is_scaled(Setting& options) { return is_relative(options) || options.find("by") != nullptr; }
+
+// Tells the kernel what to compare, and how closely. Returns the number of a cell's coordinates.
+std::size_t plan_comparison(Setting& options, KernelPart& part, Planner& planner) {
+  System& system = planner.scan.system;
+  KernelSettings& settings = part.settings;
+  const bool relative = is_relative(options);
+  const double usual =
+      planner.scan.single_precision ? (system.flow ? 1e-3 : 1e-4) : (system.flow ? 1e-4 : 1e-6);
+  settings.set("tolerance", relative ? usual : read_share(*options.find("tolerance")));
+  settings.set("resolution", read_share(options.get("resolution", "1/128")));
+
+  const std::vector<std::size_t> terms = read_terms(options, system);
+  const bool scaled = is_scaled(options);
+  const Features features = features_of(terms, system);
+  const Nodes values = scaled ? features.values : mixed_down(features.values, system.graph);
+  const bool records = *std::max_element(terms.begin(), terms.end()) >= system.dimension();
+  settings.set("relative", relative);
+  settings.set("scaled", scaled);
+  settings.set("chosen_terms", records || terms.size() < system.dimension());
+  settings.set("records", records);
+  settings.set("of_flow", system.flow);
+  settings.set("of_angle", features.of_angle);
+  settings.set("variable", features.variable);
+  settings.set_integer("features", values.size());
+  settings.set_integer("coordinates", values.size() + (scaled ? 1 : 0));
+  settings.set("wanderers", scaled ? planner.add_accumulator({Accumulator::Merge::sum, 1}) : -1);
+  settings.functions.push_back({"feature", values});
+  if (scaled) settings.functions.push_back({"feature_circumference", features.circumferences});
+  if (system.flow && records) {
+    settings.functions.push_back(
+        {"feature_rate", derivatives(system.graph, values, system.equations, system.graph.number(1))});
+  }
+  return values.size() + (scaled ? 1 : 0);
 }
 
 u64 default_longest(const Planner& planner) {
@@ -60,7 +150,9 @@ KernelPart plan_for_map(Setting& options, Planner& planner) {
   KernelPart part{.type = "Attractors", .header = "attractors.hpp"};
   part.settings.set_integer("window", options.get("window", std::to_string(usual)).count(2));
   part.settings.set_integer("longest", longest);
-  part.settings.set_integer("begin", scan.steps - 2 * longest);
+  // Sizes are measured just before the search for a cycle, over as many steps as the longest one has.
+  const u64 lead_in = is_scaled(options) ? std::min(std::max<u64>(longest, 16), scan.steps - 2 * longest) : 0;
+  part.settings.set_integer("begin", scan.steps - 2 * longest - lead_in);
   return part;
 }
 
@@ -122,23 +214,12 @@ void plan_results(u64 labels, KernelPart& part, Planner& planner) {
 void plan_attractors(Setting& options, Planner& planner) {
   Scan& scan = planner.scan;
   System& system = scan.system;
-  options.as_map({"max", "max_period", "tolerance", "resolution", "window", "transient"});
+  options.as_map({"by", "max", "max_period", "tolerance", "resolution", "window", "transient"});
   if (system.dimension() > most_variables)
     options.fail(fmt::format("attractors are told apart in up to {} variables", most_variables));
   KernelPart part = system.flow ? plan_for_flow(options, planner) : plan_for_map(options, planner);
 
-  const auto read_share = [&](const std::string& key, const std::string& usual) {
-    Setting& setting = options.get(key, usual);
-    if (setting.positive_number() < 1e-15 || setting.number() > 1)
-      setting.fail(setting.title() + " must lie between 1e-15 and 1");
-    part.settings.set(key, setting.number());
-  };
-  read_share("tolerance",
-             Names{"1e-6", "1e-4", "1e-4", "1e-3"}[(system.flow ? 2 : 0) + (scan.single_precision ? 1 : 0)]);
-  read_share("resolution", "1/128");
-  const Nodes features = features_of(system);
-  part.settings.set_integer("features", features.size());
-  part.settings.functions.push_back({"feature", features});
+  const std::size_t coordinates = plan_comparison(options, part, planner);
   const bool derivatives = !system.source && system.dimension() <= largest_dense_state &&
                            (system.graph.depends(system.equations) & (on_time | on_noise)) == 0;
   part.settings.set("has_derivatives", derivatives);
@@ -148,14 +229,14 @@ void plan_attractors(Setting& options, Planner& planner) {
   const u64 most = options.get("max", orbits == scan.layout.points ? "1024" : "32").count(1, most_labels);
   const u64 cells =
       std::min(cells_for_each_orbit * std::min(orbits, most_labels * 16), std::max<u64>(8192, 16 * most));
-  const dyn::CatalogueShape shape{static_cast<dyn::u32>(cells), static_cast<dyn::u32>(features.size()),
+  const dyn::CatalogueShape shape{static_cast<dyn::u32>(cells), static_cast<dyn::u32>(coordinates),
                                   static_cast<dyn::u32>(system.dimension())};
   part.settings.set_integer("cells", cells);
   part.settings.set_integer("labels", std::min(most, orbits));
   part.settings.set("catalogue",
                     planner.add_accumulator(
                         {.merge = Accumulator::Merge::catalogue, .words = shape.words(), .shape = shape}));
-  scan.scratch_words = std::max(scan.scratch_words, cells + 1);
+  scan.scratch_words = std::max(scan.scratch_words, u64{shape.scratch_words()});
   scan.last_pass = Pass::label;
   plan_results(std::min(most, orbits), part, planner);
   scan.parts.push_back(part);

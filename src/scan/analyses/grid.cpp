@@ -55,10 +55,10 @@ GridPlan read_grid(Setting& grid, const Scan& scan, bool may_fit, const Names& d
                                    grid.title(), suggest(name, scan.system.observables)));
     }
     axis.as_map({"from", "to", "bins"});
-    Dimension dimension{
-        .name = name + "_bin",
-        .size = axis.get("bins", default_bins[std::min(grid.items.size(), default_bins.size()) - 1])
-                    .count(1, longest_sequence)};
+    const std::string& usual = default_bins[std::min(grid.items.size(), default_bins.size()) - 1];
+    Setting& count = axis.get("bins", usual);
+    Dimension dimension{.name = name + "_bin",
+                        .size = usual == "auto" ? 1 : count.count(1, longest_sequence)};
     plan.cells *= dimension.size;
     if (plan.cells > most_cells) {
       axis.fail(fmt::format("{} cannot fit: it has over {} cells; use fewer bins or fewer variables",

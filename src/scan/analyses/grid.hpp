@@ -12,7 +12,8 @@ struct GridPlan {
   KernelSettings settings;
 };
 
-// `default_bins` is for one, two and three dimensions, and for more.
+// `default_bins` is for one, two and three dimensions, and for more. If it is `auto`, the caller chooses
+// the bins, and each axis has one here.
 GridPlan read_grid(Setting& grid, const Scan& scan, bool may_fit,
                    const Names& default_bins = {"1000", "256", "64", "8"});
 // The `grid` among the options; all variables, fitted, if there is none.

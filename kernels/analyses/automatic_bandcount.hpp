@@ -1,0 +1,185 @@
+// The bandcount without given bins. Cycles count by their periods. For other orbits there are two lower
+// bounds, of which the larger holds: the bands that an orbit visits in turn, and the groups that certain gaps
+// set apart.
+#pragma once
+
+#include "kernels/analyses/grid.hpp"
+#include "kernels/bands/clusters.hpp"
+#include "kernels/bands/rhythm.hpp"
+
+namespace dyn {
+
+template <class Settings>
+struct AutomaticBandcount : Analysis<Settings> {
+  using System = typename Settings::System;
+  using Here = Context<System>;
+  using Seen = Sample<System>;
+  static constexpr int rank = Settings::rank;
+  static constexpr bool bulky = true;
+
+  Rhythm<Settings> rhythm;
+  Wide inside;      // points within the ranges
+  Real lap_points;  // those of them in the cycle's first lap
+  Real signature;   // that lap's farthest reach in one direction, which tells cycles apart
+
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor& visit) {
+    rhythm.fields(visit);
+    visit(inside, lap_points, signature);
+  }
+
+  DYN_INLINE void reset(const Here&) {
+    rhythm = {};
+    inside = 0.0;
+    lap_points = Real(0);
+    signature = Real(-infinity());
+  }
+
+  DYN_COLD void attach(const Here& context) {
+    for (int index = 0; index < lane_count; ++index) {
+      const Frame<Settings> frame(context.bundle[index]);
+      DYN_UNROLL
+      for (int i = 0; i < rank; ++i) {
+        set_lane(from_[i], index, frame.from[i]);
+        set_lane(bins_[i], index, frame.bins[i]);
+        set_lane(ruler_.per_width[i], index, 1 / frame.width[i]);
+        set_lane(ruler_.noise[i], index, frame.noise[i]);
+      }
+    }
+    Settings::circumference(context.constant, nullptr, Moment{}, ruler_.circumference);
+    if constexpr (!Settings::of_flow) {
+      start_ = static_cast<double>(Settings::begin);
+      length_ = static_cast<double>(System::steps - Settings::begin);
+      block_ends_ = length_ * rhythm.end_of_block();
+    }
+  }
+
+  template <class Course>
+  DYN_INLINE void set_course(const Course& course, const Wide& after) {
+    start_ = course.time(after);
+    length_ = course.length - after;
+    block_ends_ = length_ * rhythm.end_of_block();
+  }
+
+  DYN_INLINE void observe(const Here& context, const Seen& seen, const Mask& live) {
+    Real x[rank], place[rank];
+    Mask on_grid = both(live, within_ranges<Settings>(seen.value));
+    Real number = Real(0);
+    DYN_UNROLL
+    for (int i = 0; i < rank; ++i) {
+      x[i] = seen.value[Settings::observable(i)];
+      place[i] = (x[i] - from_[i]) * ruler_.per_width[i];
+      // Only an orbit that will diverge is far outside.
+      on_grid = both(on_grid, abs(place[i] - Real(0.5)) < Real(0.501));
+      number =
+          fma(number, bins_[i], floor(lesser(greater(place[i], Real(0)) * bins_[i], bins_[i] - Real(1))));
+    }
+    // Counts matter only up to the states that make a gap certain. Stopping there spares a GPU most atomic
+    // sums.
+    for_each_cell(truncate(select(on_grid, number, Real(0))), on_grid, [&](int index, u32 cell) {
+      u32* count = reinterpret_cast<u32*>(context.bundle[index] + Settings::counts) + cell;
+      if (!DYN_GPU || *count < states_for_certain_gap)
+        merge_sum(count, *count < states_for_certain_gap ? 1U : 0U);
+    });
+    inside = select(on_grid, inside + Wide(1.0), inside);
+
+    const Wide elapsed = abs(seen.at.time - start_);
+    for (Mask moves_on = live; any(moves_on = both(moves_on, elapsed > block_ends_));) {
+      rhythm.next_block(ruler_, x, moves_on);
+      block_ends_ = length_ * rhythm.end_of_block();
+    }
+    const Mask in_lap = both(rhythm.add(ruler_, x, live), on_grid);
+    if (!any(in_lap)) return;
+    lap_points = select(in_lap, lap_points + Real(1), lap_points);
+    signature = select(in_lap, greater(reach_of(place), signature), signature);
+  }
+
+  DYN_INLINE void conclude(const Here&, const Real*, const Mask&) { rhythm.conclude(ruler_); }
+
+  DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
+    if (!outcome.whole) return;
+    u64* words = context.bundle[index];
+    merge_max(words + Settings::survived, 1);
+    const auto points = static_cast<u64>(lane(lap_points, index));
+    if (is_set(rhythm.is_cycle(), index)) {
+      enter_cycle(words, index, points, 4 * lane(rhythm.residue, index));
+    } else if (is_set(rhythm.shrinks_to_point(), index)) {
+      enter_cycle(words, index, smaller<u64>(points, 1), lane(rhythm.distance_to_point(), index));
+    } else {
+      merge_sum(words + Settings::aperiodic_states, static_cast<u64>(lane(inside, index)));
+      merge_max(words + Settings::drift, is_set(rhythm.drifts_one_way(), index) ? one_way
+                                         : is_set(rhythm.drifts(), index)       ? to_and_fro
+                                                                                : no_drift);
+      if (is_set(inside == rhythm.taken, index))
+        merge_max(words + Settings::bands_in_turn, static_cast<u64>(lane(rhythm.bands_in_turn(), index)));
+    }
+  }
+
+  static DYN_INLINE void finish_bundle(const Launch& launch, const Team& team, u64* words, u64 bundle) {
+    u64 bands = points_of_cycles(words + Settings::cycles);
+    const u64 states = words[Settings::aperiodic_states];
+    if (states != 0) {
+      const Frame<Settings> frame(words);
+      const Clusters<Settings> clusters(frame, reinterpret_cast<const u32*>(words + Settings::counts), team);
+      // A few states can still show a few bands, though not for certain.
+      const auto at_most = [&](u32 usual) { return static_cast<u32>(smaller<u64>(usual, states / 8 + 2)); };
+      const u32 likely = clusters.count(at_most(states_for_likely_gap));
+      const u32 certain = likely > 1 ? clusters.count(at_most(states_for_certain_gap)) : likely;
+      bands = larger(larger<u64>(bands, larger(certain, 1U)), words[Settings::bands_in_turn]);
+      const u64 drift = words[Settings::drift];
+      if (likely > bands || states < 4 * states_for_certain_gap ||
+          drift >= (bands > 1 ? to_and_fro : one_way))
+        Analysis<Settings>::doubt_bundle(launch, team, bundle, doubt_unclear_bands);
+    }
+    if (team.rank == 0) {
+      reinterpret_cast<i32*>(launch.results[Settings::bandcount_result])[bundle] =
+          words[Settings::survived] != 0 ? static_cast<i32>(bands) : -1;
+    }
+  }
+
+ private:
+  enum Drift : u64 { no_drift, to_and_fro, one_way };
+  static constexpr i64 slots = Settings::cycle_slots;
+
+  Real from_[rank], bins_[rank];
+  Ruler<rank> ruler_;
+  Wide start_, length_, block_ends_;
+
+  // Within (-1, 1). An angle counts by its distance from a fixed one, which does not jump.
+  static DYN_INLINE Real reach_of(const Real (&place)[rank]) {
+    Real sum = Real(0);
+    DYN_UNROLL
+    for (int i = 0; i < rank; ++i) {
+      const Real apart = abs(place[i] - Real(Scalar(0.382)));
+      const Real term = Settings::is_angle(i) != 0 ? lesser(apart, Real(1) - apart) : place[i];
+      sum = fma(Real(generic_component(0, i) / rank), term, sum);
+    }
+    return sum;
+  }
+
+  // A bundle's cycles lie on a ring of slots, at places that follow from their signatures and periods. Each
+  // orbit fills as many slots as it is unsure of, so all orbits on one cycle make one unbroken run.
+  DYN_INLINE void enter_cycle(u64* words, int index, u64 points, double error) const {
+    if (points == 0) return;
+    DYN_UNROLL
+    for (int i = 0; i < rank; ++i) error += lane(ruler_.noise[i] * ruler_.per_width[i], index) / rank;
+    const double centre = (lane(signature, index) / 2 + 0.618034 * static_cast<double>(points) + 1) * slots;
+    const double margin = smaller(error, 0.25) * slots / 2;
+    for (auto slot = static_cast<i64>(centre - margin); slot <= static_cast<i64>(centre + margin); ++slot)
+      merge_max(words + Settings::cycles + slot % slots, points);
+  }
+
+  static DYN_INLINE u64 points_of_cycles(const u64* ring) {
+    i64 start = 0;
+    while (start < slots - 1 && ring[start] != 0) ++start;
+    u64 sum = 0, run = 0;
+    for (i64 i = 1; i <= slots; ++i) {
+      const u64 points = ring[(start + i) % slots];
+      sum += points == 0 ? run : 0;
+      run = points == 0 ? 0 : larger(run, points);
+    }
+    return sum + run;
+  }
+};
+
+}  // namespace dyn
