@@ -64,22 +64,24 @@ struct AutomaticBandcount : Analysis<Settings> {
   DYN_INLINE void observe(const Here& context, const Seen& seen, const Mask& live) {
     Real x[rank], place[rank];
     Mask on_grid = both(live, within_ranges<Settings>(seen.value));
-    Real number = Real(0);
+    Real number = Real(0), state = Real(0);
     DYN_UNROLL
     for (int i = 0; i < rank; ++i) {
       x[i] = seen.value[Settings::observable(i)];
       place[i] = (x[i] - from_[i]) * ruler_.per_width[i];
+      state = state + place[i];
       // Only an orbit that will diverge is far outside.
       on_grid = both(on_grid, abs(place[i] - Real(0.5)) < Real(0.501));
       number =
           fma(number, bins_[i], floor(lesser(greater(place[i], Real(0)) * bins_[i], bins_[i] - Real(1))));
     }
-    // Counts matter only up to the states that make a gap certain. Stopping there spares a GPU most atomic
-    // sums.
+    // The points of a cycle are bands, however few they are.
+    Scalar states[lane_count];
+    spill(state, states);
+    const Mask solid = rhythm.on_short_cycle();
     for_each_cell(truncate(select(on_grid, number, Real(0))), on_grid, [&](int index, u32 cell) {
-      u32* count = reinterpret_cast<u32*>(context.bundle[index] + Settings::counts) + cell;
-      if (!DYN_GPU || *count < states_for_certain_gap)
-        merge_sum(count, *count < states_for_certain_gap ? 1U : 0U);
+      merge_or(reinterpret_cast<u32*>(context.bundle[index] + Settings::marks) + cell,
+               is_set(solid, index) ? all_marks : mark_of(states[index]));
     });
     inside = select(on_grid, inside + Wide(1.0), inside);
 
@@ -94,19 +96,30 @@ struct AutomaticBandcount : Analysis<Settings> {
     signature = select(in_lap, greater(reach_of(place), signature), signature);
   }
 
-  DYN_INLINE void conclude(const Here&, const Real*, const Mask&) { rhythm.conclude(ruler_); }
+  DYN_COLD void conclude(const Here& context, const Real* x, const Mask& lanes) {
+    rhythm.conclude(ruler_);
+    on_cycle_ = lanes && rhythm.is_cycle();
+    if constexpr (!Settings::of_flow && System::autonomous && !System::has_source) {
+      const Mask suspects = on_cycle_ && !rhythm.on_short_cycle();
+      const Mask chaotic = any(suspects) ? repels(context, x, suspects) : no_lanes();
+      on_cycle_ = on_cycle_ && !chaotic;
+      rhythm.repeats = rhythm.repeats || chaotic;
+    }
+  }
 
   DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
     if (!outcome.whole) return;
     u64* words = context.bundle[index];
     merge_max(words + Settings::survived, 1);
     const auto points = static_cast<u64>(lane(lap_points, index));
-    if (is_set(rhythm.is_cycle(), index)) {
+    if (is_set(on_cycle_, index)) {
       enter_cycle(words, index, points, 4 * lane(rhythm.residue, index));
     } else if (is_set(rhythm.shrinks_to_point(), index)) {
       enter_cycle(words, index, smaller<u64>(points, 1), lane(rhythm.distance_to_point(), index));
     } else {
-      merge_sum(words + Settings::aperiodic_states, static_cast<u64>(lane(inside, index)));
+      const auto states = static_cast<u64>(lane(inside, index));
+      merge_sum(words + Settings::aperiodic_states,
+                is_set(rhythm.repeats, index) ? smaller<u64>(states, 1) : states);
       merge_max(words + Settings::drift, is_set(rhythm.drifts_one_way(), index) ? one_way
                                          : is_set(rhythm.drifts(), index)       ? to_and_fro
                                                                                 : no_drift);
@@ -117,17 +130,17 @@ struct AutomaticBandcount : Analysis<Settings> {
 
   static DYN_INLINE void finish_bundle(const Launch& launch, const Team& team, u64* words, u64 bundle) {
     u64 bands = points_of_cycles(words + Settings::cycles);
-    const u64 states = words[Settings::aperiodic_states];
-    if (states != 0) {
+    if (words[Settings::aperiodic_states] != 0) {
       const Frame<Settings> frame(words);
-      const Clusters<Settings> clusters(frame, reinterpret_cast<const u32*>(words + Settings::counts), team);
+      const Clusters<Settings> clusters(frame, reinterpret_cast<const u32*>(words + Settings::marks), team);
+      const u64 states = larger(words[Settings::aperiodic_states], clusters.marks());
       // A few states can still show a few bands, though not for certain.
       const auto at_most = [&](u32 usual) { return static_cast<u32>(smaller<u64>(usual, states / 8 + 2)); };
       const u32 likely = clusters.count(at_most(states_for_likely_gap));
       const u32 certain = likely > 1 ? clusters.count(at_most(states_for_certain_gap)) : likely;
       bands = larger(larger<u64>(bands, larger(certain, 1U)), words[Settings::bands_in_turn]);
       const u64 drift = words[Settings::drift];
-      if (likely > bands || states < 4 * states_for_certain_gap ||
+      if (likely > bands || states < (3 + bands) * states_for_certain_gap ||
           drift >= (bands > 1 ? to_and_fro : one_way))
         Analysis<Settings>::doubt_bundle(launch, team, bundle, doubt_unclear_bands);
     }
@@ -144,6 +157,25 @@ struct AutomaticBandcount : Analysis<Settings> {
   Real from_[rank], bins_[rank];
   Ruler<rank> ruler_;
   Wide start_, length_, block_ends_;
+  Mask on_cycle_;
+
+  // Rounding puts a map's chaotic orbit on a cycle too, but one that a neighbouring orbit leaves.
+  DYN_INLINE Mask repels(const Here& context, const Real* x, const Mask& lanes) const {
+    Real orbits[2][System::dimension], ends[2][rank];
+    DYN_UNROLL
+    for (int i = 0; i < System::dimension; ++i) {
+      orbits[0][i] = x[i];
+      orbits[1][i] = x[i] * Real(1 - 64 * epsilon * (2 - i % 2));
+    }
+    DYN_ROLLED
+    for (int k = 0; k < 2; ++k) {
+      DYN_ROLLED
+      for (int step = 0; step < 1024; ++step) System::step(context.constant, orbits[k], Moment{}, orbits[k]);
+      const Seen seen(context, orbits[k], Moment{});
+      for (int i = 0; i < rank; ++i) ends[k][i] = seen.value[Settings::observable(i)];
+    }
+    return lanes && !(ruler_.template distance<Settings>(ends[0], ends[1]) == Real(0));
+  }
 
   // Within (-1, 1). An angle counts by its distance from a fixed one, which does not jump.
   static DYN_INLINE Real reach_of(const Real (&place)[rank]) {

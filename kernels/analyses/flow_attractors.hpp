@@ -1,6 +1,5 @@
 // The attractor that a flow's orbit has reached. Its points are those of the section. Without one, they are
-// maxima and the states before jumps. With a scale, the maxima are those of the first feature that keeps
-// swinging, which takes no units to choose; otherwise they are those of a fixed mixture of the variables.
+// maxima and the states before jumps.
 #pragma once
 
 #include "kernels/attractors/fingerprint.hpp"
@@ -25,7 +24,7 @@ struct FlowAttractors : Fingerprint<Settings> {
   Wide searching_since;  // the time of the point that returns are to
   Wide closed_at;        // the end of the last lap
   Real unrest;           // how far it moves in the last block, in tolerances; negative until then
-  Mask rising;
+  Peaks<Settings> peaks;
 
   // Without a scale. Sizes are the largest in the window, since an error in a point's timing moves a variable
   // by a share of its whole swing.
@@ -35,16 +34,15 @@ struct FlowAttractors : Fingerprint<Settings> {
 
   // With a scale.
   Wide stretch_ends;  // in blocks from the window's start
-  Real lead;          // the feature whose maxima are the points
   Features noise;     // the integrator's error at the last stretch's end
 
   template <class Visitor>
   DYN_INLINE void fields(Visitor& visit) {
     Fingerprint<Settings>::fields(visit);
     if constexpr (scaled) {
-      visit(block, searching_since, closed_at, unrest, rising, stretch_ends, lead, noise);
+      visit(block, searching_since, closed_at, unrest, peaks.rising, peaks.lead, stretch_ends, noise);
     } else {
-      visit(block, searching_since, closed_at, resting, unrest, rising, size, feature_size);
+      visit(block, searching_since, closed_at, resting, unrest, peaks.rising, size, feature_size);
     }
   }
 
@@ -55,9 +53,8 @@ struct FlowAttractors : Fingerprint<Settings> {
     fill(size, Real(0));
     fill(feature_size, Real(0));
     unrest = Real(-1);
-    rising = no_lanes();
+    peaks = {no_lanes(), Real(0)};
     stretch_ends = -blocks / 2;
-    lead = Real(0);
     fill(noise, Real(0));
   }
 
@@ -94,17 +91,10 @@ struct FlowAttractors : Fingerprint<Settings> {
   template <class Jump>
   DYN_INLINE void cross(const Jump& jump) {
     if constexpr (!System::has_section) {
-      // Where terms are chosen, the jumps of other variables, such as a drifting angle's, mean nothing.
-      Mask jumps = jump.lanes;
-      if constexpr (Settings::chosen_terms)
-        jumps = jumps && lead_term(jump.context, jump.before, jump.at) !=
-                             lead_term(jump.context, jump.landed, jump.at);
-      if constexpr (Settings::chosen_terms)
-        jumps = jumps || (jump.lanes && mixed(jump.landed) != mixed(jump.after));
+      const Mask jumps = peaks.cross(jump);
       const Wide elapsed = abs(jump.at.time - start_);
       const Mask lanes = jumps && elapsed > after_;
       if (any(lanes)) add_point(jump.context, jump.before, jump.at, elapsed, lanes);
-      rising = rising && !jumps;
     }
   }
 
@@ -194,48 +184,12 @@ struct FlowAttractors : Fingerprint<Settings> {
       const Mask searches = stretch_ends == Wide(blocks / 2);
       const Mask judged = lanes && (searches || stretch_ends == Wide(0.0));
       this->scale.judge(step.context.constant, noise, Scalar(0.5), judged);
-      choose_lead(judged);
+      peaks.choose_lead(this->scale, judged);
       this->aim_window(judged);
       this->scale.close_stretch(lanes);
       measure(step.context, x, step.moment(theta), lanes);
       stretch_ends = select(lanes, stretch_ends + select(searches, Wide(blocks / 2 - 1), Wide(blocks / 4)),
                             stretch_ends);
-    }
-  }
-
-  DYN_INLINE void choose_lead(const Mask& lanes) {
-    const Real before = lead;
-    DYN_UNROLL
-    for (int i = features - 1; i >= 0; --i) lead = select(lanes && this->scale.swings(i), Real(i), lead);
-    rising = rising && lead == before;
-  }
-
-  DYN_INLINE Real of_lead(const Features& values) const {
-    Real value = values[0];
-    DYN_UNROLL
-    for (int i = 1; i < features; ++i) value = select(lead == Real(i), values[i], value);
-    return value;
-  }
-
-  DYN_INLINE Real lead_term(const Here& context, const Real* x, const Moment& at) const {
-    Features feature;
-    this->features_of(context, x, at, feature);
-    return of_lead(feature);
-  }
-
-  // The quantity whose maxima are sought, from values of the variables; 0 where it is a recorded term.
-  DYN_INLINE Real mixed(const Real* values) const {
-    if constexpr (scaled) {
-      Features picked;
-      DYN_UNROLL
-      for (int i = 0; i < features; ++i)
-        picked[i] = Settings::variable(i) >= 0 ? values[larger<i64>(Settings::variable(i), 0)] : Real(0);
-      return of_lead(picked);
-    } else {
-      Real sum = Real(0);
-      DYN_UNROLL
-      for (int i = 0; i < dimension; ++i) sum = fma(Real(generic_component(1, i)), values[i], sum);
-      return sum;
     }
   }
 
@@ -275,7 +229,12 @@ struct FlowAttractors : Fingerprint<Settings> {
     Real x[dimension];
     if constexpr (!System::has_section) {
       note_size(step.context, step.trial.start, lanes);
-      find_maximum(step, cut, lanes);
+      Real theta;
+      const Mask peaking = peaks.find(step, cut, lanes, theta);
+      if (any(peaking)) {
+        step.trial.at(theta, x);
+        add_point(step.context, x, step.moment(theta), greater(step.elapsed(theta), after_), peaking);
+      }
       const Mask searching = lanes && reached > start_of(blocks / 2);
       for (int quarter = 1; quarter <= 4 && any(searching); ++quarter) {
         step.trial.at(cut * Real(Scalar(0.25) * quarter), x);
@@ -289,65 +248,22 @@ struct FlowAttractors : Fingerprint<Settings> {
     unrest = select(closing, greater(this->distance(step.context, x, resting, resting), unrest), unrest);
   }
 
-  DYN_INLINE void find_maximum(const Step& step, const Real& cut, const Mask& lanes) {
-    Real theta, x[dimension];
-    Mask peaks;
-    if constexpr (Settings::records) {
-      const auto rises = [&](const Real& at) {
-        Features rate;
-        step.trial.at(at, x);
-        Settings::feature_rate(step.context.constant, x, step.moment(at), rate);
-        return of_lead(rate) * step.h > Real(0);
-      };
-      peaks = find_peak<22>(rises, cut, lanes, rising, theta);
-    } else {
-      const auto quantity = [&](const Real* values) { return mixed(values); };
-      peaks = find_linear_peak<Settings::chosen_terms>(step, quantity, cut, lanes, rising, theta);
-    }
-    if (!any(peaks)) return;
-    step.trial.at(theta, x);
-    add_point(step.context, x, step.moment(theta), greater(step.elapsed(theta), after_), peaks);
-  }
-
-  // An unstable equilibrium is no attractor, and a weakly stable one can be far from an orbit that hardly
-  // moves.
-  DYN_INLINE void check_equilibrium(const Here& context, const Sample<System>& seen, Mask lanes) {
-    Real columns[dimension][dimension] = {}, slope[dimension], tolerance[dimension];
-    System::step(context.constant, seen.value, seen.at, slope);
+  DYN_INLINE void check_equilibrium(const Here& context, const Sample<System>& seen, const Mask& lanes) {
+    Real tolerance[dimension];
     DYN_UNROLL
-    for (int i = 0; i < dimension; ++i) {
-      columns[i][i] = Real(1);
+    for (int i = 0; i < dimension; ++i)
       tolerance[i] =
           scaled ? Real(infinity()) : Real(Settings::tolerance) * greater(abs(seen.value[i]), Real(1));
-      // Chosen terms can rest while the state does not, and then the Jacobian says nothing.
-      if constexpr (Settings::chosen_terms)
-        lanes = lanes && abs(slope[i]) * narrow(block_length_) <= Real(1024 * epsilon) * abs(seen.value[i]);
-    }
     if constexpr (scaled && !Settings::chosen_terms) {
+      // A variable that has been zero throughout has no tolerance to be held to.
       DYN_UNROLL
       for (int i = 0; i < features; ++i) {
         const Real& own = this->scale.tolerance[i];
         tolerance[Settings::variable(i)] = select(own > Real(negligible), own, Real(infinity()));
       }
     }
-    Settings::template tangent<dimension>(context.constant, seen.value, seen.at, columns, columns);
-    const Wide heading = sign(seen.at.time - start_);
-    for_each_lane(lanes, [&](int index) {
-      Matrix<dimension> jacobian;
-      double step[1][dimension];
-      for (int i = 0; i < dimension; ++i) {
-        step[0][i] = lane(slope[i], index);
-        for (int k = 0; k < dimension; ++k)
-          jacobian.at[i][k] = lane(columns[k][i], index) * lane(heading, index);
-      }
-      // Directions far slower than the orbit is long count as neutral.
-      const double slowest = 1e-3 / lane(block_length_, index);
-      jacobian.shifted(1, -slowest).solve(step);
-      bool moves_on = false;
-      for (int i = 0; i < dimension; ++i)
-        moves_on = moves_on || scalar::abs(step[0][i]) > 2 * lane(tolerance[i], index);
-      if (moves_on || repels(jacobian, slowest)) this->unsettled = this->unsettled || mask_of(1ULL << index);
-    });
+    const Wide duration = block_length_ * sign(seen.at.time - start_);
+    this->unsettled = this->unsettled || will_move_on<Settings>(context, seen, tolerance, duration, lanes);
   }
 };
 

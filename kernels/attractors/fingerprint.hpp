@@ -107,7 +107,7 @@ struct Fingerprint : Labels<Settings> {
   }
 
   // Turns the window's directions to the extent that it has shown so far.
-  DYN_INLINE void aim_window(const Mask& lanes) {
+  DYN_COLD void aim_window(const Mask& lanes) {
     if constexpr (scaled) {
       Box<features> seen = window.half;
       seen.add(window.earlier_half.least, window.earlier_half.most, lanes);

@@ -1,6 +1,7 @@
 // Finds the maxima of a quantity along a flow's steps. They stand in for a section where there is none.
 #pragma once
 
+#include "kernels/attractors/scale.hpp"
 #include "kernels/flow/step.hpp"
 
 namespace dyn {
@@ -47,5 +48,79 @@ DYN_INLINE Mask find_linear_peak(const FlowStep<System>& step, Mixed&& mixed, co
   theta = select(smooth && abs(change) < Real(0.125), theta - change, theta);
   return peaks;
 }
+
+// With a scale, the maxima are those of the first feature that keeps swinging, which takes no units to
+// choose. Otherwise they are those of a fixed mixture of the variables.
+template <class Settings>
+struct Peaks {
+  using System = typename Settings::System;
+  static constexpr int features = Settings::features;
+  using Features = Real[features];
+
+  Mask rising;
+  Real lead;  // the number of that feature
+
+  DYN_INLINE void choose_lead(const Scale<Settings>& scale, const Mask& lanes) {
+    const Real before = lead;
+    DYN_UNROLL
+    for (int i = features - 1; i >= 0; --i) lead = select(lanes && scale.swings(i), Real(i), lead);
+    rising = rising && lead == before;
+  }
+
+  DYN_INLINE Mask find(const FlowStep<System>& step, const Real& cut, const Mask& lanes, Real& theta) {
+    if constexpr (Settings::records) {
+      const auto rises = [&](const Real& at) {
+        Real x[System::dimension];
+        Features rate;
+        step.trial.at(at, x);
+        Settings::feature_rate(step.context.constant, x, step.moment(at), rate);
+        return of_lead(rate) * step.h > Real(0);
+      };
+      return find_peak<22>(rises, cut, lanes, rising, theta);
+    } else {
+      const auto quantity = [&](const Real* values) { return mixed(values); };
+      return find_linear_peak<Settings::chosen_terms>(step, quantity, cut, lanes, rising, theta);
+    }
+  }
+
+  // Returns the lanes in which a jump counts as a point. Where terms are chosen, only one of the lead does:
+  // an angle that is left out may drift, and wrap at any time.
+  template <class Jump>
+  DYN_INLINE Mask cross(const Jump& jump) {
+    Mask counts = jump.lanes;
+    if constexpr (Settings::chosen_terms) {
+      Features before, landed;
+      Settings::feature(jump.context.constant, jump.before, jump.at, before);
+      Settings::feature(jump.context.constant, jump.landed, jump.at, landed);
+      counts = counts && (of_lead(before) != of_lead(landed) || mixed(jump.landed) != mixed(jump.after));
+    }
+    rising = rising && !counts;
+    return counts;
+  }
+
+ private:
+  DYN_INLINE Real of_lead(const Features& values) const {
+    Real value = values[0];
+    DYN_UNROLL
+    for (int i = 1; i < features; ++i) value = select(lead == Real(i), values[i], value);
+    return value;
+  }
+
+  // The quantity whose maxima are sought, from values of the variables; 0 where it is a recorded term.
+  DYN_INLINE Real mixed(const Real* values) const {
+    if constexpr (Settings::scaled) {
+      Features picked;
+      DYN_UNROLL
+      for (int i = 0; i < features; ++i)
+        picked[i] = Settings::variable(i) >= 0 ? values[larger<i64>(Settings::variable(i), 0)] : Real(0);
+      return of_lead(picked);
+    } else {
+      Real sum = Real(0);
+      DYN_UNROLL
+      for (int i = 0; i < System::dimension; ++i) sum = fma(Real(generic_component(1, i)), values[i], sum);
+      return sum;
+    }
+  }
+};
 
 }  // namespace dyn

@@ -73,7 +73,7 @@ struct Scale {
 
   // `noise` is the integrator's absolute error. A feature shrinks if its size falls below the share `decay`
   // of that in the stretch before.
-  DYN_INLINE void judge(const Real* constants, const Features& noise, Scalar decay, const Mask& lanes) {
+  DYN_COLD void judge(const Real* constants, const Features& noise, Scalar decay, const Mask& lanes) {
     Features circumference;
     Settings::feature_circumference(constants, nullptr, Moment{}, circumference);
     Mask unresolved = no_lanes();
@@ -90,10 +90,14 @@ struct Scale {
       // Being small beside the start is not enough: an attractor may be a million times smaller than that.
       const Real ratio = size / last_stretch.size(i);
       const Mask decays = ratio < Real(decay) && size * ratio <= Real(share) * peak;
-      const Real error = lesser(greater(noise[i], Real(128 * epsilon) * peak), Real(share) * peak);
+      // The errors of other variables make one that rests at zero jitter from side to side.
+      const Mask jitters = stretch.least[i] < Real(0) && stretch.most[i] > Real(0);
+      const Real leftover = select(jitters, Real(4 * noise_share), Real(128 * epsilon)) * peak;
+      const Real error = lesser(greater(noise[i], leftover), Real(share) * peak);
       const Mask zero = decays || size <= greater(error, Real(negligible));
       const Real floor = Real(smaller(noise_share, share)) * size;
-      const Real own = greater(Real(share) * without_offset(size, most - least), greater(floor, error));
+      const Real own =
+          greater(Real(share) * without_offset(size, most - least), greater(floor, lesser(noise[i], error)));
       // An angle has no zero, and its size is that of the circle.
       const bool angle = Settings::of_angle(i) != 0;
       const Real found = angle ? Real(share / 4) * circumference[i] : select(zero, Real(share) * peak, own);

@@ -12,12 +12,17 @@ namespace dyn {
 constexpr u32 states_for_certain_gap = 40;
 constexpr u32 states_for_likely_gap = 20;
 
+// A cell has a bit for each class of states, so that states that repeat count once. Rounding puts chaotic
+// orbits on long cycles, in single precision within thousands of steps, and they would otherwise seem dense.
+DYN_INLINE u32 mark_of(double state) { return 1U << (bit_cast<u64>(state) * 0x9e3779b97f4a7c15ULL >> 59); }
+constexpr u32 all_marks = ~0U;
+
 // All threads of the team make the same calls. Its scratch must hold two words for each cell.
 template <class Settings>
 class Clusters {
  public:
-  DYN_INLINE Clusters(const Frame<Settings>& frame, const u32* counts, const Team& team)
-      : frame_(frame), counts_(counts), team_(team) {
+  DYN_INLINE Clusters(const Frame<Settings>& frame, const u32* marks, const Team& team)
+      : frame_(frame), marks_(marks), team_(team) {
     int spread = 0;
     for (int i = 0; i < rank; ++i) {
       cells_ *= frame.bins[i];
@@ -33,6 +38,13 @@ class Clusters {
     parent_ = team.scratch;
     reach_ = team.scratch + cells_;
     each_visited([&](u32 cell) { parent_[cell] = cell, reach_[cell] = 1; });
+  }
+
+  // Somewhat fewer than the different states, and far fewer where they crowd.
+  DYN_INLINE u64 marks() const {
+    u64 sum = 0;
+    each_visited([&](u32 cell) { sum += scalar::count_bits(marks_[cell]); });
+    return team_.sum(sum);
   }
 
   // `states` may only rise from call to call, since the groups of the last call are joined further. A group
@@ -57,7 +69,7 @@ class Clusters {
   static constexpr u32 holds_band = 1U << 31;
 
   const Frame<Settings>& frame_;
-  const u32* counts_;
+  const u32* marks_;
   const Team& team_;
   u32 cells_ = 1;
   u32 farthest_;
@@ -67,7 +79,7 @@ class Clusters {
   template <class F>
   DYN_INLINE void each_visited(F&& visit) const {
     for (u32 cell = team_.rank; cell < cells_; cell += team_.size) {
-      if (counts_[cell] != 0) visit(cell);
+      if (marks_[cell] != 0) visit(cell);
     }
     Team::sync();
   }
@@ -101,13 +113,14 @@ class Clusters {
     u64 around = 0;
     for (;; reach = smaller(reach + 1 + reach / 4, farthest_)) {
       around = 0;
-      each_within(centre, static_cast<i32>(reach), 0, [&](u32 other) { around += counts_[other]; });
+      each_within(centre, static_cast<i32>(reach), 0,
+                  [&](u32 other) { around += scalar::count_bits(marks_[other]); });
       if (around >= states || reach >= farthest_) break;
     }
     reach_[cell] = around >= states ? reach : reach | stray;
     u32 root = Forest::root(parent_, cell);
     each_within(centre, static_cast<i32>(reach), 0, [&](u32 other) {
-      if (counts_[other] == 0 || Forest::read(parent_, other) == root) return;
+      if (marks_[other] == 0 || Forest::read(parent_, other) == root) return;
       Forest::join(parent_, root, other);
       root = Forest::root(parent_, root);
     });

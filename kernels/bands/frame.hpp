@@ -96,8 +96,11 @@ struct BandSurvey : GridExtent<Settings> {
 
  private:
   static constexpr double step_noise = relative_noise<System, Settings::of_flow>();
-  // Rounding errors pile up around a weakly stable cycle, and can keep up a small one of their own.
-  static constexpr double jitter = (sizeof(Scalar) == 4 ? 256 : 4096) * double{epsilon};
+  // Rounding errors pile up around a weakly stable cycle, and can keep up a small one of their own. The
+  // longer the orbit, the weaker the cycles that it can reach.
+  static constexpr double jitter =
+      epsilon * (sizeof(Scalar) == 4 ? larger(smaller(System::steps / 16.0, 2048.0), 256.0)
+                                     : larger(smaller(System::steps / 2.0, 1e7), 4096.0));
   // How far a flow's points scatter, as a share of the swing, because they fall between steps.
   static constexpr double interpolation = sizeof(Scalar) == 4 ? 1e-4 : 1e-5;
 

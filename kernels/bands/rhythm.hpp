@@ -41,6 +41,7 @@ template <class Settings>
 struct Rhythm {
   static constexpr int rank = Settings::rank;
   static constexpr int blocks = 32;
+  static constexpr int longest_short_cycle = 16;
   using Point = Real[rank];
 
   Wide taken;  // points
@@ -48,9 +49,12 @@ struct Rhythm {
   Point reference[3];  // two early ones, in case one lies at the edge of a band, and the middle one
   Real nearest[3];
   Wide nearest_at[2], last_at[2], divisor[2];
-  Wide folded_at;                     // when the approaches were last counted
-  Real approaches, turns;             // those counted; how often their distance changed its direction
-  Real last_nearest, last_change;     // of the first reference
+  Wide folded_at;                  // when the approaches were last counted
+  Real approaches, turns;          // those counted; how often their distance changed its direction
+  Real last_nearest, last_change;  // of the first reference
+  Real nearest_value, closest, closest_value;  // first coordinates of its nearest point, and its closest ever
+  Mask
+      repeats;  // That point came twice, so the orbit repeats itself, and its approaches are not independent.
   Box<rank> quarter;                  // of the offsets from the second
   Real swing[3];                      // of the last three quarters
   Returns<rank, (1 << 23)> returns;   // in the last quarter
@@ -60,8 +64,9 @@ struct Rhythm {
 
   template <class Visitor>
   DYN_INLINE void fields(Visitor& visit) {
-    visit(taken, block, reference, nearest, nearest_at, last_at, divisor, folded_at, approaches, turns,
-          last_nearest, last_change, swing, search_from, lap_end, first_gap, last_gap, residue);
+    visit(nearest_value, closest, closest_value, repeats, taken, block, reference, nearest, nearest_at,
+          last_at, divisor, folded_at, approaches, turns, last_nearest, last_change, swing, search_from,
+          lap_end, first_gap, last_gap, residue);
     quarter.fields(visit);
     returns.fields(visit);
   }
@@ -105,6 +110,7 @@ struct Rhythm {
       const Mask closer = both(lanes, apart < nearest[k]);
       nearest[k] = select(closer, apart, nearest[k]);
       nearest_at[k] = select(closer, taken, nearest_at[k]);
+      if (k == 0) nearest_value = select(closer, x[0], nearest_value);
     }
     Point offset;
     DYN_UNROLL
@@ -122,6 +128,11 @@ struct Rhythm {
   // that stay are those between points of a longer cycle, or within narrow bands.
   DYN_INLINE Mask is_cycle() const {
     return returns.laps >= Real(2) && residue * Real(6) <= nearest[2] && last_gap * Real(3) <= first_gap;
+  }
+
+  // It seems so far to be exactly on a cycle too short for rounding to have made.
+  DYN_INLINE Mask on_short_cycle() const {
+    return both(both(returns.laps >= Real(2), returns.due <= Real(longest_short_cycle)), residue == Real(0));
   }
 
   DYN_INLINE Mask drifts() const {
@@ -143,7 +154,7 @@ struct Rhythm {
 
   // With so many approaches, a common divisor by chance is rarer than 1 in 10,000.
   DYN_INLINE Wide bands_in_turn() const {
-    const Mask known = approaches >= Real(fewest_approaches) && !drifts();
+    const Mask known = approaches >= Real(fewest_approaches) && !drifts() && !repeats;
     return Settings::in_turn ? select(known, greater(divisor[0], divisor[1]), Wide(0.0)) : Wide(0.0);
   }
 
@@ -175,6 +186,11 @@ struct Rhythm {
       });
       last_at[k] = select(lanes, nearest_at[k], last_at[k]);
     }
+    const Mask compared = lanes && approaches > Real(0);
+    repeats = repeats || (compared && nearest[0] == closest && nearest_value == closest_value);
+    const Mask record = lanes && (!compared || nearest[0] < closest);
+    closest = select(record, nearest[0], closest);
+    closest_value = select(record, nearest_value, closest_value);
     const Real change = sign(nearest[0] - last_nearest);
     turns =
         select(lanes && approaches >= Real(2) && !(change * last_change > Real(0)), turns + Real(1), turns);

@@ -108,7 +108,7 @@ void plan_automatic_count(const Setting& axes, double states, KernelPart& part, 
   for (const char* name : {"survived", "drift", "bands_in_turn"})
     settings.set(name, planner.add_accumulator({Accumulator::Merge::max, 1}));
   settings.set("aperiodic_states", planner.add_accumulator({Accumulator::Merge::sum, 1}));
-  settings.set("counts", planner.add_accumulator({Accumulator::Merge::sum, divide_up(cells, 2)}));
+  settings.set("marks", planner.add_accumulator({Accumulator::Merge::bit_or, divide_up(cells, 2)}));
   scan.scratch_words = std::max(scan.scratch_words, 2 * cells);
   part.type = "AutomaticBandcount";
   part.header = "automatic_bandcount.hpp";
