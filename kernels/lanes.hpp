@@ -11,6 +11,7 @@
 #include "kernels/lanes/crew.hpp"
 #include "kernels/lanes/scalar.hpp"
 #include "kernels/lanes/simd.hpp"
+#include "kernels/thresholds.hpp"
 
 namespace dyn {
 
@@ -28,6 +29,11 @@ DYN_LIBRARY_UNARY(atan, u10)
 DYN_LIBRARY_UNARY(sinh, u10)
 DYN_LIBRARY_UNARY(cosh, u10)
 DYN_LIBRARY_UNARY(tanh, u10)
+DYN_LIBRARY_UNARY(expm1, u10)
+DYN_LIBRARY_UNARY(log1p, u10)
+DYN_LIBRARY_UNARY(erf, u10)
+DYN_LIBRARY_UNARY(erfc, u15)
+DYN_LIBRARY_UNARY(lgamma, u10)
 DYN_LIBRARY_BINARY(atan2, u10)
 DYN_LIBRARY_BINARY(hypot, u05)
 DYN_LIBRARY_BINARY(pow, u10)
@@ -96,6 +102,34 @@ DYN_INLINE T mod(const T& a, const T& b) {
   const T rest = fma(-b, floor(a / b), a);
   const T moved = select((rest < T(0) && b > T(0)) || (rest > T(0) && b < T(0)), rest + b, rest);
   return select(abs(moved) >= abs(b), T(0), moved);
+}
+
+template <class T>
+DYN_INLINE T exprel(const T& a) {
+  return select(a == T(0), T(1), select(a == T(infinity()), a, expm1(a) / a));
+}
+
+// These serve the stable forms of expressions and their derivatives; src/model/graph.hpp describes them.
+template <class T>
+DYN_INLINE Mask near_zero(const T& a) {
+  return abs(a) < T(series_radius(sizeof(Scalar) == 4));
+}
+template <class T>
+DYN_INLINE Mask huge(const T& a) {
+  return abs(a) > T(huge_size(sizeof(Scalar) == 4));
+}
+template <class T>
+DYN_INLINE T saturated(const T& rate, const T& cause) {
+  return select(both(huge(cause), !is_finite(rate)), T(0), rate);
+}
+
+// Three floats hold all digits of a double, so a scanned parameter loses none that a fixed one keeps.
+DYN_INLINE void split_exactly(Wide value, Real* parts) {
+  DYN_UNROLL_STAGES
+  for (int i = 0; i < 3; ++i) {
+    parts[i] = narrow(value);
+    value = select(is_finite(parts[i]), value - widen(parts[i]), Wide(0.0));
+  }
 }
 
 // The power of two that brings `size` near 1; its exponent is taken off and added to `removed`.

@@ -112,7 +112,11 @@ std::string Emitter::definition(Node node, NameOf name_of, bool exact) const {
       case Op::both: return infix(" && ");
       case Op::either: return infix(" || ");
       case Op::fma: return call("fma");
-      case Op::select: return call("select");
+      case Op::select:
+      case Op::rarely: return call("select");
+      case Op::saturated: return call("saturated");
+      case Op::near_zero: return call("near_zero");
+      case Op::huge: return call("huge");
       default: return call(find_builtin(term.op)->name);
     }
   }();
@@ -138,9 +142,31 @@ std::string Emitter::operand(Node node, bool exact) {
                                                             : variable_name(node);
   }
   const auto [entry, added] = (exact ? exact_slots_ : slots_).try_emplace(node, constants_);
-  if (added) constants_ += exact ? 2 : 1;
-  return exact ? fmt::format("(widen(c[{}]) + widen(c[{}]))", entry->second, entry->second + 1)
+  if (added) constants_ += exact ? 3 : 1;
+  return exact ? fmt::format("(widen(c[{0}]) + widen(c[{0} + 1]) + widen(c[{0} + 2]))", entry->second)
                : fmt::format("c[{}]", entry->second);
+}
+
+bool Emitter::needs_no_line(Node node) const { return is_literal(node) || is_hoisted(node); }
+
+std::string Emitter::statements(Node node, std::set<Node>& defined) {
+  const bool exact = is_exact(node);
+  const auto name_of = [&](Node input) { return operand(input, exact); };
+  const Term& term = graph_[node];
+  defined.insert(node);
+  if (term.op != Op::rarely) return definition(node, name_of, exact);
+
+  std::string rare;
+  Nodes local = graph_.usually_needed_by(
+      {term.operands[1]}, [&](Node input) { return is_hoisted(input) || defined.contains(input); });
+  std::erase_if(local, [&](Node input) { return needs_no_line(input) || defined.contains(input); });
+  for (const Node input : local) rare += statements(input, defined);
+  for (const Node input : local) defined.erase(input);
+  const std::string condition = name_of(term.operands[0]);
+  const std::string first = name_of(term.operands[1]);
+  return fmt::format(
+      "    {0} {1} = {2};\n    if (any({3})) {{\n{4}    {1} = select({3}, {5}, {1});\n    }}\n",
+      exact ? "Wide" : "Real", variable_name(node), name_of(term.operands[2]), condition, rare, first);
 }
 
 std::string Emitter::function(const KernelSettings::Function& function) {
@@ -158,12 +184,13 @@ std::string Emitter::function(const KernelSettings::Function& function) {
   std::string shared;
   std::string each_vector;
   bool called = false;
-  for (const Node node : graph_.needed_by(function.outputs, [&](Node input) { return is_hoisted(input); })) {
-    if (is_literal(node) || is_hoisted(node)) continue;
+  std::set<Node> defined;
+  for (const Node node :
+       graph_.usually_needed_by(function.outputs, [&](Node input) { return is_hoisted(input); })) {
+    if (needs_no_line(node)) continue;
     if (graph_[node].op == Op::source && !std::exchange(called, true))
       shared += "    Real next[ScanSystem::dimension];\n    source_step<ScanSystem>(c, x, at, next);\n";
-    ((graph_[node].depends & on_tangent) != 0 ? each_vector : shared) += definition(
-        node, [&](Node input) { return operand(input, is_exact(node)); }, is_exact(node));
+    ((graph_[node].depends & on_tangent) != 0 ? each_vector : shared) += statements(node, defined);
   }
   // All values are computed before any is stored, so the output may be the input.
   const bool tangent = function.kind == KernelSettings::Function::Kind::tangent;
@@ -208,8 +235,7 @@ std::string Emitter::prepare_function() const {
     std::string stores;
     for (const auto& [node, slot] : exact ? exact_slots_ : slots_) {
       hoisted.push_back(node);
-      stores += exact ? fmt::format("    c[{0}] = narrow({2});\n    c[{1}] = narrow({2} - widen(c[{0}]));\n",
-                                    slot, slot + 1, variable_name(node))
+      stores += exact ? fmt::format("    split_exactly({}, c + {});\n", variable_name(node), slot)
                       : fmt::format("    c[{}] = {};\n", slot, variable_name(node));
     }
     body += from_inputs(hoisted, stores, exact);

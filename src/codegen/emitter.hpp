@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "scan/scan.hpp"
 
@@ -24,6 +25,9 @@ class Emitter {
 
  private:
   std::string function(const KernelSettings::Function& function);
+  // Defines a node, and adds it to `defined`. What only a rare choice needs is computed in a branch.
+  std::string statements(Node node, std::set<Node>& defined);
+  bool needs_no_line(Node node) const;
   std::string operand(Node node, bool exact);
   bool is_exact(Node node) const;
   bool is_literal(Node node) const;
@@ -38,7 +42,7 @@ class Emitter {
   const Scan& scan_;
   const Graph& graph_;
   std::map<Node, std::size_t> slots_;
-  std::map<Node, std::size_t> exact_slots_;  // two each: the value, and what rounding took off it
+  std::map<Node, std::size_t> exact_slots_;  // three floats each, which add up to the double
   std::size_t constants_ = 0;
 };
 

@@ -8,6 +8,7 @@
 #include "config/pattern.hpp"
 #include "config/read_field.hpp"
 #include "config/text_file.hpp"
+#include "model/stable/stabiliser.hpp"
 #include "model/switches.hpp"
 #include "scan/planner.hpp"
 
@@ -74,6 +75,47 @@ void read_source(Setting& section, const FileReader& read, Scan& scan) {
     system.equations.push_back(system.graph.leaf(Op::source, static_cast<int>(i)));
 }
 
+// Puts each variable's initial value in place of its name in the others'.
+void resolve_initial_values(Setting& state, System& system) {
+  Graph& g = system.graph;
+  const auto variable_of = [&](Node node) -> std::optional<std::size_t> {
+    const auto index = static_cast<std::size_t>(g[node].index);
+    return g[node].op == Op::state && index < system.dimension() ? std::optional(index) : std::nullopt;
+  };
+  const auto first_used = [&](std::size_t user,
+                              const std::vector<bool>& among) -> std::optional<std::size_t> {
+    if ((g[system.initial[user]].depends & on_state) == 0) return std::nullopt;
+    for (const Node node : g.needed_by({system.initial[user]})) {
+      if (const auto used = variable_of(node); used && among[*used]) return used;
+    }
+    return std::nullopt;
+  };
+  std::vector<bool> unresolved(system.dimension(), true);
+  for (std::size_t first = 0; first < system.dimension(); ++first) {
+    for (std::vector<std::size_t> path{first}; unresolved[first];) {
+      const std::size_t user = path.back();
+      if (const auto used = first_used(user, unresolved)) {
+        Names cycle;
+        for (auto at = std::find(path.begin(), path.end(), *used); at != path.end(); ++at)
+          cycle.push_back(system.variables[*at]);
+        if (!cycle.empty()) {
+          state.find(cycle[0])->fail(fmt::format(
+              "cyclic initial values: {} -> {}; give one of them a value that does not use the others",
+              join(cycle, " -> "), cycle[0]));
+        }
+        path.push_back(*used);
+        continue;
+      }
+      system.initial[user] = g.substituted({system.initial[user]}, [&](Node node) {
+        const auto used = variable_of(node);
+        return used ? std::optional(system.initial[*used]) : std::nullopt;
+      })[0];
+      unresolved[user] = false;
+      path.pop_back();
+    }
+  }
+}
+
 // `patterns` has a leaf for each variable that starts from an array.
 void read_initial_state(Setting& state, const Nodes& scanned, const Nodes& patterns, System& system,
                         Scope& scope) {
@@ -81,12 +123,19 @@ void read_initial_state(Setting& state, const Nodes& scanned, const Nodes& patte
     const std::string what = "the initial value of " + entry.key.value;
     const Node pattern = patterns[system.initial.size()];
     const Node own = pattern != no_node ? pattern : scope.real(entry.expression(), what);
-    if (uses_variables(system, own)) entry.fail(what + " uses a variable; it may use parameters only");
     if (!std::isfinite(system.graph.number_of(own).value_or(0))) {
       entry.fail(what + " is not a finite number; check for a division by zero");
     }
     const Node input = scanned[system.initial.size()];
     system.initial.push_back(input != no_node ? input : own);
+  }
+  resolve_initial_values(state, system);
+  auto initial = system.initial.begin();
+  for (const Setting& entry : state.items) {
+    if (!uses_variables(system, *initial++)) continue;
+    entry.fail(fmt::format(
+        "the initial value of {} uses other sites; it may use the other variables at its own site only",
+        entry.key.value));
   }
 }
 
@@ -218,6 +267,10 @@ void read_system(Setting& section, const FileReader& read, Scan& scan, Scope& sc
   read_initial_state(state, scanned, read_patterns(state, terms, read, scan), system, scope);
   read_angles(section, system, scope);
   read_recorded(section, system, scope);
+  Stabiliser stabiliser(system.graph);
+  for (Nodes* nodes : {&system.equations, &system.initial, &system.observed}) {
+    for (Node& node : *nodes) node = stabiliser.stabilised(node);
+  }
   if (terms != nullptr) complete_field(section, *terms, scan, scope);
   if (!system.flow) return;
   read_events(section, system, scope);

@@ -21,6 +21,9 @@ Nodes directional_derivatives(Graph& graph, const Nodes& outputs, std::size_t di
 // How far each output can move if every variable, and time, moves by at most its direction leaf.
 Nodes sensitivities(Graph& graph, const Nodes& outputs, std::size_t dimension);
 
+// The same terms, with 0 for a value that is infinite or NaN.
+Nodes finite_or_zero(Graph& graph, Nodes terms);
+
 // Row by row.
 Nodes jacobian(Graph& graph, const Nodes& outputs, std::size_t dimension);
 Node trace(Graph& graph, const Nodes& matrix, std::size_t dimension);

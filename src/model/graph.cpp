@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "kernels/thresholds.hpp"
+
 namespace dynscan {
 namespace {
 
@@ -13,9 +15,16 @@ double signed_remainder(double a, double b) {
   return rest == b ? 0 : rest;
 }
 
+double exprel(double a, double /*unused*/) { return a == 0 ? 1 : a == INFINITY ? a : std::expm1(a) / a; }
+
+double log_gamma(double a, double /*unused*/) {
+  int sign = 0;
+  return lgamma_r(a, &sign);
+}
+
 constexpr int library = 30;
 
-constexpr std::array<Builtin, 26> builtin_table{{
+constexpr std::array<Builtin, 32> builtin_table{{
     {"abs", Op::abs, 1, 0, [](double a, double) { return std::abs(a); }},
     {"sign", Op::sign, 1, 4, [](double a, double) { return a > 0   ? 1
                                                            : a < 0 ? -1
@@ -44,6 +53,12 @@ constexpr std::array<Builtin, 26> builtin_table{{
     {"tanh", Op::tanh, 1, library, [](double a, double) { return std::tanh(a); }},
     {"hypot", Op::hypot, 2, library, [](double a, double b) { return std::hypot(a, b); }},
     {"pow", Op::pow, 2, 2 * library, [](double a, double b) { return std::pow(a, b); }},
+    {"expm1", Op::expm1, 1, library, [](double a, double) { return std::expm1(a); }},
+    {"log1p", Op::log1p, 1, library, [](double a, double) { return std::log1p(a); }},
+    {"exprel", Op::exprel, 1, library + 10, exprel},
+    {"erf", Op::erf, 1, 2 * library, [](double a, double) { return std::erf(a); }},
+    {"erfc", Op::erfc, 1, 2 * library, [](double a, double) { return std::erfc(a); }},
+    {"lgamma", Op::lgamma, 1, 4 * library, log_gamma},
 }};
 
 unsigned leaf_dependence(Op op) {
@@ -63,7 +78,10 @@ unsigned leaf_dependence(Op op) {
   }
 }
 
-double evaluate(const Term& term, double a, double b, double c) {
+}  // namespace
+
+double evaluate(const Term& term, double a, double b, double c, bool single_precision) {
+  const bool is_huge = std::abs(term.op == Op::huge ? a : b) > dyn::huge_size(single_precision);
   switch (term.op) {
     case Op::number:
     case Op::truth: return term.value;
@@ -73,7 +91,11 @@ double evaluate(const Term& term, double a, double b, double c) {
     case Op::multiply: return a * b;
     case Op::divide: return a / b;
     case Op::fma: return std::fma(a, b, c);
-    case Op::select: return a != 0 ? b : c;
+    case Op::select:
+    case Op::rarely: return a != 0 ? b : c;
+    case Op::saturated: return is_huge && !std::isfinite(a) ? 0 : a;
+    case Op::near_zero: return std::abs(a) < dyn::series_radius(single_precision) ? 1 : 0;
+    case Op::huge: return is_huge ? 1 : 0;
     case Op::less: return a < b ? 1 : 0;
     case Op::less_equal: return a <= b ? 1 : 0;
     case Op::equal: return a == b ? 1 : 0;
@@ -83,8 +105,6 @@ double evaluate(const Term& term, double a, double b, double c) {
     default: return find_builtin(term.op)->evaluate(a, b);
   }
 }
-
-}  // namespace
 
 std::span<const Builtin> builtins() { return builtin_table; }
 
@@ -125,25 +145,27 @@ unsigned Graph::depends(const Nodes& nodes) const {
   return all;
 }
 
-Nodes Graph::needed_by(const Nodes& outputs, const std::function<bool(Node)>& given) const {
+Nodes Graph::gather(const Nodes& outputs, const std::function<bool(Node)>& given, bool with_rare) const {
   std::vector<bool> needed(size());
-  for (const Node node : outputs) needed[node] = true;
   Nodes nodes;
-  for (auto node = static_cast<Node>(size()) - 1; node >= 0; --node) {
-    if (!needed[node]) continue;
+  for (Nodes open = outputs; !open.empty();) {
+    const Node node = open.back();
+    open.pop_back();
+    if (node == no_node || needed[node]) continue;
+    needed[node] = true;
     nodes.push_back(node);
     if (given && given(node)) continue;
-    for (const Node operand : (*this)[node].operands) {
-      if (operand != no_node) needed[operand] = true;
-    }
+    const Term& term = (*this)[node];
+    const bool skips = term.op == Op::rarely && !with_rare;
+    open.insert(open.end(), {term.operands[0], skips ? no_node : term.operands[1], term.operands[2]});
   }
-  std::reverse(nodes.begin(), nodes.end());
+  std::sort(nodes.begin(), nodes.end());
   return nodes;
 }
 
 int Graph::cost(const Nodes& outputs) const {
   int total = 0;
-  for (const Node node : needed_by(outputs)) {
+  for (const Node node : usually_needed_by(outputs)) {
     const Term& term = (*this)[node];
     if ((term.depends & on_orbit) == 0) continue;
     if (const Builtin* builtin = find_builtin(term.op)) {
@@ -187,6 +209,18 @@ Node Graph::parameter(Node value) { return make(Op::parameter, value); }
 Node Graph::with_operands(Node node, const std::array<Node, 3>& operands) {
   return operands == (*this)[node].operands ? node
                                             : make((*this)[node].op, operands[0], operands[1], operands[2]);
+}
+
+Nodes Graph::substituted(const Nodes& outputs, const std::function<std::optional<Node>(Node)>& replacement) {
+  std::map<Node, Node> image{{no_node, no_node}};
+  for (const Node node : needed_by(outputs)) {
+    const auto [a, b, c] = (*this)[node].operands;
+    const std::optional<Node> other = replacement(node);
+    image[node] = other ? *other : with_operands(node, {image[a], image[b], image[c]});
+  }
+  Nodes result;
+  for (const Node node : outputs) result.push_back(image[node]);
+  return result;
 }
 
 Node Graph::negate(Node a) {

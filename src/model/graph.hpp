@@ -27,9 +27,19 @@ enum class Op : std::uint8_t {
   // bits whether it is fixed or scanned.
   parameter,
   negate, add, multiply, divide, fma, select,
-  less, less_equal, equal, both, either, invert,
+  // A select whose condition seldom holds, so that kernels compute its first choice only when it does.
+  rarely,
+  // A derivative, or 0 where that is not finite because the second operand is huge: 1/(1 + exp(x)) is flat
+  // where exp(x) overflows.
+  saturated,
+  less, less_equal, equal,
+  // Conditions on a term's size, which depend on the precision and are no switches of a flow: it is so small
+  // that a series beats a quotient of differences, or so large that it is about to overflow.
+  near_zero, huge,
+  both, either, invert,
   abs, sign, floor, ceil, round, mod, min, max, sqrt, cbrt, exp, log, log2, log10,
   sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, hypot, pow,
+  expm1, log1p, exprel, erf, erfc, lgamma,
 };
 // clang-format on
 
@@ -66,6 +76,9 @@ struct Term {
   bool is_condition() const { return op == Op::truth || (op >= Op::less && op <= Op::invert); }
 };
 
+// A term's value from those of its operands. The precision only decides what counts as near zero or huge.
+double evaluate(const Term& term, double a, double b, double c, bool single_precision = false);
+
 // Operations on numbers alone are carried out at once, in double precision.
 class Graph {
  public:
@@ -80,7 +93,13 @@ class Graph {
   unsigned depends(const Nodes& nodes) const;
   // The nodes that `outputs` are made from, themselves included, operands first. What a `given` node is
   // made from is not needed.
-  Nodes needed_by(const Nodes& outputs, const std::function<bool(Node)>& given = {}) const;
+  Nodes needed_by(const Nodes& outputs, const std::function<bool(Node)>& given = {}) const {
+    return gather(outputs, given, true);
+  }
+  // Without those that only the first choice of a `rarely` needs.
+  Nodes usually_needed_by(const Nodes& outputs, const std::function<bool(Node)>& given = {}) const {
+    return gather(outputs, given, false);
+  }
   int cost(const Nodes& outputs) const;
 
   Node number(double value);
@@ -90,6 +109,9 @@ class Graph {
 
   // The same operation on other operands.
   Node with_operands(Node node, const std::array<Node, 3>& operands);
+
+  // The same terms with other nodes in place of those for which `replacement` gives one.
+  Nodes substituted(const Nodes& outputs, const std::function<std::optional<Node>(Node)>& replacement);
 
   Node negate(Node a);
   // Becomes a fused multiply-add if exactly one side is a product. Fusing one of two products would
@@ -107,12 +129,17 @@ class Graph {
   Node combine(Op op, Node a, Node b);
   Node invert(Node a);
   Node select(Node condition, Node a, Node b);
+  Node rarely(Node condition, Node a, Node b) { return a == b ? a : make(Op::rarely, condition, a, b); }
+  Node saturated(Node rate, Node cause) { return make(Op::saturated, rate, cause); }
+  Node near_zero(Node a) { return make(Op::near_zero, a); }
+  Node huge(Node a) { return make(Op::huge, a); }
 
   // A condition counts as 1 or 0, and a number holds where it is not 0.
   Node as_real(Node a);
   Node as_condition(Node a);
 
  private:
+  Nodes gather(const Nodes& outputs, const std::function<bool(Node)>& given, bool with_rare) const;
   Node intern(Term term);
   Node make(Op op, Node a, Node b = no_node, Node c = no_node);
   std::optional<std::array<Node, 2>> factors(Node a);

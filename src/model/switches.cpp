@@ -18,7 +18,7 @@ class Rewriter {
       const Term term = g_[node];
       const bool changes = (term.depends & on_orbit) != 0;
       forms_[node] = changes ? rewritten(node, term) : Forms{node, node};
-      for (const Op op : {Op::sqrt, Op::pow, Op::log, Op::log2, Op::log10, Op::asin, Op::acos})
+      for (const Op op : {Op::sqrt, Op::pow, Op::log, Op::log2, Op::log10, Op::log1p, Op::asin, Op::acos})
         partial = partial || (changes && term.op == op);
       system_.hidden_jumps = system_.hidden_jumps || (term.op == Op::atan2 && (term.depends & on_state) != 0);
     }

@@ -92,10 +92,12 @@ int Planner::add_variational_equations(KernelPart& part, const Setting& options,
   part.settings.functions.push_back({"volume_change", {volume_change}});
   part.settings.set("constant_volume_change", (graph[volume_change].depends & on_orbit) == 0);
   if (system.flow && scan.flow.method == Flow::Method::rosenbrock) {
-    part.settings.functions.push_back(
-        {"tangent_rate", directional_derivatives(graph, image, dimension), Kind::tangent});
-    part.settings.functions.push_back(
-        {"volume_change_rate", directional_derivatives(graph, {volume_change}, dimension)});
+    // These second derivatives only raise the step's order. That of abs(x)^1.5 is infinite at 0.
+    const auto rate_of = [&](const Nodes& terms) {
+      return finite_or_zero(graph, directional_derivatives(graph, terms, dimension));
+    };
+    part.settings.functions.push_back({"tangent_rate", rate_of(image), Kind::tangent});
+    part.settings.functions.push_back({"volume_change_rate", rate_of({volume_change})});
   }
   part.tangent_vectors = vectors;
   part.registers = 2 + static_cast<int>(vectors * dimension);

@@ -79,7 +79,7 @@ TEST_F(BadConfig, NamesThePlaceTheCauseAndTheWayOut) {
            {"x^2}", "x^2, unused: q}", "5:33: unknown name 'q' in the definition of unused"},
            {"b: 0.3", "b: x", "4:27: the value of b changes along the orbit"},
            {"b: 0.3", "b: 1/0", "4:27: the value of b is not a finite number"},
-           {"y: 0.25", "y: x", "3:23: the initial value of y uses a variable"},
+           {"y: 0.25", "y: y", "3:23: cyclic initial values: y -> y"},
            {"b*x", "b x", "8:10: unexpected 'x' in the equation for y; write out every operator"},
            {"b*x", "b(x)",
             "8:8: 'b' is used as a function in the equation for y; to multiply, write b*(...)"},
