@@ -42,6 +42,7 @@ struct FlowLyapunov : TangentAnalysis<Settings> {
   DYN_INLINE Real attempt(const Step& step, const Wide& after, const Mask& live) {
     const Mask begins = this->begin_with(step, after, live);
     if (any(begins)) {
+      if constexpr (vectors > 0) tangents.revive(begins);
       if constexpr (System::steady && vectors > 0) orthogonalise(begins);
       recent_volume_ = select(begins, Real(0), recent_volume_);
       tangents.start_measuring(begins);
@@ -98,6 +99,8 @@ struct FlowLyapunov : TangentAnalysis<Settings> {
   }
 
   DYN_INLINE void reach(const Wide& elapsed, const Mask& going) {
+    // A derivative that is not finite within the transient says nothing of the exponents.
+    if constexpr (vectors > 0) tangents.revive(going && this->began < Wide(0.0));
     if constexpr (Spectrum<Settings>::has_errors) {
       const Wide time = elapsed - this->began;
       const Mask due = going && this->began >= Wide(0.0) && spectrum.block_is_over(time, this->duration());

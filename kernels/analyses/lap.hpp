@@ -25,6 +25,17 @@ struct Lap {
   Real columns[dimension][dimension];  // times two to the power of `doublings`
   Int doublings;
   Real extent;  // the largest size of a variable on the way
+  // The derivative and the extent are in these units, which are powers of two.
+  Real unit[dimension];
+
+  DYN_INLINE Lap() { fill(unit, Real(1)); }
+
+  DYN_INLINE Real size_of(const Real* x) const {
+    Real size = Real(0);
+    DYN_UNROLL
+    for (int i = 0; i < dimension; ++i) size = greater(abs(x[i]) / unit[i], size);
+    return size;
+  }
 
   // Lanes with a period of 0 stay where they are.
   DYN_COLD void take(const Context<System>& context, const Real* start, const Real& period) {
@@ -32,10 +43,10 @@ struct Lap {
     for (int i = 0; i < dimension; ++i) {
       end[i] = start[i];
       fill(columns[i], Real(0));
-      columns[i][i] = Real(1);
+      columns[i][i] = unit[i];
     }
     doublings = Int(0);
-    extent = max_norm(end);
+    extent = size_of(end);
     DYN_ROLLED
     for (Real left = period; any(left > Real(0)); left = left - Real(1)) {
       const Mask going = left > Real(0);
@@ -55,7 +66,7 @@ struct Lap {
       copy(end, x);
       apply_map(context, x, Moment{});
       copy_where(going, x, end);
-      extent = greater(max_norm(end), extent);
+      extent = greater(size_of(end), extent);
     }
   }
 
@@ -63,7 +74,7 @@ struct Lap {
   DYN_INLINE Matrix<dimension> matrix(int index) const {
     Matrix<dimension> result;
     for (int k = 0; k < dimension; ++k) {
-      for (int i = 0; i < dimension; ++i) result.at[i][k] = lane(columns[k][i], index);
+      for (int i = 0; i < dimension; ++i) result.at[i][k] = lane(columns[k][i], index) / lane(unit[i], index);
     }
     return result;
   }

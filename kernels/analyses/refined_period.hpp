@@ -13,12 +13,25 @@ struct RefinedPeriod : Period<Settings> {
   using Here = Context<System>;
   static constexpr int dimension = System::dimension;
 
-  DYN_COLD void conclude(const Here& context, const Real*, const Mask& lanes) {
+  DYN_COLD void conclude(const Here& context, const Real* end, const Mask& lanes) {
+    Period<Settings>::conclude(context, end, lanes);
     const Mask periodic = lanes && this->period > Real(0);
     multiplier_ = Real(not_a_number());
     unstable_ = no_lanes();
     if (!any(periodic)) return;
     Lap<Settings> lap;
+    Real limit[dimension];
+    this->find_tolerance(context, limit);
+    // Norms mix the variables, so each is measured in the unit in which its tolerance is the same.
+    if constexpr (Period<Settings>::relative) {
+      DYN_UNROLL
+      for (int i = 0; i < dimension; ++i) {
+        const Real size = limit[i] * Real(1 / Settings::tolerance);
+        Int exponent = 0;
+        lap.unit[i] = select(size > Real(sizeof(Scalar) == 4 ? 1e-30 : 1e-290),
+                             Real(1) / take_exponent(size, exponent), Real(1));
+      }
+    }
     Search search{
         .x = {}, .open = periodic, .solved = no_lanes(), .longest_step = infinity(), .accuracy = Real(0)};
     copy(this->reference, search.x);
@@ -29,7 +42,7 @@ struct RefinedPeriod : Period<Settings> {
       difference(context, lap.end, search.x, residual);
       for_each_lane(search.open, [&](int index) { improve(search, lap, residual, index, round == 0); });
     }
-    const Mask shortened = reduce(context, search);
+    const Mask shortened = reduce(context, search, lap, limit);
     if (!any(shortened)) return;
     lap.take(context, search.x, select(shortened, this->period, Real(0)));
     for_each_lane(shortened, [&](int index) {
@@ -69,7 +82,10 @@ struct RefinedPeriod : Period<Settings> {
     const Matrix<dimension> derivative = lap.matrix(index);
     double step[1][dimension];
     double gap = 0;
-    for (int i = 0; i < dimension; ++i) gap = larger(gap, scalar::abs(step[0][i] = lane(residual[i], index)));
+    for (int i = 0; i < dimension; ++i) {
+      step[0][i] = lane(residual[i], index) / lane(lap.unit[i], index);
+      gap = larger(gap, scalar::abs(step[0][i]));
+    }
     derivative.shifted(-lap.scaled(1, index), 1).solve(step);
     double length = 0;
     for (int i = 0; i < dimension; ++i) length += scalar::abs(step[0][i]);
@@ -85,12 +101,16 @@ struct RefinedPeriod : Period<Settings> {
     } else if (length < lane(search.longest_step, index)) {
       search.open = search.open || own;
       set_lane(search.longest_step, index, 0.75 * length);
-      for (int i = 0; i < dimension; ++i) set_lane(search.x[i], index, lane(search.x[i], index) + step[0][i]);
+      for (int i = 0; i < dimension; ++i)
+        set_lane(search.x[i], index, lane(search.x[i], index) + step[0][i] * lane(lap.unit[i], index));
     }
   }
 
   // Returns the lanes whose cycle closes after a divisor of its period.
-  DYN_INLINE Mask reduce(const Here& context, const Search& search) {
+  DYN_INLINE Mask reduce(const Here& context, const Search& search, const Lap<Settings>& lap,
+                         Real (&limit)[dimension]) {
+    DYN_UNROLL
+    for (int i = 0; i < dimension; ++i) limit[i] = greater(search.accuracy * lap.unit[i], limit[i]);
     Real x[dimension];
     copy(search.x, x);
     Mask shortened = no_lanes();
@@ -98,9 +118,7 @@ struct RefinedPeriod : Period<Settings> {
       const Mask open = search.solved && steps + steps <= this->period;
       if (!any(open)) return shortened;
       apply_map(context, x, Moment{});
-      Real gap[dimension];
-      difference(context, x, search.x, gap);
-      Mask closes = open && max_norm(gap) <= greater(search.accuracy, Real(Settings::tolerance));
+      Mask closes = open && close_together(context, x, search.x, limit);
       if (!any(closes)) continue;
       closes = closes && mod(this->period, steps) == Real(0);
       this->period = select(closes, steps, this->period);

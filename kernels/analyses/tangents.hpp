@@ -43,6 +43,24 @@ struct Tangents {
     }
   }
 
+  // Starts afresh the lanes in which a vector is zero or not finite.
+  DYN_INLINE void revive(Mask lanes) {
+    if (!any(lanes)) return;
+    Mask sound = all_lanes();
+    DYN_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      Real size = Real(0);
+      DYN_UNROLL
+      for (int i = 0; i < Dimension; ++i) size = size + abs(vector[k][i]);
+      sound = sound && size > Real(0) && is_finite(size);
+    }
+    lanes = lanes && !sound;
+    if (!any(lanes)) return;
+    Tangents fresh;
+    fresh.reset();
+    take_where(lanes, fresh);
+  }
+
   DYN_INLINE void rescale_all() {
     DYN_UNROLL
     for (int k = 0; k < Count; ++k) rescale(k);

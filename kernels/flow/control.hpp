@@ -25,19 +25,25 @@ template <class System>
 struct StepControl {
   Real size;
   Real last_log_error;  // Remembering it damps the swings of a step at its stability limit.
+  Tolerance<System> tolerances;
 
   template <class Visitor>
   DYN_INLINE void fields(Visitor& visit) {
     visit(size, last_log_error);
+    tolerances.fields(visit);
   }
 
   // A hundredth of the time in which the state would change by its own size.
-  DYN_INLINE void reset(const Course& course, const Real* x, const Real* slope) {
+  DYN_INLINE void reset(const Course& course, const Real (&x)[System::dimension], const Real* slope) {
+    tolerances.reset(x);
     Real extent = Real(1);
     Real speed = Real(0);
     DYN_UNROLL
     for (int i = 0; i < System::dimension; ++i) {
-      const Real tolerance = FlowStep<System>::tolerance(abs(x[i]));
+      // Without an atol, a variable that starts at 0 tells nothing.
+      const Scalar atol = Tolerance<System>::atol(i);
+      const Real floor = atol > 0 ? Real(atol) : select(x[i] == Real(0), Real(infinity()), Real(0));
+      const Real tolerance = fma(Real(System::rtol), abs(x[i]), floor);
       extent = greater(abs(x[i]) / tolerance, extent);
       speed = greater(abs(slope[i]) / tolerance, speed);
     }

@@ -3,6 +3,7 @@
 
 #include "kernels/flow/rosenbrock.hpp"
 #include "kernels/flow/runge_kutta.hpp"
+#include "kernels/flow/tolerance.hpp"
 #include "kernels/orbit/context.hpp"
 
 namespace dyn {
@@ -103,8 +104,16 @@ struct FlowStep {
         });
   }
 
-  static DYN_INLINE Real tolerance(const Real& size) {
-    return fma(Real(System::rtol), size, Real(System::atol));
+  // After take(), if steps are adaptive.
+  DYN_INLINE void set_tolerance(const Tolerance<System>& rule) {
+    if constexpr (System::atol_follows_orbit)
+      rule.find_floors(context.constant, stage[Method::stages - 1], moment(Real(1)), abs(h), floors_);
+  }
+
+  // The error allowed in variable i, if it has this size.
+  DYN_INLINE Real tolerance(int i, const Real& size) const {
+    const Scalar atol = Tolerance<System>::atol(i);
+    return fma(Real(System::rtol), size, atol > 0 ? Real(atol) : floors_[i]);
   }
 
   // The largest error over its tolerance; infinite where the step is not finite.
@@ -113,7 +122,7 @@ struct FlowStep {
     DYN_UNROLL
     for (int i = 0; i < dimension; ++i) {
       const Real size = greater(abs(trial.start[i]), abs(stage[Method::stages - 1][i]));
-      worst = max(abs(trial.error[i]) / tolerance(size), worst);
+      worst = max(abs(trial.error[i]) / tolerance(i, size), worst);
     }
     return worst;
   }
@@ -131,10 +140,13 @@ struct FlowStep {
     DYN_UNROLL
     for (int i = 0; i < dimension; ++i) {
       const Real size = abs(trial.start[i]);
-      out[i] = System::adaptive ? Real(16) * tolerance(size) : Real(64 * epsilon) * size;
+      out[i] = System::adaptive ? Real(16) * tolerance(i, size) : Real(64 * epsilon) * size;
     }
     out[dimension] = narrow(Wide(0x1p-50) * abs(moment(Real(1)).time));
   }
+
+ private:
+  Real floors_[dimension];
 };
 
 }  // namespace dyn

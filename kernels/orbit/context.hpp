@@ -116,10 +116,10 @@ DYN_INLINE void difference(const Context<System>& context, const Real* a, const 
   }
 }
 
-// Whether two states are within `tolerance` in the max-norm. Angles are compared around the circle.
+// Whether each variable of two states is within its tolerance. Angles are compared around the circle.
 template <class System>
 DYN_INLINE Mask close_together(const Context<System>& context, const Real* a, const Real* b,
-                               Scalar tolerance) {
+                               const Real (&tolerance)[System::dimension]) {
   Real circumference[System::dimension];
   System::circumferences(context.constant, a, Moment{}, circumference);
   Mask close = all_lanes();
@@ -127,9 +127,17 @@ DYN_INLINE Mask close_together(const Context<System>& context, const Real* a, co
   for (int i = 0; i < System::dimension; ++i) {
     Real gap = abs(a[i] - b[i]);
     if (System::is_angle(i)) gap = lesser(abs(circumference[i]) - gap, gap);
-    close = close && gap <= Real(tolerance);
+    close = close && gap <= tolerance[i];
   }
   return close;
+}
+
+template <class System>
+DYN_INLINE Mask close_together(const Context<System>& context, const Real* a, const Real* b,
+                               Scalar tolerance) {
+  Real each[System::dimension];
+  fill(each, Real(tolerance));
+  return close_together(context, a, b, each);
 }
 
 }  // namespace dyn

@@ -216,14 +216,20 @@ struct FlowOrbit {
     step.tidies = tidies;
     step.take(x, slope);
     Real error = Real(0);
-    if constexpr (System::adaptive) error = step.error();
+    if constexpr (System::adaptive) {
+      step.set_tolerance(control.tolerances);
+      error = step.error();
+    }
     each_analysis(
         [&](auto& analysis, const Wide& after) { error = max(analysis.attempt(step, after, live), error); });
     const Mask accepted = System::adaptive ? live && error <= Real(1) : live;
 
     Mask jumped = no_lanes();
     if (!System::adaptive || any(accepted)) jumped = accept(step, accepted);
-    if constexpr (System::adaptive) control.update(abs(step.h), error, accepted, shortened || jumped, live);
+    if constexpr (System::adaptive) {
+      control.update(abs(step.h), error, accepted, shortened || jumped, live);
+      control.tolerances.reach(x);
+    }
     if constexpr (System::adaptive || has_surfaces) {
       other_steps = select(System::adaptive ? live : jumped, other_steps + Wide(1.0), other_steps);
       Mask stalled = other_steps >= Wide(static_cast<double>(System::max_steps));

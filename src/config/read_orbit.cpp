@@ -30,6 +30,22 @@ Node read_interval(Setting& setting, Scan& scan, Scope& scope) {
   return node;
 }
 
+std::optional<double> read_one_atol(Setting& atol, const Scan& scan) {
+  if (atol.kind == Setting::Kind::scalar && atol.text.value == "auto") return std::nullopt;
+  if (atol.number() < 0) atol.fail(atol.title() + " is negative; it must be auto, 0 or more");
+  return atol.number() == 0 ? 0 : std::max<double>(atol.number(), scan.single_precision ? FLT_MIN : DBL_MIN);
+}
+
+// One value for all variables, or a map that names some and leaves the others to auto.
+void read_atol(Setting& atol, Scan& scan) {
+  const Names& variables = scan.system.variables;
+  const bool each = atol.kind == Setting::Kind::map;
+  scan.flow.atol.assign(variables.size(), each ? std::nullopt : read_one_atol(atol, scan));
+  if (!each) return;
+  for (Setting& entry : atol.as_map(variables).items)
+    scan.flow.atol[index_of(variables, entry.key.value).value_or(0)] = read_one_atol(entry, scan);
+}
+
 void read_method(Setting& orbit, Scan& scan) {
   Flow& flow = scan.flow;
   const bool has_dt = orbit.find("dt") != nullptr;
@@ -60,8 +76,7 @@ void read_method(Setting& orbit, Scan& scan) {
                           rtol.title(), flow.rtol, 2 * finest,
                           scan.single_precision ? ", or use precision: double" : ""));
   }
-  flow.atol = std::max<double>(orbit.get("atol", scan.single_precision ? "1e-7" : "1e-10").positive_number(),
-                               scan.single_precision ? FLT_MIN : DBL_MIN);
+  read_atol(orbit.get("atol", "auto"), scan);
 }
 
 void read_maxima(const Setting& name, Scan& scan) {

@@ -1,9 +1,11 @@
 #include "scan/flow_plan.hpp"
 
+#include <algorithm>
 #include <cfloat>
 #include <cmath>
 
 #include "model/derivative.hpp"
+#include "model/magnitudes.hpp"
 
 namespace dynscan {
 namespace {
@@ -68,6 +70,35 @@ void plan_surfaces(Scan& scan, KernelSettings& settings) {
                              {"wrap", plan_angles(scan)}});
 }
 
+// The derivative of a variable's rate by that variable.
+Node own_slope(System& system, std::size_t variable) {
+  Nodes direction(system.dimension(), no_node);
+  direction[variable] = system.graph.number(1);
+  return derivatives(system.graph, {system.equations[variable]}, direction)[0];
+}
+
+// kernels/flow/tolerance.hpp tells how these are used.
+void plan_tolerances(Scan& scan, KernelSettings& settings) {
+  System& system = scan.system;
+  Graph& g = system.graph;
+  const Flow& flow = scan.flow;
+  settings.set("rtol", flow.rtol);
+  std::vector<double> atol;
+  for (const std::optional<double>& own : flow.atol) atol.push_back(own.value_or(-1));
+  // Kernels of large systems loop over the variables, and would have to look each value up.
+  if (std::adjacent_find(atol.begin(), atol.end(), std::not_equal_to()) == atol.end()) atol.resize(1, 1);
+  const bool follows_orbit = *std::min_element(atol.begin(), atol.end()) <= 0;
+  settings.set("atol", atol);
+  settings.set("one_atol", atol.size() == 1);
+  settings.set("atol_follows_orbit", follows_orbit);
+  if (!follows_orbit || system.source) return;
+  const double time_weight = scan.single_precision ? DBL_EPSILON / FLT_EPSILON : 1;
+  Nodes sizes = magnitudes(g, system.equations, time_weight);
+  for (std::size_t i = 0; flow.method == Flow::Method::rosenbrock && i < system.dimension(); ++i)
+    sizes.push_back(own_slope(system, i));
+  settings.functions.push_back({"rate_magnitudes", finite_or_zero(g, sizes)});
+}
+
 void plan_section(Scan& scan, KernelSettings& settings) {
   const Flow& flow = scan.flow;
   settings.set("has_section", flow.section != Flow::Section::none);
@@ -89,8 +120,7 @@ void plan_flow(Scan& scan) {
   KernelSettings& settings = scan.stepper;
   settings.set("adaptive", flow.adaptive);
   settings.set("steady", scan.steady());
-  settings.set("rtol", flow.rtol);
-  settings.set("atol", flow.atol);
+  plan_tolerances(scan, settings);
   settings.set_integer("max_steps", flow.max_steps);
   settings.set("forward", g.fixed_value(flow.time).value_or(0) > 0);
   settings.set("ragged", flow.adaptive || !system.smooth() || g.depends({flow.time, flow.dt}) != 0);
@@ -100,9 +130,12 @@ void plan_flow(Scan& scan) {
        {flow.start, flow.time, flow.transient, flow.dt, timed ? flow.interval : g.number(INFINITY)},
        KernelSettings::Function::Kind::exact});
   if (flow.method == Flow::Method::rosenbrock) {
-    settings.functions.push_back({"jacobian", jacobian(g, system.equations, system.dimension())});
+    // An infinite slope, as that of a root at 0, would make both the step and its error 0. With 0 in its
+    // place, the step is explicit in that term, and its error is estimated as usual.
+    const Nodes by_time = derivatives(g, system.equations, Nodes(system.dimension(), no_node), g.number(1));
     settings.functions.push_back(
-        {"ageing", derivatives(g, system.equations, Nodes(system.dimension(), no_node), g.number(1))});
+        {"jacobian", finite_or_zero(g, jacobian(g, system.equations, system.dimension()))});
+    settings.functions.push_back({"ageing", finite_or_zero(g, by_time)});
   }
   plan_surfaces(scan, settings);
   plan_section(scan, settings);

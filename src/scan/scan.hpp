@@ -81,7 +81,7 @@ struct Flow {
   Method method = Method::tsit5;
   bool adaptive = true;
   double rtol = 1;
-  double atol = 1;
+  std::vector<std::optional<double>> atol;  // for each variable; none if it follows the orbit
   u64 max_steps = 0;
   Node start = no_node;
   Node time = no_node;

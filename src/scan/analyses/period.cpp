@@ -7,7 +7,7 @@
 namespace dynscan {
 namespace {
 
-KernelPart plan_for_flow(Setting& options, u64 longest, Planner& planner) {
+KernelPart plan_for_flow(Setting& options, u64 longest, bool relative, Planner& planner) {
   if (planner.scan.flow.section == Flow::Section::none) {
     options.fail(fmt::format(
         "the period of a flow is counted in crossings of a section; add one, as in section: {{maxima: {}}}",
@@ -18,10 +18,10 @@ KernelPart plan_for_flow(Setting& options, u64 longest, Planner& planner) {
   part.settings.set_integer("longest", longest);
   part.settings.set("period_time_result",
                     planner.add_result({"period_time", "the time that one period takes", ValueType::f64}));
-  part.settings.set(
-      "crossings_result",
-      planner.add_result({.dimensions = {{.size = (longest + 1) * (planner.scan.system.dimension() + 1)}},
-                          .role = Result::Role::scratch}));
+  const u64 entry_values = planner.scan.system.dimension() * (relative ? 2 : 1) + 1;
+  part.settings.set("crossings_result",
+                    planner.add_result({.dimensions = {{.size = (longest + 1) * entry_values}},
+                                        .role = Result::Role::scratch}));
   return part;
 }
 
@@ -39,6 +39,7 @@ KernelPart plan_for_map(Setting& options, u64 longest, const Scan& scan) {
   }
   KernelPart part{.type = "Period", .header = "period.hpp"};
   part.settings.set_integer("begin", scan.steps - longest);
+  part.settings.set("has_memory", scan.system.source && scan.system.source->has_memory);
   return part;
 }
 
@@ -65,6 +66,13 @@ bool read_refine(Setting& options, const Scan& scan) {
   return refine.flag();
 }
 
+// The share of each variable's size that `tolerance: auto` stands for.
+double relative_tolerance(const Scan& scan) {
+  const double usual = scan.single_precision ? 1e-4 : scan.system.has_rates() ? 1e-6 : 1e-9;
+  // A cycle returns no more closely than it is integrated.
+  return scan.system.flow && scan.flow.adaptive ? std::clamp(10 * scan.flow.rtol, usual, 1e-3) : usual;
+}
+
 }  // namespace
 
 double read_period_tolerance(Setting& options, const Scan& scan) {
@@ -79,14 +87,16 @@ void plan_period(Setting& options, Planner& planner) {
   Scan& scan = planner.scan;
   options.as_map({"max", "tolerance", "refine", "transient"});
   const u64 longest = options.get("max", "64").count(1, longest_sequence - 1);
-  const double tolerance = read_period_tolerance(options, scan);
+  const bool relative = options.get("tolerance", "auto").text.value == "auto";
+  const double tolerance = relative ? relative_tolerance(scan) : read_period_tolerance(options, scan);
   const bool refines = read_refine(options, scan);
 
   const std::int64_t id = planner.add_result(
       {"period", "0 none found, -1 diverged or gave up, -2 too few crossings", ValueType::i32});
-  KernelPart part =
-      scan.system.flow ? plan_for_flow(options, longest, planner) : plan_for_map(options, longest, scan);
+  KernelPart part = scan.system.flow ? plan_for_flow(options, longest, relative, planner)
+                                     : plan_for_map(options, longest, scan);
   part.settings.set("tolerance", tolerance);
+  part.settings.set("tolerance_is_relative", relative);
   part.settings.set("period_result", id);
   if (refines) {
     part.type = "RefinedPeriod";

@@ -1,0 +1,73 @@
+// The error that an adaptive step may make in a variable x is rtol |x| plus a floor. The floor is `atol`
+// where that is a positive number. Otherwise it follows the orbit, so that steps do not depend on the
+// variables' units:
+//
+// - It is a hundredth of rtol times what the terms of x's rate could add to x in this step, if none
+// cancelled.
+//   Errors in the other variables bring that much error into x anyway. A velocity that comes to rest between
+//   two balanced forces thus keeps a floor. A population does not, as all terms of its rate shrink along with
+//   it, and so it keeps its relative accuracy however far it falls.
+// - It is at most that share of the largest size that x has had. With `atol: 0`, this part is left out.
+// - The rounding error of the rate is added, since no step is short enough to beat it.
+#pragma once
+
+#include "kernels/lanes.hpp"
+
+namespace dyn {
+
+template <class System>
+struct Tolerance {
+  static constexpr int dimension = System::dimension;
+  static constexpr bool implicit = System::Method::implicit;
+  // Below this, errors would be lost to underflow.
+  static constexpr Scalar least_floor = sizeof(Scalar) == 4 ? 0x1p-120 : 0x1p-960;
+
+  // Negative for `auto`.
+  static DYN_INLINE constexpr Scalar atol(int i) {
+    return static_cast<Scalar>(System::atol(System::one_atol ? 0 : i));
+  }
+
+  // Each variable's largest size so far. One that starts at 0 has no size, and no step can be accurate
+  // relative to x = t^7. Until it has grown, it borrows a tiny share of the largest variable's size, stored
+  // as negative.
+  Real peak[dimension];
+
+  template <class Visitor>
+  DYN_INLINE void fields(Visitor& visit) {
+    if constexpr (System::atol_follows_orbit) visit(peak);
+  }
+
+  DYN_INLINE void reset(const Real (&x)[dimension]) {
+    const Real largest = max_norm(x);
+    const Real borrowed = Real(-0x1p-40) * select(largest > Real(0), largest, Real(1));
+    DYN_UNROLL
+    for (int i = 0; i < dimension; ++i) peak[i] = select(x[i] == Real(0), borrowed, abs(x[i]));
+  }
+
+  DYN_INLINE void reach(const Real (&x)[dimension]) {
+    DYN_UNROLL
+    for (int i = 0; i < dimension && System::atol_follows_orbit; ++i)
+      peak[i] = select(abs(x[i]) > abs(peak[i]), abs(x[i]), peak[i]);
+  }
+
+  // For a step of length `h` that ends at `x`.
+  template <class Moment>
+  DYN_INLINE void find_floors(const Real* constant, const Real* x, const Moment& at, const Real& h,
+                              Real (&floor)[dimension]) const {
+    constexpr Scalar share = System::rtol / 100;
+    Real magnitude[implicit ? 2 * dimension : dimension];
+    if constexpr (!System::has_source) System::rate_magnitudes(constant, x, at, magnitude);
+    DYN_UNROLL
+    for (int i = 0; i < dimension; ++i) {
+      // A system file's terms cannot be seen, so only the peak is known.
+      Real inflow = System::has_source ? abs(peak[i]) : h * magnitude[i];
+      // A stiff variable forgets what flowed in before the last moment of the step.
+      if constexpr (implicit) inflow = inflow / fma(h, abs(magnitude[dimension + i]), Real(1));
+      const Real rounding = fma(Real((implicit ? 16 : 2) * epsilon), inflow, Real(least_floor));
+      const Real size = atol(i) < 0 ? abs(lesser(inflow, peak[i])) : greater(-peak[i], Real(0));
+      floor[i] = fma(Real(share), size, rounding);
+    }
+  }
+};
+
+}  // namespace dyn
