@@ -3,21 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 
-#include "config/table.hpp"
+#include "config/arrays/array.hpp"
+#include "config/delimited.hpp"
 #include "config/text_file.hpp"
+#include "config/yaml.hpp"
 
 namespace dynscan {
 namespace {
-
-constexpr u64 most_values = u64{1} << 27;
-
-struct Array {
-  std::vector<u64> shape;
-  std::vector<double> values;
-};
 
 void read_list(Setting& list, std::size_t depth, Array& array) {
   if (list.kind != Setting::Kind::list && depth == array.shape.size())
@@ -28,127 +21,9 @@ void read_list(Setting& list, std::size_t depth, Array& array) {
   for (Setting& item : list.items) read_list(item, depth + 1, array);
 }
 
-// Life's run-length encoding: b or . is 0, o is 1, A to X are 1 to 24, $ ends a row and ! the pattern.
-Array read_rle(const Text& text) {
-  const std::string& all = text.value;
-  struct Run {
-    u64 row, column, length;
-    double value;
-  };
-  std::vector<Run> runs;
-  u64 row = 0, column = 0, width = 0, count = 0;
-  for (std::size_t i = 0; i < all.size() && all[i] != '!'; ++i) {
-    const char c = all[i];
-    const u64 length = std::max<u64>(count, 1);
-    if (c == '#' || (c == 'x' && runs.empty() && row + column == 0)) {
-      i = std::min(all.find('\n', i), all.size());
-    } else if (c >= '0' && c <= '9') {
-      count = std::min(10 * count + static_cast<u64>(c - '0'), 2 * most_values);
-    } else if (c == '$') {
-      row += length;
-      column = count = 0;
-    } else if (c == 'b' || c == '.' || c == 'o' || (c >= 'A' && c <= 'X')) {
-      runs.push_back({row, column, length, c == 'b' || c == '.' ? 0.0 : c == 'o' ? 1.0 : c - 'A' + 1.0});
-      width = std::max(width, column += length);
-      count = 0;
-    } else if (c != ' ' && c != '\t' && c != '\n') {
-      throw InputError(text.part(i, 1), "an RLE pattern has only counts, b, o, A to X, $ and a final !");
-    }
-    if (row >= most_values || width > most_values / (row + 1))
-      throw InputError(text.part(i, 1), fmt::format("a pattern may span {} cells", grouped(most_values)));
-  }
-  if (runs.empty()) throw InputError(text.whole(), "the RLE pattern has no cells; write it as in bo$2bo$3o!");
-  Array array{{runs.back().row + 1, width}, std::vector<double>((runs.back().row + 1) * width)};
-  for (const Run& run : runs) std::fill_n(&array.values[run.row * width + run.column], run.length, run.value);
-  return array;
-}
+bool names_rle(const std::string& file) { return file.ends_with(".rle") || file.ends_with(".RLE"); }
 
-double read_cell(const Text& cell) {
-  std::string digits(trim(cell.value));
-  std::erase(digits, '"');
-  std::replace(digits.begin(), digits.end(), ',', '.');
-  if (const auto value = plain_number(digits)) return *value;
-  throw InputError(cell.whole(),
-                   fmt::format("each cell of an array must be a finite number, not '{}'", cell.value));
-}
-
-// A row on each line. With semicolons between its numbers, commas are decimal ones. A spreadsheet's #N/A is
-// no comment.
-Array read_rows(const std::shared_ptr<const Source>& file) {
-  Array array{{0, 0}, {}};
-  const std::string_view all = file->text;
-  for (std::size_t begin = 0, end = 0; begin < all.size(); begin = end + 1) {
-    end = std::min(all.find('\n', begin), all.size());
-    std::string_view line = all.substr(begin, end - begin);
-    const std::size_t hash = line.find('#');
-    if (hash < line.size() && (hash + 1 == line.size() || line[hash + 1] < 'A' || line[hash + 1] > 'Z'))
-      line = line.substr(0, hash);
-    if (line.find_first_not_of(",; \t") == std::string_view::npos) continue;
-    const std::string_view separators = line.find(';') < line.size()   ? ";"
-                                        : line.find(',') < line.size() ? ","
-                                                                       : " \t";
-    u64 cells = 0;
-    for (std::size_t at = 0, size = 0; at <= line.size(); at += size + 1) {
-      size = std::min(line.find_first_of(separators, at), line.size()) - at;
-      if (size == 0 && separators[0] == ' ') continue;
-      array.values.push_back(read_cell({std::string(line.substr(at, size)), {file, begin + at, size}}));
-      ++cells;
-    }
-    if (array.shape[0]++ == 0) array.shape[1] = cells;
-    if (cells != array.shape[1]) {
-      throw InputError({file, begin, line.size()}, fmt::format("this row has {}, but the first has {}",
-                                                               counted(cells, "value"), array.shape[1]));
-    }
-  }
-  if (array.values.empty())
-    throw InputError(file->name + " holds no numbers; put a row of the array on each line");
-  return array;
-}
-
-template <class T>
-void append_values(std::string_view bytes, Array& array) {
-  for (Unpacker in(bytes); !in.empty();) array.values.push_back(static_cast<double>(in.get<T>()));
-}
-
-Array read_npy(const Setting& name, std::string_view bytes) {
-  const auto require = [&](bool holds, const char* cause) {
-    if (!holds) name.fail(fmt::format("{} cannot be used: {}", name.text.value, cause));
-  };
-  require(bytes.size() > 12, "it is cut short");
-  const bool old = bytes[6] == 1;
-  const u64 start = old ? 10 + Unpacker(bytes.substr(8)).get<std::uint16_t>()
-                        : u64{12} + Unpacker(bytes.substr(8)).get<std::uint32_t>();
-  const std::string_view header = bytes.substr(0, start);
-  const auto after = [&](std::string_view key) {
-    return header.substr(std::min(header.find(key), header.size() - std::min(header.size(), key.size())) +
-                         std::min(header.size(), key.size()));
-  };
-  require(after("'fortran_order': ").starts_with("False"), "save numpy.ascontiguousarray(array)");
-  Array array;
-  double values = 1;
-  for (std::string_view rest = after("'shape': ("); !rest.empty() && rest[0] != ')'; rest = trim(rest)) {
-    const auto parsed = std::from_chars(rest.data(), rest.data() + rest.size(), array.shape.emplace_back());
-    require(parsed.ec == std::errc{} && parsed.ptr != rest.data() + rest.size(), "its header is damaged");
-    rest.remove_prefix(static_cast<std::size_t>(parsed.ptr - rest.data()) + (*parsed.ptr == ',' ? 1 : 0));
-    values *= static_cast<double>(array.shape.back());
-  }
-  const auto type =
-      index_of({"<f8", "<f4", "<i8", "<i4", "|i1", "|u1", "|b1"}, after("'descr': '").substr(0, 3));
-  require(type.has_value(), "save it as float64, float32, int64, int32, int8, uint8 or bool");
-  const std::string_view data = bytes.substr(header.size());
-  require(values > 0 && values <= most_values &&
-              values * (after("'descr': '")[2] - '0') == static_cast<double>(data.size()),
-          "it is empty, too large or cut short");
-  std::array{append_values<double>,       append_values<float>,       append_values<std::int64_t>,
-             append_values<std::int32_t>, append_values<std::int8_t>, append_values<std::uint8_t>,
-             append_values<std::uint8_t>}[*type](data, array);
-  require(std::all_of(array.values.begin(), array.values.end(),
-                      [](double value) { return std::isfinite(value); }),
-          "not all its values are finite");
-  return array;
-}
-
-Array read_array(Setting& entry, const FileReader& read, InputFiles& files) {
+Array read_array(Setting& entry, const FileReader& read, InputFiles& files, u64 most_values) {
   Array array;
   Setting* list = entry.kind == Setting::Kind::list
                       ? &entry
@@ -159,19 +34,37 @@ Array read_array(Setting& entry, const FileReader& read, InputFiles& files) {
     read_list(list->as_list("[[0, 1], [1, 0]]"), 0, array);
     return array;
   }
-  if (const Setting* rle = entry.find("rle")) return read_rle(rle->word());
+  if (const Setting* rle = entry.find("rle")) return read_rle(rle->word(), most_values);
   const Setting& name = *entry.find("file");
   const Bytes& bytes = files[name.word().value] = read(name.word(), largest_table);
-  if (bytes.starts_with("\x93NUMPY")) return read_npy(name, bytes);
+  if (is_npy(bytes)) return read_npy(name, bytes, most_values);
   const auto file = decode_text(name.text.value, bytes);
-  const bool encoded = name.text.value.ends_with(".rle") || name.text.value.ends_with(".RLE");
-  return encoded ? read_rle({file->text, {file, 0, 1}}) : read_rows(file);
+  return names_rle(name.text.value) ? read_rle({file->text, {file, 0, 1}}, most_values)
+                                    : read_text_array(file, most_values);
+}
+
+// The numbers that the first revision saw in a text array, in a form that leaves no doubt. It ignored quotes,
+// took tabs for spaces, and parted a line without semicolons at every comma.
+std::string as_first_read(std::string_view rest) {
+  std::string text;
+  while (const auto whole_line = take_line(rest)) {
+    std::string line(whole_line->substr(0, whole_line->find('#')));
+    std::erase(line, '"');
+    std::replace(line.begin(), line.end(), '\t', ' ');
+    if (line.find(';') == std::string::npos) std::replace(line.begin(), line.end(), ',', ';');
+    text += line + "\n";
+  }
+  return text;
 }
 
 }  // namespace
 
 Pattern read_pattern(Setting& entry, const Field& field, const FileReader& read, InputFiles& files) {
-  Array array = read_array(entry, read, files);
+  // An array that is only a little too large is read, so that the message can name the axis.
+  constexpr u64 harmless_values = u64{1} << 20;
+  u64 all_sites = 1;
+  for (int axis = field.first_axis(); axis < 3; ++axis) all_sites *= static_cast<u64>(field.axes[axis].sites);
+  Array array = read_array(entry, read, files, all_sites + harmless_values);
   const auto rank = static_cast<std::size_t>(field.rank);
   // A single row or column will do for a line.
   if (array.shape.size() > rank) std::erase(array.shape, 1);
@@ -196,6 +89,26 @@ Pattern read_pattern(Setting& entry, const Field& field, const FileReader& read,
                       : sites / 2 - size / 2);
   }
   return pattern;
+}
+
+void migrate_text_arrays(const std::string& config, InputFiles& files) {
+  const Setting root = parse_yaml(decode_text("its config", config));
+  const Setting* system = root.find("system");
+  const Setting* state = system != nullptr ? system->find("state") : nullptr;
+  if (state == nullptr) return;
+  for (const Setting& entry : state->items) {
+    const Setting* file = entry.find("file");
+    if (file == nullptr || !files.contains(file->text.value)) continue;
+    const std::string& name = file->text.value;
+    if (is_npy(files[name]) || names_rle(name)) continue;
+    const auto stored = decode_text(name, files[name]);
+    const auto migrated = decode_text(name, as_first_read(stored->text));
+    try {
+      if (read_text_array(stored, largest_count) == read_text_array(migrated, largest_count)) continue;
+    } catch (const InputError&) {  // Such as an empty cell, over which the first revision passed.
+    }
+    files[name] = migrated->text;
+  }
 }
 
 }  // namespace dynscan

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <iconv.h>
 
+#include <cerrno>
 #include <system_error>
 
 #include "base/text.hpp"
@@ -13,30 +14,42 @@ namespace {
 std::optional<std::string> to_utf8(const char* encoding, std::string_view bytes) {
   iconv_t converter = iconv_open("UTF-8", encoding);
   if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  std::string input(bytes);
-  std::string output(3 * input.size(), '\0');
-  char* in = input.data();
-  char* out = output.data();
-  std::size_t in_left = input.size();
-  std::size_t out_left = output.size();
-  iconv(converter, &in, &in_left, &out, &out_left);
+  // In pieces, since a table may fill much of the memory and most text does not grow.
+  std::string output;
+  output.reserve(bytes.size());
+  std::string piece(1U << 16, '\0');
+  char* in = const_cast<char*>(bytes.data());  // iconv only reads it.
+  std::size_t in_left = bytes.size();
+  for (bool valid = true; valid && in_left != 0;) {
+    char* out = piece.data();
+    std::size_t out_left = piece.size();
+    valid =
+        iconv(converter, &in, &in_left, &out, &out_left) != static_cast<std::size_t>(-1) || errno == E2BIG;
+    output.append(piece.data(), out);
+  }
   iconv_close(converter);
   if (in_left != 0) return std::nullopt;
-  output.resize(output.size() - out_left);
   return output;
 }
 
 }  // namespace
 
 Bytes read_input(const Path& path, u64 largest, const Span& named_at) {
+  std::string size;
   try {
-    Bytes bytes = read_file(path, largest + 1);
-    if (bytes.size() <= largest) return bytes;
+    // A pipe has no size, so only reading can tell.
+    std::error_code has_no_size;
+    const u64 known_size = file_size(path, has_no_size);
+    if (!has_no_size && known_size > largest) {
+      size = fmt::format(": it has {} bytes", grouped(known_size));
+    } else if (Bytes bytes = read_file(path, largest + 1); bytes.size() <= largest) {
+      return bytes;
+    }
   } catch (const std::system_error& error) {
     throw InputError(named_at, error.what());
   }
-  throw InputError(named_at, fmt::format("{} is larger than the limit of {}; is it the right file?",
-                                         path.string(), readable_bytes(static_cast<double>(largest))));
+  throw InputError(named_at, fmt::format("{} is larger than the limit of {}{}; is it the right file?",
+                                         path.string(), readable_bytes(static_cast<double>(largest)), size));
 }
 
 std::shared_ptr<const Source> decode_text(const std::string& name, std::string_view bytes) {
@@ -46,17 +59,12 @@ std::shared_ptr<const Source> decode_text(const std::string& name, std::string_v
   if (!decoded || decoded->find('\0') != std::string::npos) {
     throw InputError(name + " is not a text file; save it as UTF-8 text");
   }
-  std::string_view rest = *decoded;
-  if (rest.starts_with("\xef\xbb\xbf")) rest.remove_prefix(3);
-  std::string text;
-  text.reserve(rest.size());
-  for (std::size_t i = 0; i < rest.size(); ++i) {
-    if (rest[i] != '\r') {
-      text += rest[i];
-    } else if (!rest.substr(i + 1).starts_with('\n')) {
-      text += '\n';
-    }
+  std::string& text = *decoded;
+  std::size_t kept = 0;
+  for (std::size_t i = text.starts_with("\xef\xbb\xbf") ? 3 : 0; i < text.size(); ++i) {
+    if (text[i] != '\r' || text[i + 1] != '\n') text[kept++] = text[i] == '\r' ? '\n' : text[i];
   }
+  text.resize(kept);
   return std::make_shared<const Source>(Source{name, std::move(text)});
 }
 

@@ -20,13 +20,14 @@ TEST(PointTable, ReadsWhatEditorsAndSpreadsheetsSave) {
       "5\0\t\0"
       "3\0",
       36);
-  for (const std::string& text : Names{
-           "a,b\n1.5,-2\n0.25,3\n",
-           "\xef\xbb\xbf"
-           "a,b\r\n1.5,-2\r\n0.25,3",
-           "a,b\r1.5,-2\r0.25,3\r", "a;b\n1,5;-2\n0,25;3\n", "a\tb\n1.5\t−2\n\n\t\n0.25\t+3\n",
-           "My points\n\n a , b ,\n\"1.5\", -2,\n,,\n2.5E-1,3,\n",
-           "\"a\",\"b\"\n\"1,5\",\"-2\"\n\"0,25\",\"3\"\n", "# a b\n1.5   -2\n# a remark\n1/4 3\n", utf16}) {
+  for (const std::string& text :
+       Names{"a,b\n1.5,-2\n0.25,3\n",
+             "\xef\xbb\xbf"
+             "a,b\r\n1.5,-2\r\n0.25,3",
+             "a,b\r1.5,-2\r0.25,3\r", "a;b\n1,5;-2\n0,25;3\n", "a\tb\n1.5\t−2\n\n\t\n0.25\t+3\n",
+             "My points\n\n a , b ,\n\"1.5\", -2,\n,,\n2.5E-1,3,\n",
+             "\"a\",\"b\"\n\"1,5\",\"-2\"\n\"0,25\",\"3\"\n", "# a b\n1.5   -2\n# a remark\n1/4 3\n",
+             "```csv\na,b # names\n#---\n1.5,-2 # first\n0.25,3\n```\n", utf16}) {
     const Table table = parse(text);
     EXPECT_EQ(table.columns, (Names{"a", "b"})) << text;
     EXPECT_EQ(table.values, (Values{1.5, -2, 0.25, 3})) << text;
@@ -46,7 +47,9 @@ TEST(PointTable, NamesWhatItCannotRead) {
            {"a,b\n#N/A,2\n", "p.csv:2:1: the value of a is a spreadsheet's error"},
            {"a,b\n1,(0.25)\n", "p.csv:2:3: the brackets around the value of b could mean a minus"},
            {"a,b,Remarks\n1,2,good\n3,4,bad\n", "p.csv:1:5: the column 'Remarks' is neither"},
-           {"a,b\n1,nan\n", "p.csv:2:3: unknown name 'nan'"},
+           {"a,b\n1,nan\n", "p.csv:2:3: the value of b is 'nan'; write a finite number"},
+           {"a,b\n1,2.5-\n", "p.csv:2:3: the value of b has its minus at the end"},
+           {"a;b\n1 234,5;2\n", "p.csv:2:1: the value of a has thousands separators"},
            {"a;b\n1,500;2\n", "p.csv:2:1: the comma in '1,500' could mark decimals or thousands"},
            {"a;b\n1.200,5;2\n", "p.csv:2:1: the value of a has thousands separators"},
            {"a,b\n2024-01-02,2\n", "p.csv:2:1: the value of a looks like a date"}}) {

@@ -1,0 +1,29 @@
+// The formats in which an array of numbers can be given. A small file can describe a huge array, so each
+// reader is told the most values that are of any use, and refuses more before it makes room for them.
+#pragma once
+
+#include "scan/setting.hpp"
+
+namespace dynscan {
+
+// The most that an RLE pattern or a NumPy file may have.
+constexpr u64 most_array_values = u64{1} << 27;
+
+struct Array {
+  std::vector<u64> shape;
+  std::vector<double> values;  // row by row
+
+  bool operator==(const Array&) const = default;
+};
+
+// Life's run-length encoding: b or . is 0, o is 1, A to X are 1 to 24, $ ends a row and ! the pattern.
+Array read_rle(const Text& text, u64 most_values);
+
+bool is_npy(std::string_view bytes);
+// `name` is the setting that names the file.
+Array read_npy(const Setting& name, std::string_view bytes, u64 most_values);
+
+// A row on each line.
+Array read_text_array(const std::shared_ptr<const Source>& file, u64 most_values);
+
+}  // namespace dynscan
