@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from .choice import plan
 from .errors import BadInput
-from .figure import check_target, compose, save
+from .figure import check_target, compose, render
+from .files import replace, write_under_default_name
 from .output import Output, open_file
 from .panel import Options
 from .view import make_views, parse_interval, parse_number
@@ -90,7 +91,8 @@ def main(words: list[str]) -> int:
         path = arguments.output or Path(f"{arguments.file.stem}.png")
         if arguments.file.exists():
             check_target(path, arguments.file)
-        save(draw(arguments), path)
+        write = replace if arguments.output else write_under_default_name
+        write(path, render(draw(arguments), path))
     except (BadInput, OSError) as error:
         print(f"dynscan plot: {error}", file=sys.stderr)
         return 2 if isinstance(error, BadInput) else 1

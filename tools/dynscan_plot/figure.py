@@ -1,4 +1,4 @@
-"""Arranges the panels, and writes the picture."""
+"""Arranges the panels, and renders the picture."""
 
 import io
 import math
@@ -12,7 +12,11 @@ from .choice import Panel
 from .errors import BadInput
 
 # Without dates, the same file gives the same picture, byte for byte.
-FORMATS: dict[str, dict[str, None]] = {".png": {}, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+FORMATS: dict[str, dict[str, str | None]] = {
+    ".png": {"Software": "dynscan"},
+    ".pdf": {"CreationDate": None},
+    ".svg": {"Date": None},
+}
 MOST_PANELS = 36
 MOST_PIXELS = 10**8
 
@@ -74,9 +78,9 @@ def check_target(path: Path, source: Path) -> None:
         raise BadInput(f"the folder {path.parent} does not exist")
 
 
-def save(figure: Figure, path: Path) -> None:
-    # Drawn in memory first, so that a failure leaves an earlier picture as it was.
+def render(figure: Figure, path: Path) -> bytes:
+    """The content of a file of that name."""
     picture = io.BytesIO()
     suffix = path.suffix.lower()
     figure.savefig(picture, format=suffix[1:], dpi=figure.dpi, metadata=FORMATS[suffix])
-    path.write_bytes(picture.getvalue())
+    return picture.getvalue()

@@ -1,6 +1,8 @@
 """The command: formats, exit codes, messages and the search for a Python."""
 
+import os
 import shutil
+import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -81,6 +83,35 @@ def test_the_input_is_never_overwritten(tmp_path: Path) -> None:
     assert done.returncode == 2
     assert "would overwrite the input" in done.stderr
     assert (tmp_path / "scan.h5").read_bytes() == (FIXTURES / "map.h5").read_bytes()
+
+
+def test_a_picture_that_does_not_fit_leaves_the_old_one(tmp_path: Path) -> None:
+    (tmp_path / "map.png").write_text("old")
+    for words in ([], ["-o", "map.png"]):
+        limited = ["sh", "-c", 'ulimit -f 4; exec "$@"', "sh", os.environ["DYNSCAN"], "plot"]
+        done = subprocess.run(
+            [*limited, FIXTURES / "map.h5", "period", *words], cwd=tmp_path, capture_output=True, text=True
+        )
+        assert done.returncode == 1
+        assert "cannot write map.png: File too large" in done.stderr
+        assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"map.png": "old"}
+
+
+def test_the_default_name_replaces_only_an_earlier_plot(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str]
+) -> None:
+    monkeypatch.chdir(tmp_path)
+    words = [str(FIXTURES / "map.h5"), "period", "--dpi", "30"]
+    Path("map.png").write_text("a photograph")
+    for message in ("is kept as map.png.old", "replaced the earlier plot in map.png"):
+        assert main(words) == 0
+        assert message in capsys.readouterr().err
+        assert sorted(os.listdir()) == ["map.png", "map.png.old"]
+    assert Path("map.png.old").read_text() == "a photograph"
+
+    Path("link.png").symlink_to("map.png.old")
+    assert main([*words, "-o", "link.png"]) == 0
+    assert Path("map.png.old").read_bytes() == Path("map.png").read_bytes()
 
 
 def test_without_a_python_it_says_what_to_install(tmp_path: Path) -> None:
