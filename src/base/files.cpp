@@ -69,7 +69,8 @@ Bytes read_file(const Path& path, u64 limit) {
   bytes.reserve(std::min(file.size(), limit));
   Bytes piece(1U << 16, '\0');
   while (bytes.size() < limit) {
-    const ssize_t got = read(file.descriptor(), piece.data(), piece.size());
+    const ssize_t got =
+        read(file.descriptor(), piece.data(), std::min<u64>(piece.size(), limit - bytes.size()));
     if (got == 0) break;
     if (got < 0 && errno != EINTR) fail_with_errno("cannot read " + path.string());
     bytes.append(piece, 0, static_cast<std::size_t>(std::max<ssize_t>(got, 0)));
