@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
-#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <system_error>
@@ -14,53 +14,117 @@
 #include "base/error.hpp"
 
 namespace dynscan {
-
 namespace {
 
-std::atomic<pid_t> running_group{0};
+constexpr int no_descriptor = -1;
 
-}  // namespace
-
-void kill_running_program() {
-  if (const pid_t group = running_group) kill(-group, SIGKILL);
+std::array<int, 2> make_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_with_errno("cannot make a pipe");
+  return ends;
 }
 
-Finished run_program(const Names& command) {
-  std::array<int, 2> pipe_ends{};
-  if (pipe2(pipe_ends.data(), O_CLOEXEC) != 0) fail_with_errno("cannot make a pipe");
+std::vector<char*> c_strings(Names& words) {
+  std::vector<char*> pointers;
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+Names environment_with(const Names& variables) {
+  Names all = variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view inherited = *entry;
+    const auto replaces = [&](const std::string& own) {
+      return own.starts_with(inherited.substr(0, inherited.find('=') + 1));
+    };
+    if (std::none_of(variables.begin(), variables.end(), replaces)) all.emplace_back(inherited);
+  }
+  return all;
+}
+
+struct Child {
+  pid_t id = 0;
+  int error = 0;
+};
+
+// The child joins the process group `group`, or for 0 leads a new one: a signal that asks the scan to stop
+// goes to the scan's whole group, and must not end the child. A missing descriptor stands for /dev/null.
+Child spawn(Names command, const Names& variables, int input, int output, pid_t group) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDERR_FILENO);
-  // A signal that asks the scan to stop goes to its whole process group, and must not end the child.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    const int descriptor = stream == STDIN_FILENO ? input : output;
+    if (descriptor == no_descriptor) {
+      posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+    } else {
+      posix_spawn_file_actions_adddup2(&actions, descriptor, stream);
+    }
+  }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-
-  Names words = command;
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
+  posix_spawnattr_setpgroup(&attributes, group);
+  Names all_variables = environment_with(variables);
+  Child child;
+  child.error = posix_spawnp(&child.id, command[0].c_str(), &actions, &attributes, c_strings(command).data(),
+                             c_strings(all_variables).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
-  close(pipe_ends[1]);
+  return child;
+}
 
-  running_group = error == 0 ? child : 0;
-  Finished finished;
-  std::array<char, 4096> piece{};
-  for (ssize_t got = 0; (got = read(pipe_ends[0], piece.data(), piece.size())) != 0;) {
-    if (got > 0) finished.output.append(piece.data(), static_cast<std::size_t>(got));
-    if (got < 0 && errno != EINTR) break;
-  }
-  close(pipe_ends[0]);
-  running_group = 0;
-  if (error != 0) return {false, "cannot run " + command[0] + ": " + std::generic_category().message(error)};
+int wait_for(pid_t child) {
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
+  return status;
+}
+
+}  // namespace
+
+Cleaner::Cleaner(const std::string& script, const Names& variables) {
+  const auto [reading, writing] = make_pipe();
+  // A batch system signals every process of a job, and this one must be the last to go.
+  const Child shell = spawn({"/bin/sh", "-c", "trap '' HUP INT QUIT TERM USR1 USR2; read -r line; " + script},
+                            variables, reading, no_descriptor, 0);
+  close(reading);
+  shell_ = shell.error == 0 ? shell.id : 0;
+  pipe_ = writing;
+}
+
+Cleaner::~Cleaner() {
+  if (shell_ != 0) {
+    kill(shell_, SIGKILL);
+    wait_for(shell_);
+  }
+  close(pipe_);
+}
+
+std::unique_ptr<Cleaner> clean_up_folder(const Path& folder) {
+  // A program that is being killed at the same moment may still add a file, which fails the first try.
+  return std::make_unique<Cleaner>(
+      R"(command -p rm -rf -- "$FOLDER" || { command -p sleep 1; command -p rm -rf -- "$FOLDER"; })",
+      Names{"FOLDER=" + folder.string()});
+}
+
+Finished run_program(const Names& command, const Names& variables) {
+  // The program joins the cleaner's process group, and so do those that it starts in turn.
+  const Cleaner cleaner("kill -s KILL 0");
+  const auto [reading, writing] = make_pipe();
+  const Child child = spawn(command, variables, no_descriptor, writing, cleaner.group());
+  close(writing);
+
+  Finished finished;
+  std::array<char, 4096> piece{};
+  for (ssize_t got = 0; (got = read(reading, piece.data(), piece.size())) != 0;) {
+    if (got > 0) finished.output.append(piece.data(), static_cast<std::size_t>(got));
+    if (got < 0 && errno != EINTR) break;
+  }
+  close(reading);
+  if (child.error != 0)
+    return {false, "cannot run " + command[0] + ": " + std::generic_category().message(child.error)};
+  const int status = wait_for(child.id);
   finished.succeeded = WIFEXITED(status) && WEXITSTATUS(status) == 0;
   return finished;
 }

@@ -3,8 +3,10 @@
 #include "backend/batch.hpp"
 #include "backend/cuda/cuda.hpp"
 #include "base/clock.hpp"
+#include "base/replace.hpp"
 #include "cli/commands.hpp"
 #include "cli/listing.hpp"
+#include "export/gnuplot_files.hpp"
 #include "run/estimate.hpp"
 #include "run/hardware.hpp"
 
@@ -37,12 +39,16 @@ void check_on(const World& world, const CheckRequest& request) {
   if (!offline) hardware = choose_hardware(world, scan, request.devices);
   world.from_root([&] {
     protect_inputs(request.config, scan, {config.output, request.kernel});
-    if (!request.kernel.empty()) write_file(request.kernel, generate_kernel(scan).text);
+    check_gnuplot_files(config.output, scan.gnuplot_files);
+    if (!request.kernel.empty()) {
+      refuse_if_claimed(request.kernel);
+      replace_file(request.kernel, generate_kernel(scan).text);
+    }
     print_plan(config);
     if (!offline) return Bytes();
     const std::string target = request.architecture.empty() ? "sm_90" : request.architecture;
     const double started = now();
-    compile_for_cuda(generate_kernel(scan), target);
+    compile_kernel(scan, "cuda", target, false);
     print_field("kernel", fmt::format("compiled for {} in {}; an estimate needs the GPU", target,
                                       readable_seconds(now() - started)));
     return Bytes();

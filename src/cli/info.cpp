@@ -39,12 +39,43 @@ void print_json(const Output& output) {
     info["provenance"].push_back({{"version", run.version},
                                   {"backend", run.backend},
                                   {"arithmetic", run.arithmetic},
+                                  {"arithmetic_revision", run.revision},
                                   {"device", run.device},
                                   {"started", run.started},
                                   {"runs", run.runs}});
   }
+  info["text_files"] = Json::array();
+  for (const GnuplotFile& file : scan.gnuplot_files) info["text_files"].push_back(file.name);
+  if (const auto& source = scan.system.source)
+    info["source"] = {{"name", source->file->name}, {"text", source->file->text}};
   info["config"] = to_stored(scan).yaml;
   fmt::print("{}\n", info.dump(2, ' ', false, Json::error_handler_t::replace));
+}
+
+// A terminal would obey control characters, with which an output could hide a part of what it holds.
+std::string visible(std::string_view text) {
+  std::string shown;
+  for (const char c : text) {
+    const auto code = static_cast<unsigned char>(c);
+    shown += (code < ' ' && c != '\t') || code == 0x7f ? fmt::format("\\x{:02x}", code) : std::string(1, c);
+  }
+  return shown;
+}
+
+// What `resume` would write and run, for a user who is to decide whether to trust the output.
+void print_side_effects(const Scan& scan) {
+  std::string_view label = "writes";
+  for (const GnuplotFile& file : scan.gnuplot_files)
+    print_field(std::exchange(label, ""),
+                fmt::format("{}, a text file of {}", visible(file.name), file.result));
+  if (!scan.system.source) return;
+  const Source& file = *scan.system.source->file;
+  print_field("source", visible(file.name) + ", C code that resume compiles and runs:");
+  for (std::string_view rest = file.text; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    print_field("", "| " + visible(line));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  }
 }
 
 void print_text(const Output& output) {
@@ -59,9 +90,11 @@ void print_text(const Output& output) {
   std::string_view label = "computed";
   for (const Provenance& run : record.history) {
     print_field(std::exchange(label, ""),
-                fmt::format("from {} by dynscan {} in {}; {} back end, {}, {}", run.started, run.version,
-                            counted(run.runs, "run"), run.backend, run.device, run.arithmetic));
+                fmt::format("from {} by dynscan {} in {}; {} back end, {}, {}, arithmetic revision {}",
+                            run.started, run.version, counted(run.runs, "run"), run.backend, run.device,
+                            run.arithmetic, run.revision));
   }
+  print_side_effects(output.scan);
 }
 
 }  // namespace

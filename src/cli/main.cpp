@@ -1,7 +1,10 @@
 // Parses the command line. It is the only file that includes CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 #include "base/clock.hpp"
+#include "base/process.hpp"
+#include "base/shell.hpp"
 #include "cli/commands.hpp"
 #include "cluster/world.hpp"
 #include "model/scope.hpp"
@@ -101,12 +104,24 @@ CLI::App& add_export(CLI::App& app, ExportRequest& request) {
   return command;
 }
 
+// Without a launcher, Open MPI keeps a folder in TMPDIR that only an orderly end removes.
+std::unique_ptr<Cleaner> place_mpi_folder() {
+  constexpr const char* variable = "OMPI_MCA_orte_top_session_dir";
+  if (launcher_rank() || environment(variable)) return nullptr;
+  const std::string folder =
+      environment("TMPDIR").value_or("/tmp") + "/dynscan-mpi-" + std::to_string(random_id());
+  default_environment(variable, folder.c_str());
+  return clean_up_folder(folder);
+}
+
 ExitCode dispatch(int argc, char** argv, bool speaks) {
   // Its arguments, --help too, are another program's to parse.
   if (argc > 1 && std::string_view(argv[1]) == "plot") {
     if (speaks) plot_command({argv + 2, argv + argc});
     return exit_complete;
   }
+  // A limit on file sizes then shows as an error with a cause, and drafts are cleared away.
+  std::signal(SIGXFSZ, SIG_IGN);
   const double started = now();
   CLI::App app("Scans dynamical systems over parameters and initial states.", "dynscan");
   app.set_version_flag("--version", "dynscan " DYNSCAN_VERSION);
@@ -188,16 +203,16 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
   }
   for (const Path& config : {request.config, checked.config}) {
     if (config.extension() == ".ode") {
-      throw InputError("an XPPAUT model must become a config first: dynscan convert " + config.string() +
-                       " -o " + config.stem().string() + ".yaml");
+      throw InputError("an XPPAUT model must become a config first: dynscan convert " + shell_word(config) +
+                       " -o " + shell_word(with_suffix(config.stem(), ".yaml")));
     }
   }
 
-  if (run || resume) {
-    catch_stop_signals();
-    return run_command(request, started);
+  if (run || resume) catch_stop_signals();
+  if (run || resume || check) {
+    const auto cleaner = place_mpi_folder();
+    return check ? check_command(checked) : run_command(request, started);
   }
-  if (check) return check_command(checked);
   if (!speaks) return exit_complete;
   if (devices) return devices_command();
   if (plot) throw InputError("plot must be the first argument; see dynscan plot --help");

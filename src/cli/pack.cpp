@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/shell.hpp"
 #include "cli/commands.hpp"
 
 namespace dynscan {
@@ -9,7 +10,7 @@ ExitCode pack_command(const Path& from, const Path& to, bool overwrite) {
   const Output content = read_output(from);
   if (!content.record.complete()) {
     throw InputError(
-        fmt::format("{0} is unfinished; finish it first with: dynscan resume {0}", from.string()));
+        fmt::format("{} is unfinished; finish it first with: {}", from.string(), resume_command(from)));
   }
   const Path target = output_path(to);
   if (fs::exists(target) && fs::equivalent(from, target))

@@ -9,6 +9,9 @@ ExitCode guarded(bool speaks, const std::function<ExitCode()>& command) {
   } catch (const InputError& error) {
     if (speaks) say(error.what());
     return exit_bad_input;
+  } catch (const std::bad_alloc&) {
+    if (speaks) say("error: there is not enough memory");
+    return exit_failure;
   } catch (const std::exception& error) {
     if (speaks) say(std::string("error: ") + error.what());
     return exit_failure;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/shell.hpp"
 #include "config/antgpu/cfg.hpp"
 #include "config/read_axes.hpp"
 #include "config/read_orbit.hpp"
@@ -85,10 +86,10 @@ Scan read_scan(Setting root, const FileReader& read) {
 
 }  // namespace
 
-Config load_config(const Path& path, const Names& overrides) {
+Config load_config(const Path& path, const Names& overrides) try {
   if (path.extension() == ".h5") {
-    throw InputError(fmt::format("{0} is an output, not a config; to go on with it, use: dynscan resume {0}",
-                                 path.string()));
+    throw InputError(fmt::format("{} is an output, not a config; to go on with it, use: {}", path.string(),
+                                 resume_command(path)));
   }
   const auto file = decode_text(path.string(), read_input(path, largest_config));
   Names left = overrides;
@@ -101,6 +102,11 @@ Config load_config(const Path& path, const Names& overrides) {
   Scan scan = read_scan(std::move(root), reader_beside(path));
   if (const auto warning = stability_warning(scan)) warnings.push_back(*warning);
   return {std::move(scan), std::move(output), std::move(warnings)};
+} catch (const std::bad_alloc&) {
+  throw InputError(
+      fmt::format("{} and the files that it names are too large for the memory that is available; use a "
+                  "smaller table or array",
+                  path.string()));
 }
 
 std::string convert_antgpu(const Path& path, const Path& folder, Names& warnings) {

@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include "base/replace.hpp"
 #include "export/coordinates.hpp"
 
 namespace dynscan {
@@ -129,17 +131,44 @@ bool write_rows(const Path& path, const Output& content, const GnuplotFile& file
   return true;
 }
 
-// A file of another program's may be the only copy of a result.
-void keep_foreign_file(const Path& path) {
-  Path kept = with_suffix(path, ".old");
-  for (int number = 2; exists(symlink_status(kept)); ++number)
-    kept = with_suffix(path, fmt::format(".old{}", number));
-  std::filesystem::rename(path, kept);
-  warn(fmt::format("{} was not written by dynscan, and is kept as {}", path.string(),
-                   kept.filename().string()));
+// Whether two files agree below their first lines, which are `first_line_bytes` long.
+bool same_rows(const Path& first, const Path& second, u64 first_line_bytes) {
+  constexpr u64 piece = u64{1} << 20;
+  const File a(first, O_RDONLY);
+  const File b(second, O_RDONLY);
+  if (a.size() != b.size()) return false;
+  for (u64 at = first_line_bytes; at < a.size(); at += piece) {
+    if (a.read_at(at, piece) != b.read_at(at, piece)) return false;
+  }
+  return true;
+}
+
+// What speaks against writing text to `path`, or moving aside what is there; empty if nothing does.
+std::string objection_to(const Path& path, const Path& output) {
+  if (path.filename().string().starts_with('.'))
+    return "begins with a dot, as the settings of other programs do";
+  if (is_directory(path)) return "is a folder";
+  if (is_other(path)) return "is not a plain file";
+  if (is_hdf5_file(path)) return "is an HDF5 file";
+  const Path owner = folder_of(path) / path.stem();
+  if (index_of({".lock", ".restart", ".creating"}, path.extension().string()) &&
+      (path.stem() == output.filename() || is_hdf5_file(owner)))
+    return "is a name that dynscan needs for " + path.stem().string();
+  return "";
 }
 
 }  // namespace
+
+void check_gnuplot_files(const Path& output, const std::vector<GnuplotFile>& files) {
+  for (const GnuplotFile& file : files) {
+    const std::string objection = objection_to(folder_of(output) / file.name, output);
+    if (objection.empty()) continue;
+    throw InputError(fmt::format(
+        "the text file '{}', which the scan names for {}, {}; run the config with another name for it, which "
+        "keeps all that is computed",
+        file.name, file.result, objection));
+  }
+}
 
 bool write_gnuplot_files(const Path& output, const std::vector<GnuplotFile>& files,
                          const std::function<bool()>& stopped) {
@@ -153,14 +182,21 @@ bool write_gnuplot_files(const Path& output, const std::vector<GnuplotFile>& fil
     const std::string first_line =
         fmt::format("{}{} {}\n", signature, file.result,
                     digest(identity + std::to_string(static_cast<int>(file.points))));
-    const Bytes found = is_regular_file(path) ? read_file(path, first_line.size()) : "";
+    const bool readable = is_regular_file(path) && access(path.c_str(), R_OK) == 0;
+    const Bytes found = readable ? read_file(path, first_line.size()) : "";
     if (found == first_line) continue;
-    Temporary draft(with_suffix(path, ".creating"));
-    if (!write_rows(output, content, file, File(draft.path(), O_WRONLY | O_CREAT | O_TRUNC), first_line,
-                    stopped))
-      return false;
-    if (exists(symlink_status(path)) && !found.starts_with(signature)) keep_foreign_file(path);
-    draft.publish(path);
+    const Temporary draft(draft_beside(path));
+    try {
+      if (!write_rows(output, content, file, File(draft.path(), O_WRONLY | O_CREAT | O_EXCL), first_line,
+                      stopped))
+        return false;
+    } catch (const std::system_error& error) {
+      throw std::system_error(error.code(), "cannot write " + path.string());
+    }
+    // The same scan, computed again or packed, has another first line but nothing new to say.
+    if (found.starts_with(signature) && same_rows(draft.path(), path, first_line.size())) continue;
+    check_gnuplot_files(output, {file});  // The scan may have run for days since the first check.
+    publish_and_keep_old(draft.path(), path);
   }
   return true;
 }

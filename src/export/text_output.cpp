@@ -1,13 +1,13 @@
 #include "export/text_output.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 
+#include "base/replace.hpp"
 #include "run/destination.hpp"
 
 namespace dynscan {
@@ -28,18 +28,18 @@ bool is_standard_output(const Path& path) { return path.empty() || path == "-" |
 }  // namespace
 
 TextOutput::TextOutput(const Path& path) {
-  // These become errors of write().
-  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+  std::signal(SIGPIPE, SIG_IGN);  // It becomes an error of write().
   if (is_standard_output(path)) return;
   name_ = path.string();
-  if (fs::is_other(path)) {
-    file_.emplace(path, O_WRONLY);
+  if (is_stream(path)) {
+    file_.emplace(path, O_WRONLY | O_TRUNC);
     return;
   }
   target_ = output_path(path);
-  draft_.emplace(folder_of(target_) / fmt::format(".dynscan-{:016x}.tmp", random_id()));
+  refuse_if_claimed(target_);
+  draft_.emplace(draft_beside(target_));
   draft_to_remove = draft_->path().c_str();
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU}) {
     if (std::signal(signal, remove_draft_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);  // as by nohup
   }
   try {

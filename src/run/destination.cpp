@@ -6,6 +6,11 @@
 
 #include <algorithm>
 
+#include "base/replace.hpp"
+#include "base/shell.hpp"
+#include "config/yaml.hpp"
+#include "export/gnuplot_files.hpp"
+#include "scan/former_defaults.hpp"
 #include "store/restart_folder.hpp"
 
 namespace dynscan {
@@ -15,20 +20,67 @@ namespace fs = std::filesystem;
 
 bool same_file(const Path& a, const Path& b) {
   std::error_code ignored;
-  return fs::absolute(a).lexically_normal() == fs::absolute(b).lexically_normal() ||
-         fs::equivalent(a, b, ignored);
+  const auto place = [](const Path& path) { return fs::weakly_canonical(fs::absolute(follow_links(path))); };
+  return fs::equivalent(a, b, ignored) || (!fs::exists(a) && !fs::exists(b) && place(a) == place(b));
 }
 
 void check_collisions(const RunRequest& request, const Destination& destination) {
-  std::vector<Path> outputs{destination.name, request.options.report};
+  const Path& report = request.options.report;
+  std::vector<Path> outputs{destination.name, report};
   for (const GnuplotFile& file : destination.scan.gnuplot_files)
     outputs.push_back(folder_of(destination.name) / file.name);
   protect_inputs(request.config, destination.scan, outputs);
-  const Path& report = request.options.report;
-  if (!report.empty() && (fs::is_directory(report) ||
-                          access((fs::exists(report) ? report : folder_of(report)).c_str(), W_OK) != 0)) {
+  check_gnuplot_files(destination.name, destination.scan.gnuplot_files);
+  if (report.empty()) return;
+  if (fs::is_directory(report) ||
+      access((fs::exists(report) ? report : folder_of(report)).c_str(), W_OK) != 0)
     throw InputError(fmt::format("the report {} cannot be written; choose another path", report.string()));
+  refuse_if_claimed(report);
+}
+
+// --overwrite is meant for an earlier run's output. The user may not know what else a config's `output`
+// names.
+void check_overwriting(const RunRequest& request, const Destination& destination) {
+  if (!may_be_output(destination.path)) {
+    throw InputError(
+        fmt::format("the config's output, {}, is a file that dynscan did not write; to replace it all the "
+                    "same, pass -o {}",
+                    destination.name.string(), shell_word(destination.name)));
   }
+  if (!request.options.quiet)
+    say(fmt::format("--overwrite replaces {}, the config's output", destination.name.string()));
+}
+
+bool has_former_defaults(const Output& output) {
+  return output.record.history.front().revision == first_revision;
+}
+
+// The scan that a config would state today if it left out all that may have been a default in `stored`.
+Scan with_todays_defaults(const Scan& stored) {
+  try {
+    return from_stored({to_yaml(without_former_defaults(stored)), stored.files}, "its config");
+  } catch (const InputError&) {  // Today's defaults do not fit this scan, so they are no alternative.
+    return stored;
+  }
+}
+
+void mention_former_defaults(const RunRequest& request, const Destination& destination) {
+  const Scan& stored = destination.existing->scan;
+  Scan wanted = request.config.empty() ? with_todays_defaults(stored) : destination.scan;
+  const Names kept = adopt_former_defaults(stored, wanted.resolved);
+  if (kept.empty()) return;
+  warn(fmt::format(
+      "{} was begun by an earlier dynscan, and keeps its stored {} in place of today's defaults; {} gives "
+      "today's",
+      destination.name.string(), join(kept),
+      request.config.empty() ? "running a config that leaves them out with --overwrite" : "--overwrite"));
+}
+
+Names differences_from(const Output& output, const Scan& scan) {
+  if (!has_former_defaults(output)) return differences(output.scan, scan);
+  Scan wanted = scan;
+  adopt_former_defaults(output.scan, wanted.resolved);
+  return differences(output.scan, wanted);
 }
 
 std::optional<Output> read_existing(const RunRequest& request, const Destination& destination) {
@@ -41,7 +93,7 @@ std::optional<Output> read_existing(const RunRequest& request, const Destination
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}\n{}", error.what(), advice));
   }
-  const Names found = differences(output->scan, destination.scan);
+  const Names found = differences_from(*output, destination.scan);
   if (found.empty()) return output;
   throw InputError(fmt::format("{} holds a different scan:\n  {}\n{}", destination.name.string(),
                                join(found, "\n  "), advice));
@@ -80,10 +132,7 @@ void protect_inputs(const Path& config, const Scan& scan, const std::vector<Path
 }
 
 Path output_path(const Path& name) {
-  Path path = name;
-  constexpr int most_links = 40;
-  for (int i = 0; i < most_links && fs::is_symlink(path); ++i)
-    path = folder_of(path) / fs::read_symlink(path);
+  Path path = follow_links(name);
   if (!path.has_filename() || (fs::exists(path) && !fs::is_regular_file(path))) {
     throw InputError(
         fmt::format("the output '{}' is not a plain file; name one, as in scan.h5", name.string()));
@@ -93,14 +142,19 @@ Path output_path(const Path& name) {
 
 Destination open_destination(const RunRequest& request) {
   Destination destination{.name = request.output};
+  bool named_by_config = false;
   if (!request.config.empty()) {
     Config config = load_config(request.config, request.overrides);
     for (const std::string& warning : config.warnings) warn(warning);
     destination.scan = std::move(config.scan);
     if (destination.name.empty()) destination.name = config.output;
+    named_by_config =
+        request.output.empty() && config.output != Path(request.config.filename()).replace_extension(".h5");
   }
   destination.path = output_path(destination.name);
   check_collisions(request, destination);
+  if (named_by_config && request.overwrite && fs::exists(destination.path))
+    check_overwriting(request, destination);
 
   // A finished output needs no claim, and may lie in a read-only folder.
   destination.existing = read_existing(request, destination);
@@ -113,9 +167,11 @@ Destination open_destination(const RunRequest& request) {
     if (destination.complete()) RestartFolder(destination.path).keep_only({});
   }
   if (destination.existing) {
+    if (has_former_defaults(*destination.existing)) mention_former_defaults(request, destination);
     std::vector<GnuplotFile> named = std::move(destination.scan.gnuplot_files);
     destination.scan = destination.existing->scan;
     if (!request.config.empty()) destination.scan.gnuplot_files = std::move(named);
+    if (request.config.empty()) check_collisions(request, destination);  // Only the output names its files.
   }
   if (!destination.complete()) warn_if_too_large(destination);
   return destination;

@@ -11,6 +11,7 @@
 #include "backend/cpu/cpu.hpp"
 #include "backend/cuda/cuda.hpp"
 #include "base/clock.hpp"
+#include "base/watchdog.hpp"
 #include "cluster/placement.hpp"
 
 namespace dynscan {
@@ -197,7 +198,18 @@ Hardware choose_hardware(const World& world, const Scan& scan, const DeviceOptio
   return hardware;
 }
 
-double load_kernels(const World& world, const Scan& scan, Hardware& hardware) {
+Bytes compile_kernel(const Scan& scan, const std::string& backend, const std::string& target, bool quiet) {
+  constexpr double unremarkable_seconds = 3;
+  const Watchdog notice(unremarkable_seconds, [&] {
+    if (!quiet)
+      say("compiling the kernel for " + target + "; a large system can take minutes, and is then cached");
+  });
+  const KernelSource source = generate_kernel(scan);
+  return backend == "cuda" ? compile_for_cuda(source, target)
+                           : compile_for_cpu(source, target, scan.layout.units());
+}
+
+double load_kernels(const World& world, const Scan& scan, Hardware& hardware, bool quiet) {
   Names own;
   for (const auto& device : hardware.devices) own.push_back(device->target);
   std::set<std::string> targets;
@@ -207,11 +219,8 @@ double load_kernels(const World& world, const Scan& scan, Hardware& hardware) {
   double compile_seconds = 0;
   for (const std::string& target : targets) {
     const double started = now();
-    const Bytes binary = world.from_root([&] {
-      const KernelSource source = generate_kernel(scan);
-      return hardware.backend == "cuda" ? compile_for_cuda(source, target)
-                                        : compile_for_cpu(source, target, scan.layout.units());
-    });
+    const Bytes binary =
+        world.from_root([&] { return compile_kernel(scan, hardware.backend, target, quiet); });
     compile_seconds += now() - started;
     world.together([&] {
       for (const auto& device : hardware.devices) {

@@ -22,8 +22,11 @@ struct Hardware {
 
 // Collective.
 Hardware choose_hardware(const World& world, const Scan& scan, const DeviceOptions& options);
+// Unless `quiet`, it says what it is doing if that takes long.
+Bytes compile_kernel(const Scan& scan, const std::string& backend, const std::string& target, bool quiet);
+
 // Collective. Rank 0 compiles once for each kind of device; returns the time that this took.
-double load_kernels(const World& world, const Scan& scan, Hardware& hardware);
+double load_kernels(const World& world, const Scan& scan, Hardware& hardware, bool quiet = false);
 // Collective.
 std::unique_ptr<Reducer> make_reducer(const World& world, const Hardware& hardware);
 

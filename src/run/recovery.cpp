@@ -71,9 +71,17 @@ void check_restart_files(const Scan& scan, StartingPoint& start) {
 void join_history(const Provenance& run, std::vector<Provenance>& history) {
   Provenance& last = history.back();
   const bool same_rounding = last.backend == run.backend && last.arithmetic == run.arithmetic;
-  if (same_rounding && last.version == run.version && last.device == run.device) {
+  if (same_rounding && last.revision == run.revision && last.version == run.version &&
+      last.device == run.device) {
     ++last.runs;
     return;
+  }
+  if (last.revision != run.revision) {
+    warn(fmt::format(
+        "this scan ran with revision {} of dynscan's arithmetic and goes on with revision {}; results may "
+        "round differently from here on, and chaotic orbits then part from those of an unbroken run. The "
+        "change is recorded in the output",
+        last.revision, run.revision));
   }
   if (!same_rounding) {
     warn(fmt::format(

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/replace.hpp"
+#include "base/shell.hpp"
+
 namespace dynscan {
 namespace {
 
@@ -57,9 +60,9 @@ std::string describe_tally(const Tally& tally) {
 void print_summary(const Scan& scan, const Path& output, const RunSummary& summary) {
   const Record& record = summary.ending.record;
   if (!record.complete()) {
-    say(fmt::format("stopped by {} with {} of {} done; to go on: dynscan resume {}",
-                    summary.ending.stop_reason, grouped(record.points_done(scan.layout)),
-                    counted(scan.layout.points, "point"), output.string()));
+    say(fmt::format("stopped by {} with {} of {} done; to go on: {}", summary.ending.stop_reason,
+                    grouped(record.points_done(scan.layout)), counted(scan.layout.points, "point"),
+                    resume_command(output)));
     return;
   }
   const RankFigures all = combined(summary.ranks);
@@ -83,7 +86,7 @@ void write_report(const Path& path, const Scan& scan, const RunSummary& summary)
   report["ledger_entries"] = summary.ending.most_entries;
   report["ranks"] = nlohmann::ordered_json::array();
   for (const RankFigures& rank : summary.ranks) report["ranks"].push_back(json_of(rank));
-  write_file(path, report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+  replace_file(path, report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }
 
 }  // namespace dynscan

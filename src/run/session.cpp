@@ -7,7 +7,7 @@
 #include <array>
 #include <ctime>
 
-#include "base/process.hpp"
+#include "base/shell.hpp"
 #include "base/watchdog.hpp"
 #include "export/gnuplot_files.hpp"
 #include "run/recovery.hpp"
@@ -88,6 +88,7 @@ std::vector<u64> prepare_output(Destination& destination, const Hardware& hardwa
   const bool resumed = destination.existing.has_value();
   if (!resumed) {
     create_output(destination.path, destination.scan, run);
+    destination.claim->mark_output();
     destination.existing = read_output(destination.path);
   }
   start = recover(destination.path, *destination.existing, run);
@@ -103,8 +104,8 @@ std::vector<u64> prepare_output(Destination& destination, const Hardware& hardwa
 // Rank 0's.
 ExitCode conclude(const Destination& destination, const RunOptions& options, const RunSummary& summary) {
   if (!summary.ending.failure.empty()) {
-    throw std::runtime_error(fmt::format("{}\nOnce that is put right, go on with: dynscan resume {}",
-                                         summary.ending.failure, destination.name.string()));
+    throw std::runtime_error(fmt::format("{}\nOnce that is put right, go on with: {}", summary.ending.failure,
+                                         resume_command(destination.name)));
   }
   const bool complete = summary.ending.record.complete();
   if (!options.quiet || !complete) print_summary(destination.scan, destination.name, summary);
@@ -126,7 +127,6 @@ ExitCode run_scan(const World& world, const RunRequest& request, double started)
     if (world.is_root())
       say(fmt::format("stopped by {} before computing began; to go on, run the same command again",
                       *stop_watch.reason()));
-    kill_running_program();
     _exit(exit_stopped);
   };
   std::optional<Watchdog> setting_up(std::in_place, patience_seconds, leave,
@@ -149,7 +149,7 @@ ExitCode run_scan(const World& world, const RunRequest& request, double started)
   const Scan& scan = destination.scan;
 
   Hardware hardware = choose_hardware(world, scan, devices);
-  const double compile_seconds = load_kernels(world, scan, hardware);
+  const double compile_seconds = load_kernels(world, scan, hardware, options.quiet);
   std::optional<StartingPoint> start;
   const Bytes packed = world.from_root(
       [&] { return Packer().put_list(prepare_output(destination, hardware, options, start)).take(); });

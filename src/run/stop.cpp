@@ -52,9 +52,9 @@ void catch_stop_signals() {
   // Libraries replace handlers: after its first compilation, NVRTC swallows SIGUSR1. Blocked signals reach
   // no handler and stay pending, and threads inherit the block. The handler is for any that lifts it.
   pthread_sigmask(SIG_BLOCK, &caught, nullptr);
-  // A closed log or a limit on file sizes then shows as an error with a cause.
+  // A closed log must not end a scan.
   action.sa_handler = SIG_IGN;
-  for (const int signal : {SIGPIPE, SIGXFSZ}) sigaction(signal, &action, nullptr);
+  sigaction(SIGPIPE, &action, nullptr);
 }
 
 std::optional<double> parse_duration(const std::string& text) {

@@ -37,31 +37,4 @@ std::vector<double> Scan::tables() const {
   return all;
 }
 
-Names differences(const Scan& there, const Scan& here) {
-  const auto deciding = [](Setting resolved) {
-    resolved.erase("gnuplot");
-    return resolved;
-  };
-  const Setting old = deciding(there.resolved);
-  Setting wanted = deciding(here.resolved);
-  // Outputs from before refinement was the default are still those of their configs.
-  const Setting* old_period = old.find("analysis")->find("period");
-  Setting* period = wanted.find("analysis")->find("period");
-  if (old_period != nullptr && period != nullptr && period->find("refine")->is_default)
-    period->find("refine")->text = old_period->find("refine")->text;
-  Names found = differences(old, wanted);
-  for (std::size_t i = 0; found.empty() && i < here.axes.size(); ++i) {
-    const Axis& axis = here.axes[i];
-    if (axis.kind == Axis::Kind::table &&
-        (axis.table != there.axes[i].table || axis.targets != there.axes[i].targets)) {
-      found.push_back("scan." + axis.name + ": the table holds other points");
-    }
-  }
-  if (found.empty() && here.system.field && here.system.field->patterns != there.system.field->patterns)
-    found.emplace_back("system.state: a file holds another array");
-  if (found.empty() && here.system.source && here.system.source->meaning != there.system.source->meaning)
-    found.emplace_back("system.source: the file holds other code");
-  return found;
-}
-
 }  // namespace dynscan

@@ -12,55 +12,6 @@
 namespace dynscan {
 namespace {
 
-Names keys_of(const Setting& setting) {
-  Names keys;
-  for (const Setting& item : setting.items) keys.push_back(item.key.value);
-  return keys;
-}
-
-bool same_tree(const Syntax& a, const Syntax& b) {
-  return a.kind == b.kind && a.word == b.word && a.number == b.number &&
-         std::equal(a.operands.begin(), a.operands.end(), b.operands.begin(), b.operands.end(), same_tree);
-}
-
-// Spacing, redundant brackets and the spelling of numbers make no difference.
-bool same_meaning(const Text& a, const Text& b) {
-  if (a.value == b.value) return true;
-  try {
-    return same_tree(parse_expression(a, ""), parse_expression(b, ""));
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
-std::string shown(const Setting* setting) {
-  if (setting == nullptr) return "absent";
-  if (setting->kind == Setting::Kind::list) return "a list of " + std::to_string(setting->items.size());
-  return setting->kind == Setting::Kind::scalar ? setting->text.value : "{" + join(keys_of(*setting)) + "}";
-}
-
-void compare(const Setting* there, const Setting* here, Names& found) {
-  constexpr std::size_t most_listed = 8;
-  if (found.size() >= most_listed) return;
-  const auto report = [&] {
-    found.push_back(fmt::format("{}: {} there, {} here", (here != nullptr ? here : there)->title(),
-                                shown(there), shown(here)));
-  };
-  if (there == nullptr || here == nullptr || there->kind != here->kind) return report();
-  if (here->kind == Setting::Kind::scalar) {
-    if (!same_meaning(there->text, here->text)) report();
-  } else if (here->kind == Setting::Kind::list || here->ordered) {
-    if (keys_of(*there) != keys_of(*here)) return report();
-    auto other = there->items.begin();
-    for (const Setting& item : here->items) compare(&*other++, &item, found);
-  } else {
-    for (const Setting& item : here->items) compare(there->find(item.key.value), &item, found);
-    for (const Setting& item : there->items) {
-      if (here->find(item.key.value) == nullptr) compare(&item, nullptr, found);
-    }
-  }
-}
-
 // YAML ends a value at a comma inside { }, which leaves an open bracket and stray keys behind it.
 void check_split_call(const Setting& map) {
   const bool strays = std::any_of(map.items.begin(), map.items.end(), [](const Setting& other) {
@@ -218,12 +169,6 @@ void Setting::fail(const std::string& message) const {
 
 void Setting::fail_at_key(const std::string& message) const {
   throw InputError(is_default ? key.span : key.whole(), message);
-}
-
-Names differences(const Setting& there, const Setting& here) {
-  Names found;
-  compare(&there, &here, found);
-  return found;
 }
 
 }  // namespace dynscan

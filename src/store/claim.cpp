@@ -48,10 +48,77 @@ void wait_out_lease(const Path& output, const Path& path, const std::string& con
   }
 }
 
+// A config can name any output, and so any file beside it: `output: poetry` leads to poetry.lock. Only a file
+// that dynscan left is taken over. It begins with `signature`, or with nothing if a crash came first.
+void refuse_foreign_file(const Path& path, const Path& output, std::string_view signature) {
+  std::error_code ignored;
+  const auto status = std::filesystem::symlink_status(path, ignored);
+  if (!exists(status)) return;
+  if (is_regular_file(status)) {
+    const std::string content = content_of(path);
+    if (content.starts_with(signature) || content.find_first_not_of('\0') == std::string::npos) return;
+  }
+  throw InputError(fmt::format(
+      "writing {} needs the name {}, which something else has; move that, or choose another output",
+      output.string(), path.string()));
+}
+
+struct flock mark(short type) {
+  constexpr off_t beyond_any_output = off_t{1} << 62;
+  return {.l_type = type, .l_whence = SEEK_SET, .l_start = beyond_any_output, .l_len = 1};
+}
+
+// None if there is no such file to read.
+std::unique_ptr<File> open_to_mark(const Path& path) {
+  if (access(path.c_str(), R_OK) != 0 || !is_regular_file(path)) return nullptr;
+  return std::make_unique<File>(path, O_RDONLY);
+}
+
+void refuse_if_marked(const File& file) {
+  for (const double start = now();; std::this_thread::sleep_for(seconds(0.02))) {
+    // This asks what would hinder an exclusive lock. On NFS, that may be a reader's lock on the whole file.
+    struct flock other = mark(F_WRLCK);
+    if (fcntl(file.descriptor(), F_OFD_GETLK, &other) != 0 || other.l_type == F_UNLCK ||
+        other.l_start != mark(F_WRLCK).l_start)
+      return;
+    if (now() - start > dying_seconds) {
+      throw InputError(fmt::format(
+          "another job is writing {}, perhaps under another name; wait for it to end, or choose another file",
+          file.path().string()));
+    }
+  }
+}
+
 }  // namespace
 
-Claim::Claim(const Path& output) {
+void refuse_if_claimed(const Path& path) {
+  if (const auto file = open_to_mark(path)) refuse_if_marked(*file);
+}
+
+Path clear_draft_of(const Path& output) {
+  Path draft = with_suffix(output, ".creating");
+  refuse_foreign_file(draft, output, "\x89HDF");
+  unlink(draft.c_str());
+  return draft;
+}
+
+void Claim::mark_output() {
+  marked_ = open_to_mark(output_);
+  if (!marked_) return;
+  // With these settings Open MPI may lock the whole file for each write, and would wait for the mark for
+  // ever.
+  const bool hinders =
+      index_of({"0", "2"}, environment("OMPI_MCA_fs_ufs_lock_algorithm").value_or("")).has_value();
+  struct flock own = mark(F_RDLCK);
+  // Marking comes before looking, so that two jobs cannot miss each other. Without locks, neither does
+  // anything.
+  if (!hinders) fcntl(marked_->descriptor(), F_OFD_SETLK, &own);
+  refuse_if_marked(*marked_);
+}
+
+Claim::Claim(const Path& output) : output_(output) {
   const Path path = with_suffix(output, ".lock");
+  refuse_foreign_file(path, output, "host ");
   bool locked = false;
   for (const double start = now();;) {
     try {
@@ -78,6 +145,12 @@ Claim::Claim(const Path& output) {
       refuse(output, content_of(path));
     }
   }
+  try {
+    mark_output();
+  } catch (const InputError&) {
+    unlink(path.c_str());
+    throw;
+  }
   heart_ = std::thread([this] {
     std::unique_lock lock(mutex_);
     for (u64 count = 1; !wake_.wait_for(lock, seconds(beat_seconds), [&] { return released_; }); ++count)
@@ -101,6 +174,7 @@ Claim::~Claim() {
   }
   wake_.notify_all();
   heart_.join();
+  marked_.reset();
   unlink(file_->path().c_str());
 }
 

@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include "config/pattern.hpp"
 #include "store/checkpoint.hpp"
+#include "store/claim.hpp"
 #include "store/structure.hpp"
 
 namespace dynscan {
@@ -35,8 +37,15 @@ StoredScan read_stored_scan(hid_t file, const std::string& config) {
   const Handle inputs = h5::open(file, "inputs");
   for (const std::string& child : h5::children(inputs)) {
     const Handle dataset = h5::open(inputs, child);
-    stored.files[h5::text_attribute(dataset, "name").value_or(child)] = h5::read_bytes(dataset);
+    const std::string name = h5::text_attribute(dataset, "name").value_or(child);
+    const h5::Shape shape = h5::shape_of(dataset);
+    if (shape.size() != 1 || shape[0] > largest_table)
+      throw std::runtime_error(
+          fmt::format("its copy of {} is damaged, or larger than an input may be", name));
+    stored.files[name] = h5::read_bytes(dataset);
   }
+  if (h5::integer_attribute(file, "arithmetic_revision").value_or(first_revision) == first_revision)
+    migrate_text_arrays(config, stored.files);
   return stored;
 }
 
@@ -73,7 +82,7 @@ void start_store() { h5::start(); }
 
 void create_output(const Path& path, const Scan& scan, const Provenance& provenance) {
   // The claim makes a fixed name safe, and the next job then clears what a killed one left.
-  Temporary draft(with_suffix(path, ".creating"));
+  Temporary draft(clear_draft_of(path));
   u64 record_offset = 0;
   try {
     Handle file = h5::create_file(draft.path());
@@ -95,6 +104,15 @@ void create_output(const Path& path, const Scan& scan, const Provenance& provena
   draft.publish(path);
 }
 
+bool may_be_output(const Path& path) {
+  if (read_file(path, 4) != "\x89HDF") return std::filesystem::is_empty(path);
+  try {
+    return h5::integer_attribute(h5::open_file(path), "format_version").has_value();
+  } catch (const std::runtime_error&) {
+    return true;  // It is cut short, and of no use to any program.
+  }
+}
+
 Output read_output(const Path& path) {
   try {
     const File readable(path, O_RDONLY | O_NONBLOCK);
@@ -104,6 +122,8 @@ Output read_output(const Path& path) {
   try {
     if (!std::filesystem::is_regular_file(path)) throw std::runtime_error("it is not a plain file");
     return read_content(path);
+  } catch (const std::bad_alloc&) {
+    throw std::runtime_error("there is not enough memory for the tables and arrays in " + path.string());
   } catch (const std::exception& error) {
     const std::string cause = error.what();
     throw InputError(fmt::format("{} is not a usable dynscan output: {}", path.string(),

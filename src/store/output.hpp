@@ -30,6 +30,9 @@ void start_store();
 // Replaces any file of that name in one step. The caller must hold the claim.
 void create_output(const Path& path, const Scan& scan, const Provenance& provenance);
 
+// False for an existing file that is plainly another program's. A damaged output or an empty file passes.
+bool may_be_output(const Path& path);
+
 // Throws an InputError if it is not a whole output that this version knows.
 Output read_output(const Path& path);
 

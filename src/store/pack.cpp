@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "store/claim.hpp"
 #include "store/structure.hpp"
 
 namespace dynscan {
@@ -65,7 +66,7 @@ void copy_result(hid_t from, hid_t to, const Result& result) {
 }  // namespace
 
 void pack_output(const Path& from, const Output& content, const Path& to) {
-  Temporary draft(with_suffix(to, ".creating"));
+  Temporary draft(clear_draft_of(to));
   try {
     const Handle source = h5::open_file(from);
     Handle file = h5::create_file(draft.path());

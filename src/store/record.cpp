@@ -6,7 +6,7 @@
 namespace dynscan {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RestartFile, id, bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, version, backend, arithmetic, device, started, runs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, version, backend, arithmetic, device, started, runs, revision)
 NLOHMANN_JSON_SERIALIZE_ENUM(Pass, {{Pass::survey, "survey"}, {Pass::main, "main"}, {Pass::label, "label"}})
 
 namespace {
@@ -105,7 +105,10 @@ Record decode_record(std::string_view text, const Layout& layout) {
   const auto all = Json::parse(text);
   Record record{.unfinished = decode_ranges(all.at("unfinished"), layout), .tally = get_tally(all)};
   all.at("sequence").get_to(record.sequence);
-  all.at("history").get_to(record.history);
+  for (Json run : all.at("history")) {
+    run.emplace("revision", first_revision);
+    record.history.push_back(run.get<Provenance>());
+  }
   for (const Json& open : all.at("shared")) {
     record.shared.push_back({open.at("bundle").get<u64>(), open.at("pass").get<Pass>(),
                              open.at("grid").get<RestartFile>(), get_tally(open),

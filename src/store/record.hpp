@@ -22,6 +22,12 @@ struct RestartFile {
   bool operator==(const RestartFile&) const = default;
 };
 
+// Raise it with any change that gives a stored scan other bits, such as another order of a sum or another
+// formula for a derivative. A run that takes up the work of another revision then warns.
+constexpr u64 arithmetic_revision = 2;
+// That of outputs which name none.
+constexpr u64 first_revision = 1;
+
 // One or more runs in a row that computed in the same way.
 struct Provenance {
   std::string version;
@@ -30,6 +36,7 @@ struct Provenance {
   std::string device;
   std::string started;
   u64 runs = 1;
+  u64 revision = arithmetic_revision;
 };
 
 struct Record {

@@ -141,6 +141,7 @@ void write_structure(hid_t file, const Scan& scan, const Provenance& provenance,
   const StoredScan stored = to_stored(scan);
   h5::set_attribute(file, "format_version", format_version);
   h5::set_attribute(file, "dynscan_version", provenance.version);
+  h5::set_attribute(file, "arithmetic_revision", static_cast<std::int64_t>(provenance.revision));
   h5::set_attribute(file, "config", stored.yaml);
   h5::set_attribute(file, "backend", provenance.backend);
   h5::set_attribute(file, "device", provenance.device);

@@ -35,7 +35,9 @@ TEST_F(Commands, RunLeavesAFinishedOutputAloneAndRefusesAnotherScan) {
 
   const Outcome other = dynscan({run() + Names{"--set", "orbit.steps=2000"}});
   EXPECT_EQ(other.code, 2);
-  EXPECT_TRUE(contains(other.err, "scan.h5 holds a different scan:\n  orbit.steps: 1000 there, 2000 here"));
+  EXPECT_TRUE(contains(
+      other.err,
+      "scan.h5 holds a different scan:\n  orbit.steps is 1000 in the output, but 2000 in the config"));
   EXPECT_EQ(read_file(path("scan.h5")), before);
 
   const Outcome replaced =

@@ -274,7 +274,7 @@ TEST_F(AntGpu, ConvertsToTheSameScan) {
   std::filesystem::create_directory(path("new"));
   ASSERT_EQ(dynscan({{"convert", "scan.cfg", "-o", "new/scan.yaml"}}).code, 0);
   EXPECT_EQ(differences(load_config(path("scan.cfg"), {}).scan, load_config(path("new/scan.yaml"), {}).scan),
-            Names{"system.source: model.c there, ../model.c here"});
+            Names{"system.source is model.c in the output, but ../model.c in the config"});
 }
 
 TEST_F(AntGpu, CompileErrorsPointAtTheUsersLine) {

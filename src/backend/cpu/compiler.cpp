@@ -101,13 +101,14 @@ Bytes compile_for_cpu(const KernelSource& source, const std::string& target, u64
   }
   Names command = options_for(source, target, orbits);
   return cached(join({"cpu", DYNSCAN_PROCESSOR, version.output, join(command), source.text}, "\n"), [&] {
-    const Temporary folder = Temporary::folder();
+    const ScratchFolder folder;
     const Path input = folder.path() / "kernel.cpp";
     const Path output = folder.path() / "kernel.so";
     write_file(input, source.text);
     command.insert(command.begin(), compiler());
     command.insert(command.end(), {input.string(), "-o", output.string()});
-    const Finished build = run_program(command);
+    // A compiler that is killed cannot remove its own temporary files, so they go into the same folder.
+    const Finished build = run_program(command, {"TMPDIR=" + folder.path().string()});
     if (!build.succeeded) fail_to_compile(source, compiler(), build.output);
     return read_file(output);
   });
