@@ -101,11 +101,11 @@ Cleaner::~Cleaner() {
   close(pipe_);
 }
 
-std::unique_ptr<Cleaner> clean_up_folder(const Path& folder) {
+std::unique_ptr<Cleaner> remove_if_killed(const Path& path) {
   // A program that is being killed at the same moment may still add a file, which fails the first try.
   return std::make_unique<Cleaner>(
-      R"(command -p rm -rf -- "$FOLDER" || { command -p sleep 1; command -p rm -rf -- "$FOLDER"; })",
-      Names{"FOLDER=" + folder.string()});
+      R"(command -p rm -rf -- "$DOOMED" || { command -p sleep 1; command -p rm -rf -- "$DOOMED"; })",
+      Names{"DOOMED=" + path.string()});
 }
 
 Finished run_program(const Names& command, const Names& variables) {

@@ -36,13 +36,13 @@ class Cleaner {
   int pipe_ = -1;
 };
 
-// One that removes a folder, with all that it holds.
-std::unique_ptr<Cleaner> clean_up_folder(const Path& folder);
+// One that removes a file, or a folder with all that it holds.
+std::unique_ptr<Cleaner> remove_if_killed(const Path& path);
 
 // A temporary folder that is removed even if this process is killed.
 class ScratchFolder {
  public:
-  ScratchFolder() { cleaner_ = clean_up_folder(path()); }
+  ScratchFolder() { cleaner_ = remove_if_killed(path()); }
   const Path& path() const { return folder_.path(); }
 
  private:

@@ -111,7 +111,7 @@ std::unique_ptr<Cleaner> place_mpi_folder() {
   const std::string folder =
       environment("TMPDIR").value_or("/tmp") + "/dynscan-mpi-" + std::to_string(random_id());
   default_environment(variable, folder.c_str());
-  return clean_up_folder(folder);
+  return remove_if_killed(folder);
 }
 
 ExitCode dispatch(int argc, char** argv, bool speaks) {

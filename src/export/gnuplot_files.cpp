@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "base/process.hpp"
 #include "base/replace.hpp"
 #include "export/coordinates.hpp"
 
@@ -186,6 +187,7 @@ bool write_gnuplot_files(const Path& output, const std::vector<GnuplotFile>& fil
     const Bytes found = readable ? read_file(path, first_line.size()) : "";
     if (found == first_line) continue;
     const Temporary draft(draft_beside(path));
+    const auto cleaner = remove_if_killed(draft.path());
     try {
       if (!write_rows(output, content, file, File(draft.path(), O_WRONLY | O_CREAT | O_EXCL), first_line,
                       stopped))

@@ -20,8 +20,8 @@ TEST(TextArray, ReadsWhatEditorsAndSpreadsheetsSave) {
 
 TEST(TextArray, TakesBlanksCommasAndSemicolonsInAnyLayout) {
   for (const std::string& text :
-       Names{"1,500;2\n3;4.25\n", "1.5,\t2\n3 ,4.25\t\n", "\t1.5\t2\n\t3\t4.25\t\n", "1.5\t\t2\n3\t\t4.25\n",
-             "1.5 \t 2\n3 4.25\n", "1.5;2\n3 4.25\n", "#####\n#---\n1.5 2  # top, left\n3 4.25 ### end\n",
+       Names{"1,500;2\n3;4.25\n", "1.5,\t2\n3 ,4.25\t\n", "\t1.5\t2\n\t3\t4.25\t\n", "1.5 \t 2\n3 4.25\n",
+             "1.5;2\n3 4.25\n", "#####\n#---\n1.5 2  # top, left\n3 4.25 ### end\n",
              "  1.5   2\n\n  3   4.25\n"}) {
     EXPECT_EQ(array_of(text), (Array{{2, 2}, {1.5, 2, 3, 4.25}})) << text;
   }
@@ -36,7 +36,8 @@ TEST(TextArray, NamesWhatItCannotRead) {
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
            {"1\t\t3\n4\t5\t\n", "a.txt:1:3" + empty},
            {"1\t2\t\n\t5\t6\n", "a.txt:2:1" + empty},
-           {"1\t\t3\n", "a.txt:1:3" + empty},
+           {"1\t\t3\n4\t\t6\n", "a.txt:1:3" + empty},
+           {"\t2\t3\n4\t5\t\n", "a.txt:1:1" + empty},
            {"nan,nan\n1,2\n", "not 'nan'"},
            {"x,1\n2,3\n", "not 'x'"},
            {"1,####\n2,####\n", "not '####'"},

@@ -86,11 +86,10 @@ class ArrayReader {
       if (semicolons_ && separator == ',') separator = ';';
       const RowCells cells = split_cells(line, separator);
       if (cells.empty() || (array_.values.empty() && is_heading(cells, separator))) continue;
-      read_row(line, separator == '\t' ? without_padding(cells) : cells, separator);
+      read_row(line, separator == '\t' ? without_indent(cells) : cells, separator);
     }
     if (array_.values.empty())
       throw InputError(file_.name + " holds no numbers; put a row of the array on each line");
-    if (array_.shape[0] == 1 && inner_gap_) refuse(*inner_gap_);
     cells_.finish();
     return std::move(array_);
   }
@@ -101,19 +100,16 @@ class ArrayReader {
                           (cell.empty() ? "but this one is empty" : fmt::format("not '{}'", cell)));
   }
 
-  // Tabs both part a spreadsheet's cells and pad typed numbers. An empty cell is padding only if its whole
-  // column is empty; otherwise a value is missing, and those after it must not move into its place.
-  RowCells without_padding(const RowCells& cells) {
-    if (first_tabbed_row_.empty()) first_tabbed_row_ = cells;
+  // Leading tabs that all rows have are an indent. Any other empty cell is a missing value, and those after
+  // it must not move into its place.
+  RowCells without_indent(const RowCells& cells) {
+    const auto filled = [](std::string_view cell) { return !cell.empty(); };
+    const RowCells indent(cells.begin(), std::find_if(cells.begin(), cells.end(), filled));
+    if (!indent_) indent_ = indent;
+    if (indent.size() < indent_->size()) refuse(indent_->back());
     RowCells numbers;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const bool above = i < first_tabbed_row_.size();
-      if (above && first_tabbed_row_[i].empty() && !cells[i].empty()) refuse(first_tabbed_row_[i]);
-      if (cells[i].empty()) {
-        if (!above || !first_tabbed_row_[i].empty()) refuse(cells[i]);
-        if (!numbers.empty() && !inner_gap_) inner_gap_ = cells[i];
-        continue;
-      }
+    for (std::size_t i = indent_->size(); i < cells.size(); ++i) {
+      if (cells[i].empty()) refuse(cells[i]);
       // Spaces may part further numbers, unless they are those of an expression.
       RowCells parts = split_cells(cells[i], ' ');
       if (!std::all_of(parts.begin(), parts.end(), plain_number)) parts = {cells[i]};
@@ -141,9 +137,8 @@ class ArrayReader {
   CellReader cells_;
   u64 most_values_;
   Array array_{{0, 0}, {}};
-  bool semicolons_ = false;  // a row had them, so every comma is a decimal one
-  RowCells first_tabbed_row_;
-  std::optional<std::string_view> inner_gap_;  // a lone row has no column to show that this is padding
+  bool semicolons_ = false;         // a row had them, so every comma is a decimal one
+  std::optional<RowCells> indent_;  // the empty cells that begin the first row with tabs
 };
 
 }  // namespace

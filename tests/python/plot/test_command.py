@@ -106,7 +106,7 @@ def test_the_default_name_replaces_only_an_earlier_plot(
     for message in ("is kept as map.png.old", "replaced the earlier plot in map.png"):
         assert main(words) == 0
         assert message in capsys.readouterr().err
-        assert sorted(os.listdir()) == ["map.png", "map.png.old"]
+        assert sorted(path.name for path in tmp_path.iterdir()) == ["map.png", "map.png.old"]
     assert Path("map.png.old").read_text() == "a photograph"
 
     Path("link.png").symlink_to("map.png.old")
