@@ -16,6 +16,30 @@ enum Status : u8 {
   status_kinds = 6
 };
 
+// Why an orbit did not reach its end, or has no exponents.
+enum Failure : u8 {
+  failure_diverged,    // of a map or a field, whose state is looked at too seldom to tell more
+  failure_derivative,  // or anything else for which only the status 3 is known
+  // Of flows.
+  failure_not_finite,
+  failure_beyond_bound,
+  failure_times,
+  failure_step_vanished,
+  failure_out_of_steps,
+  failure_chatter,
+  failure_kinds
+};
+
+DYN_INLINE constexpr Status status_of(Failure failure) {
+  return failure == failure_diverged || failure == failure_not_finite || failure == failure_beyond_bound
+             ? status_diverged
+             : status_gave_up;
+}
+
+// A failed flow has no results to doubt, so its marker holds the failure in the doubts' bits, beside a status
+// of 0. The host counts it, and writes the status.
+DYN_INLINE constexpr u8 marker_of(Failure failure) { return failure * (status_bits + 1); }
+
 constexpr int max_results = 48;
 constexpr u32 block_threads = 256;
 

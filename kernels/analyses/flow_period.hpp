@@ -148,11 +148,11 @@ struct FlowPeriod : Analysis<Settings> {
         extent = larger(extent, entry[dimension + 1 + i]);
         peak = larger(peak, scalar::abs(entry[i]));
       }
-      const Spread spread{Real(static_cast<Scalar>(extent)),
-                          Real(static_cast<Scalar>(larger(peak, extent / 2))), travel[i]};
-      moves = moves || !is_set(spread.rests(Settings::tolerance), index);
+      const Swing swing{Real(static_cast<Scalar>(extent)),
+                        Real(static_cast<Scalar>(larger(peak, extent / 2))), travel[i]};
+      moves = moves || !is_set(swing.rests(Settings::tolerance), index);
       limit[i] = System::is_angle(i) ? limit[i] * abs(circumference[i]) * Real(0.25)
-                                     : spread.tolerance(Settings::tolerance, noise);
+                                     : swing.tolerance(Settings::tolerance, noise);
     }
     return moves;
   }

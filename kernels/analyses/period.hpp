@@ -92,9 +92,9 @@ struct Period : Analysis<Settings> {
       System::circumferences(context.constant, reference, Moment{}, circumference);
       DYN_UNROLL
       for (int i = 0; i < dimension; ++i) {
-        const Spread spread{span.extent(i), span.peak(i), travel[i]};
+        const Swing swing{span.extent(i), span.peak(i), travel[i]};
         limit[i] = System::is_angle(i) ? limit[i] * abs(circumference[i]) * Real(0.25)
-                                       : spread.tolerance(Settings::tolerance, 16 * epsilon);
+                                       : swing.tolerance(Settings::tolerance, 16 * epsilon);
         // An orbit that decays ends among the few numbers next to 0, where rounding can make any cycle.
         limit[i] = greater(limit[i], Real(sizeof(Scalar) == 4 ? 0x1p-126 : 0x1p-1022));
       }

@@ -43,7 +43,7 @@ struct Span {
 
 // What is known of one variable: its extent and its largest size at the end of the orbit, and how far it has
 // come since the start.
-struct Spread {
+struct Swing {
   Real extent, peak, travel;
 
   // A variable far from 0, such as a temperature in kelvin, is judged by its swing and not by its value.

@@ -81,12 +81,14 @@ struct Sample {
 struct Outcome {
   Status status;
   int period = 0;
-  u8 doubts = 0;
+  u8 doubts;
 
   // Whether the orbit ran to its end.
   bool whole;
-  DYN_INLINE explicit Outcome(Status of_orbit)
-      : status(of_orbit), whole(of_orbit == status_ok || of_orbit == status_no_crossing) {}
+  DYN_INLINE explicit Outcome(u8 marker)
+      : status(static_cast<Status>(marker & status_bits)),
+        doubts(marker & ~status_bits),
+        whole(status == status_ok || status == status_no_crossing) {}
 
   // A value fit to be stored: NaN for an orbit that failed, and every NaN the same.
   DYN_INLINE Scalar stored(double value) const {

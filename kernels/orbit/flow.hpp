@@ -24,7 +24,7 @@ struct FlowOrbit {
   Wide elapsed;
   State x, slope;
   Mask going;
-  Real verdict;      // the Status, once it is no longer going
+  Real verdict;      // its marker: status_ok with any doubts, or else its failure
   Wide grid_steps;   // whole fixed steps taken
   Wide other_steps;  // adaptive trials, and steps cut at a surface
   Mask crossed;      // the section, after the transient
@@ -68,8 +68,8 @@ struct FlowOrbit {
         needed_after = lesser(after, needed_after);
       analysis.reset(context);
     });
-    verdict = select(going, Real(status_ok), Real(status_gave_up));
-    end_where(going && !within_bound<System>(x), status_diverged);
+    verdict = select(going, Real(status_ok), Real(marker_of(failure_times)));
+    end_diverged(going && !within_bound<System>(x));
     crossed = no_lanes();
 
     if constexpr (System::adaptive) control.reset(course_, x, slope);
@@ -107,9 +107,10 @@ struct FlowOrbit {
   DYN_INLINE Mask running() const { return going; }
   DYN_INLINE Wide share_done() const { return elapsed / course_.length; }
   DYN_INLINE Mask whole() const { return verdict == Real(status_ok); }
-  DYN_INLINE Status status(int index) const {
-    if (System::has_section && is_set(whole() && !crossed, index)) return status_no_crossing;
-    return static_cast<Status>(static_cast<int>(lane(verdict, index)));
+  DYN_INLINE u8 status(int index) const {
+    const auto marker = static_cast<u8>(static_cast<int>(lane(verdict, index)));
+    const bool never_crossed = System::has_section && is_set(whole() && !crossed, index);
+    return never_crossed ? (marker & ~status_bits) | status_no_crossing : marker;
   }
 
  private:
@@ -154,9 +155,17 @@ struct FlowOrbit {
     });
   }
 
-  DYN_INLINE void end_where(const Mask& lanes, Status status) {
-    verdict = select(lanes, Real(status), verdict);
+  DYN_INLINE void end_where(const Mask& lanes, Failure failure) {
+    verdict = select(lanes, Real(marker_of(failure)), verdict);
     going = going && !lanes;
+  }
+
+  DYN_INLINE void end_diverged(const Mask& lanes) {
+    Mask finite = lanes;
+    DYN_UNROLL
+    for (int i = 0; i < System::dimension; ++i) finite = finite && is_finite(x[i]);
+    end_where(lanes, failure_not_finite);
+    end_where(finite, failure_beyond_bound);
   }
 
   DYN_INLINE void count_steps(u32 steps, Slice& slice) const {
@@ -232,10 +241,14 @@ struct FlowOrbit {
     }
     if constexpr (System::adaptive || has_surfaces) {
       other_steps = select(System::adaptive ? live : jumped, other_steps + Wide(1.0), other_steps);
-      Mask stalled = other_steps >= Wide(static_cast<double>(System::max_steps));
+      const Mask out_of_steps = other_steps >= Wide(static_cast<double>(System::max_steps));
+      Mask stalled = out_of_steps;
       if constexpr (System::adaptive)
         stalled = stalled || !(widen(control.size) > fma(Wide(0x1p-50), elapsed, Wide(1e-37)));
-      end_where(going && stalled, status_gave_up);
+      if (any(going && stalled)) {
+        end_where(going && out_of_steps, failure_out_of_steps);
+        end_where(going && stalled, failure_step_vanished);
+      }
     }
   }
 
@@ -270,7 +283,7 @@ struct FlowOrbit {
         surfaces.prepare(x, jump);
         analyses.each([&](auto& analysis, auto) { analysis.cross(jump); });
         if constexpr (has_points) section.jump(step, jump, cut, surfaces.next_modes(), emit);
-        end_where(surfaces.finish(jump, step, elapsed, usual_step()), status_gave_up);
+        end_where(surfaces.finish(jump, step, elapsed, usual_step()), failure_chatter);
         copy_where(jumped, jump.after, x);
         DYN_UNROLL
         for (int i = 0; i < System::dimension; ++i) slope[i] = select(jumped, jump.slope_after[i], slope[i]);
@@ -280,7 +293,7 @@ struct FlowOrbit {
     const Mask escaped = lanes && !within_bound<System>(x);
     const Mask arrived = lanes && elapsed >= course_.length;
     if (any(escaped || arrived)) {
-      end_where(escaped, status_diverged);
+      end_diverged(escaped);
       going = going && !arrived;
 
       const Sample<System> last(context, x, {course_.time(elapsed), 0, context.point, modes()});

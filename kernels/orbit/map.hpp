@@ -55,7 +55,7 @@ struct MapOrbit {
   DYN_INLINE Mask running() const { return n < System::steps ? bounded : no_lanes(); }
   DYN_INLINE Wide share_done() const { return static_cast<double>(n) * (1.0 / System::steps); }
   DYN_INLINE Mask whole() const { return bounded; }
-  DYN_INLINE Status status(int index) const { return is_set(bounded, index) ? status_ok : status_diverged; }
+  DYN_INLINE u8 status(int index) const { return is_set(bounded, index) ? status_ok : status_diverged; }
 
  private:
   // Beside a cheap step, the bookkeeping between blocks would show.

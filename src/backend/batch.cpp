@@ -232,6 +232,12 @@ Words Batch::accumulators() {
   return words;
 }
 
+std::vector<double> Batch::first_record() {
+  std::vector<double> record(device_.traits.record_values);
+  engine_->download(record.data(), records_.data(), record_bytes());
+  return record;
+}
+
 double Batch::progress() {
   const u64 stride = device_.traits.record_values;
   std::vector<dyn::u8> alive(units_.size());

@@ -46,6 +46,8 @@ class Batch {
   Pass pass() const { return pass_; }
   // The share of its steps that the batch has taken, roughly.
   double progress();
+  // The record of the first unit, if its orbit is paused.
+  std::vector<double> first_record();
   // Over all batches so far.
   const dyn::LaunchReport& totals() const { return totals_; }
 

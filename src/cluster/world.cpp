@@ -77,10 +77,6 @@ World::World() {
   default_environment("HWLOC_COMPONENTS", "-opencl,-gl");
   if (!launcher_rank()) {  // Alone, there is no need for a daemon, or to probe the network.
     default_environment("OMPI_MCA_ess_singleton_isolated", "1");
-    // Such runs would all share one session folder, which the first to end removes.
-    const std::string folder =
-        environment("TMPDIR").value_or("/tmp") + "/dynscan-mpi-" + std::to_string(random_id());
-    default_environment("OMPI_MCA_orte_top_session_dir", folder.c_str());
     default_environment("OMPI_MCA_pml", "ob1");
     default_environment("OMPI_MCA_btl", "self");
     default_environment("OMPI_MCA_osc", "^ucx");

@@ -4,19 +4,10 @@
 
 #include <cmath>
 
+#include "kernels/philox.hpp"
+
 namespace dynscan {
 namespace {
-
-// The key of a place of drawing: two rounds of SplitMix64's mixer, so that near seeds share no stream.
-u64 random_key(u64 seed, int place) {
-  const auto mix = [](u64 z) {
-    z += 0x9e3779b97f4a7c15;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-    z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    return z ^ z >> 31;
-  };
-  return mix(mix(seed) + static_cast<u64>(place));
-}
 
 // Device code cannot index a static array, so an array becomes a function.
 std::string array_function(std::string_view type, const std::string& name, const Names& values) {
@@ -80,8 +71,8 @@ std::string Emitter::definition(Node node, NameOf name_of, bool exact) const {
   const auto infix = [&](std::string_view sign) { return join(operands, sign); };
   const auto call = [&](std::string_view name) { return fmt::format("{}({})", name, join(operands)); };
   const auto draw = [&](std::string_view name, std::string_view where) {
-    return fmt::format("{}({}({:#x}ULL, {}))", exact ? "widen" : "", name, random_key(scan_.seed, term.index),
-                       where);
+    return fmt::format("{}({}({:#x}ULL, {}))", exact ? "widen" : "", name,
+                       dyn::random_key(scan_.seed, term.index), where);
   };
   const std::string value = [&]() -> std::string {
     switch (term.op) {

@@ -12,8 +12,6 @@
 namespace dynscan {
 namespace {
 
-constexpr std::size_t largest_implicit_state = 100;
-
 // A step or an interval. Backward, it may have either sign.
 Node read_interval(Setting& setting, Scan& scan, Scope& scope) {
   const Node node = read_time(setting, scan, scope);

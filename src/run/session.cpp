@@ -102,16 +102,23 @@ std::vector<u64> prepare_output(Destination& destination, const Hardware& hardwa
 }
 
 // Rank 0's.
-ExitCode conclude(const Destination& destination, const RunOptions& options, const RunSummary& summary) {
+ExitCode conclude(const Destination& destination, const RunOptions& options, const RunSummary& summary,
+                  Device& device) {
   if (!summary.ending.failure.empty()) {
     throw std::runtime_error(fmt::format("{}\nOnce that is put right, go on with: {}", summary.ending.failure,
                                          resume_command(destination.name)));
   }
   const bool complete = summary.ending.record.complete();
   if (!options.quiet || !complete) print_summary(destination.scan, destination.name, summary);
-  for (const std::string& warning :
-       complete ? warnings_for(destination.scan, summary.ending.record.tally) : Names{})
-    warn(warning);
+  for (const Finding& finding : complete
+                                    ? findings_for(destination.scan, summary.ending.record.tally, &device)
+                                    : std::vector<Finding>{}) {
+    if (finding.is_fault) {
+      warn(finding.text);
+    } else if (!options.quiet) {
+      say(finding.text);
+    }
+  }
   if (!options.report.empty()) write_report(options.report, destination.scan, summary);
   return complete ? exit_complete : exit_stopped;
 }
@@ -165,8 +172,8 @@ ExitCode run_scan(const World& world, const RunRequest& request, double started)
   for (const Bytes& bytes : world.gather(Packer().put(outcome.figures).take())) {
     summary.ranks.push_back(Unpacker(bytes).get<RankFigures>());
   }
-  const Bytes ending =
-      world.from_root([&] { return Packer().put(conclude(destination, options, summary)).take(); });
+  const Bytes ending = world.from_root(
+      [&] { return Packer().put(conclude(destination, options, summary, *hardware.devices[0])).take(); });
   if (Unpacker(ending).get<ExitCode>() == exit_stopped) return exit_stopped;
   return write_text_files(world, destination, stop_watch);
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/clock.hpp"
 
@@ -13,28 +12,11 @@ namespace {
 // A job that has run for less is dropped at a stop: saving it would cost more than repeating it.
 constexpr double young_seconds = 0.25;
 
-// Also clears the doubts from the markers.
-Tally take_tally(const Scan& scan, Rows& rows) {
+Tally take_tally(const Scan& scan, Range units, Rows& rows) {
   Tally tally{};
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (scan.results[i].role != Result::Role::marker) continue;
-    const bool of_bundles = scan.results[i].per_bundle;
-    std::array<u64, 256> counts{};
-    // Neighbours mostly have the same marker.
-    for (std::size_t begin = 0, end = 0; begin < rows[i].size(); begin = end) {
-      const char marker = rows[i][begin];
-      end = std::min(rows[i].find_first_not_of(marker, begin), rows[i].size());
-      counts[static_cast<dyn::u8>(marker)] += end - begin;
-      if (marker > dyn::status_bits) std::fill(&rows[i][begin], &rows[i][end], marker & dyn::status_bits);
-    }
-    for (std::size_t marker = 0; marker < counts.size(); ++marker) {
-      if (counts[marker] == 0) continue;
-      if (!of_bundles) tally.status[marker & dyn::status_bits] += counts[marker];
-      for (dyn::u8 doubt = 0; doubt < dyn::doubt_kinds; ++doubt) {
-        if (is_of_bundles(dyn::Doubt{doubt}) == of_bundles && (marker & bit_of(dyn::Doubt{doubt})) != 0)
-          tally.doubts[doubt] += counts[marker];
-      }
-    }
+    if (scan.results[i].role == Result::Role::marker)
+      take_markers(rows[i], scan.results[i].per_bundle, scan.layout.points_of(units).begin, tally);
   }
   return tally;
 }
@@ -143,7 +125,7 @@ class Worker {
     if (has_bundles || labels) batch_.finish_bundles();
     if (labels) batch_.label_points();
     Delivery delivery{.units = job.units, .rows = batch_.rows(has_points, has_bundles)};
-    Completion completion{job, take_tally(shop_.scan, delivery.rows)};
+    Completion completion{job, take_tally(shop_.scan, job.units, delivery.rows)};
     if (piece && job.pass == Pass::main && !has_points)
       completion.held = shop_.folder.write(batch_.held_rows());
     const u64 points = has_points ? shop_.scan.layout.points_of(job.units).size() : 0;

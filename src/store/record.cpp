@@ -6,6 +6,7 @@
 namespace dynscan {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RestartFile, id, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FailedPoints, count, first, last)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, version, backend, arithmetic, device, started, runs, revision)
 NLOHMANN_JSON_SERIALIZE_ENUM(Pass, {{Pass::survey, "survey"}, {Pass::main, "main"}, {Pass::label, "label"}})
 
@@ -13,9 +14,16 @@ namespace {
 
 using Json = nlohmann::json;
 
+constexpr std::array<const char*, dyn::failure_kinds> failure_names{
+    "diverged", "derivative",    "not_finite",   "beyond_bound",
+    "times",    "step_vanished", "out_of_steps", "chatter"};
+
 void put_tally(const Tally& tally, Json& holder) {
   holder["tally"] = tally.status;
   holder["doubts"] = tally.doubts;
+  for (std::size_t kind = 0; kind < tally.failures.size(); ++kind) {
+    if (tally.failures[kind].count != 0) holder["failures"][failure_names[kind]] = tally.failures[kind];
+  }
 }
 
 Tally get_tally(const Json& holder) {
@@ -24,6 +32,9 @@ Tally get_tally(const Json& holder) {
   // Earlier versions knew fewer doubts, or none.
   const auto doubts = holder.value("doubts", std::vector<u64>{});
   std::copy_n(doubts.begin(), std::min(doubts.size(), tally.doubts.size()), tally.doubts.begin());
+  const Json failures = holder.value("failures", Json::object());
+  for (std::size_t kind = 0; kind < tally.failures.size(); ++kind)
+    tally.failures[kind] = failures.value(failure_names[kind], FailedPoints{});
   return tally;
 }
 
@@ -52,11 +63,6 @@ std::vector<Record::Unfinished> decode_ranges(const Json& list, const Layout& la
 }
 
 }  // namespace
-
-void add_tally(const Tally& from, Tally& into) {
-  for (std::size_t i = 0; i < into.status.size(); ++i) into.status[i] += from.status[i];
-  for (std::size_t i = 0; i < into.doubts.size(); ++i) into.doubts[i] += from.doubts[i];
-}
 
 u64 Record::points_done(const Layout& layout) const {
   u64 left = 0;

@@ -1,17 +1,10 @@
 // The record of what a scan has done.
 #pragma once
 
-#include <array>
-
-#include "kernels/launch.hpp"
 #include "scan/scan.hpp"
+#include "store/tally.hpp"
 
 namespace dynscan {
-
-struct Tally {
-  std::array<u64, dyn::status_kinds> status{};  // finished points
-  std::array<u64, dyn::doubt_kinds> doubts{};   // points or bundles
-};
 
 // A file in the restart folder; none if the id is 0.
 struct RestartFile {
@@ -65,8 +58,6 @@ struct Record {
   u64 points_done(const Layout& layout) const;
   std::vector<RestartFile> files() const;
 };
-
-void add_tally(const Tally& from, Tally& into);
 
 // JSON, with ranges in points.
 std::string encode_record(const Record& record, const Layout& layout);
