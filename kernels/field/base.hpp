@@ -22,6 +22,9 @@ struct FieldClock {
     return step == steps ? length : static_cast<double>(step) * dt;
   }
   DYN_INLINE double time(u64 step) const { return start + elapsed(step); }
+  // Only the last step can be shorter than dt.
+  DYN_INLINE double last_step() const { return length - static_cast<double>(steps - 1) * dt; }
+  DYN_INLINE bool ends_short() const { return last_step() < dt * (1 - 1e-6); }
   // The first from `step` on.
   DYN_INLINE u64 sample_from(u64 step) const {
     return every == 1 || step > steps ? step : step + (steps - step) % every;
@@ -92,8 +95,16 @@ struct FieldBase {
   DYN_INLINE Real other_leaf(const Site& site, int layer) const {
     constexpr int which = System::leaf_index(J);
     if constexpr (System::leaf_kind(J) == leaf_coordinate) {
-      const Real first = static_cast<Scalar>(site.at[which]);
-      return which == 2 ? first + from_lanes([](int i) { return static_cast<Scalar>(i); }) : first;
+      constexpr int distance = System::leaf_offset(3 * J + which);
+      if constexpr (distance != 0) {
+        return from_lanes([&](int i) {
+          return static_cast<Scalar>(
+              Grid::template step<which, distance>(site.at[which] + (which == 2 ? i : 0)).index);
+        });
+      } else {
+        const Real first = static_cast<Scalar>(site.at[which]);
+        return which == 2 ? first + from_lanes([](int i) { return static_cast<Scalar>(i); }) : first;
+      }
     } else if constexpr (System::leaf_kind(J) == leaf_mean) {
       return mean[layer][which];
     } else if constexpr (System::leaf_kind(J) == leaf_pattern) {
@@ -133,6 +144,13 @@ struct FieldBase {
   template <class F>
   DYN_INLINE double sum(F&& term) {
     return Grid::sum(team, partial, term);
+  }
+
+  // Over all lanes of all the team's threads. It synchronises.
+  DYN_INLINE double largest(const Real& values) {
+    Scalar found = lane(values, 0);
+    for (int i = 1; i < lane_count; ++i) found = larger(found, lane(values, i));
+    return team.maximum(found);
   }
 
   // Whether the mask holds at any site. It synchronises.

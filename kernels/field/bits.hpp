@@ -57,6 +57,8 @@ struct BitField : FieldBase<System, BitField<System>> {
     return select(mask_of(word >> site.at[2] % 32), Real(1), Real(0));
   }
 
+  DYN_INLINE void take_over() {}
+
   DYN_INLINE void start() {
     team.template each<array_cells>([&](u32 index) {
       u32 words[variables] = {};

@@ -59,6 +59,11 @@ struct DenseField : FieldBase<System, DenseField<System>> {
     team.sync();
   }
 
+  // The state comes from the point before in a carried sweep, whose boundary may have had other values.
+  DYN_INLINE void take_over() {
+    if constexpr (System::held_values_vary) hold(0, clock.time(0));
+  }
+
   DYN_INLINE bool bounded() {
     return !this->anywhere([&](const Site& site) {
       Mask within = all_lanes();
@@ -72,9 +77,8 @@ struct DenseField : FieldBase<System, DenseField<System>> {
   // Up to step `end`, for the first `used` layers.
   DYN_INLINE void advance(u64 end, int used) {
     if constexpr (System::continuous) {
-      // Only the last step can be shorter.
-      const double last = clock.length - static_cast<double>(clock.steps - 1) * clock.dt;
-      const bool cut = end == clock.steps && last < clock.dt * (1 - 1e-6);
+      const double last = clock.last_step();
+      const bool cut = end == clock.steps && clock.ends_short();
       DYN_ROLLED
       while (n < end) {
         const bool shorter = cut && n + 1 == end;
@@ -102,6 +106,16 @@ struct DenseField : FieldBase<System, DenseField<System>> {
     const Neighbour column = Grid::template step<2, D2>(k);
     const Scalar value = array[Grid::offset_of(plane.index, row.index, column.index)];
     if (!plane.outside && !row.outside && !column.outside) return value;
+    if constexpr (System::continuous && D1 != 0 && D2 != 0) {
+      // Beyond a corner of held edges, the mirror image is turned over about each of them in turn.
+      if (row.outside && column.outside) {
+        const auto at = [&](int in_row, int in_column) {
+          return array[Grid::offset_of(0, in_row, in_column)];
+        };
+        return 2 * (2 * at(row.nearest, column.nearest) - at(row.nearest, column.index)) -
+               (2 * at(row.index, column.nearest) - value);
+      }
+    }
     return System::continuous ? 2 * array[Grid::offset_of(plane.nearest, row.nearest, column.nearest)] - value
                               : beyond;
   }
@@ -118,6 +132,28 @@ struct DenseField : FieldBase<System, DenseField<System>> {
   template <int, int, int>
   static Real read_at_edge(const Cell*, int, int, int, Scalar);
 #endif
+
+  // Gives the held sites of a PDE's buffer their values at a time. It synchronises.
+  DYN_INLINE void hold(u32 buffer, double time) {
+    Grid::each(team, [&](const Site& site) {
+      if (!Grid::touches_end(site)) return;
+      Leaves x;
+      unrolled<System::leaves>([&](auto leaf) {
+        constexpr int j = decltype(leaf)::value;
+        if constexpr (j < System::dimension) {
+          x[j] = load(array_in(buffer, 0, j) + site.offset);
+        } else if constexpr (System::leaf_kind(j) == leaf_coordinate) {
+          x[j] = this->template other_leaf<j>(site, 0);
+        }
+      });
+      typename Base::Now now;
+      Real values[variables];
+      System::held_state(context.constant, x, now.of(*this, site, time), values);
+      unrolled<variables>(
+          [&](auto v) { store(values[v.value], array_in(buffer, 0, v.value) + site.offset); });
+    });
+    team.sync();
+  }
 
   // Calls use(layer, variable, site, value) with what the equations give on a buffer. It synchronises.
   template <class F>
@@ -204,6 +240,10 @@ struct DenseField : FieldBase<System, DenseField<System>> {
                   if constexpr (stage < 3) store(sum, slopes);
                   store(next, array_in(to, layer, variable) + site.offset);
                 });
+          // Each stage sees the boundary of its own time, as it does any forcing, which keeps the method's
+          // order.
+          if constexpr (System::held_values_move)
+            hold(to, stage == 3 ? clock.time(n + 1) : clock.time(n) + stage_node(stage + 1) * dt);
         });
       }
     }

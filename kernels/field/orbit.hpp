@@ -96,7 +96,7 @@ class FieldOrbit : Member... {
       const bool possible = set_clock(field);
       if (!fresh || carried) copy_state(team, saved, field.array(0, 0));
       if (fresh) {
-        if (!carried) field.start();
+        carried ? field.take_over() : field.start();
         each([&](auto& analysis) { analysis.reset(field); });
       } else {
         field.n = step_;

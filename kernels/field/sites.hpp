@@ -60,6 +60,18 @@ struct Sites {
     return columns % 32 == 0 || left >= lane_count ? all_lanes() : mask_of(left > 0 ? (1ULL << left) - 1 : 0);
   }
 
+  // Whether any lane is at an end of an axis that has ends.
+  static DYN_INLINE bool touches_end(const Site& site) {
+    bool found = false;
+    unrolled<3>([&](auto number) {
+      constexpr int axis = decltype(number)::value;
+      if constexpr (System::edge(axis) != edge_periodic)
+        found = found || site.at[axis] == 0 ||
+                site.at[axis] + (axis == 2 ? lane_count : 1) >= System::shape(axis);
+    });
+    return found;
+  }
+
   template <class F>
   static DYN_INLINE void each(const FieldTeam<System>& team, F&& visit) {
     if constexpr (DYN_GPU || rows < 16) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "config/read_system.hpp"
+#include "config/read_boundary.hpp"
 #include "scan/planner.hpp"
 
 namespace dynscan {
@@ -14,27 +14,6 @@ namespace {
 constexpr u64 most_sites = u64{1} << 30;
 constexpr u64 longest_axis = u64{1} << 24;  // Indices are exact in single precision.
 constexpr std::size_t most_variables = 32;
-
-// One for all axes, or a list with one for each.
-Setting& boundary_of(Setting& section, const Field& field, int axis) {
-  Setting& all = section.get("boundary", "periodic");
-  if (all.kind != Setting::Kind::list) return all;
-  if (all.items.size() != static_cast<std::size_t>(field.rank))
-    all.fail(fmt::format("system.boundary lists {}, but the field has {}", all.items.size(),
-                         counted(static_cast<u64>(field.rank), "dimension")));
-  return *std::next(all.items.begin(), axis - field.first_axis());
-}
-
-dyn::Edge read_edge(Setting& boundary, bool continuous) {
-  if (boundary.kind == Setting::Kind::map) {
-    boundary.as_map({"fixed"}).require("fixed", "0");
-    return continuous ? dyn::edge_odd : dyn::edge_constant;
-  }
-  if (boundary.word().value == "fixed")
-    boundary.fail("a fixed edge needs its value, as in boundary: {fixed: 0}");
-  if (boundary.choice({"periodic", "reflect"}) == 0) return dyn::edge_periodic;
-  return continuous ? dyn::edge_even : dyn::edge_mirror;
-}
 
 void read_shape(Setting& section, Field& field) {
   Setting& shape = section.require("shape", "[256, 256]");
@@ -65,57 +44,14 @@ void read_domain(Setting& section, Scan& scan, Scope& scope) {
       entry.fail_at_key(fmt::format("'{}' is also a variable or a parameter; rename one", name));
     entry.as_map({"from", "to", "sites"});
     Field::Axis& axis = field.axes[index];
-    axis = {name, static_cast<int>(entry.require("sites", "256").count(5, longest_axis)),
-            read_edge(boundary_of(section, field, index), true),
-            read_time(entry.get("from", "0"), scan, scope),
-            read_time(entry.require("to", "100"), scan, scope)};
+    axis = {name, static_cast<int>(entry.require("sites", "256").count(5, longest_axis))};
+    read_boundary_kinds(section, index, scan.system);
+    axis.from = read_time(entry.get("from", "0"), scan, scope);
+    axis.to = read_time(entry.require("to", "100"), scan, scope);
     axis.spacing = g.divide(g.parameter(g.subtract(axis.to, axis.from)), g.number(axis.intervals()));
     if (g.fixed_value(axis.spacing).value_or(1) <= 0)
       entry.fail(entry.title() + " is empty; `to` must be above `from`");
     ++index;
-  }
-}
-
-// One value for all variables, or one for each.
-Nodes read_edge_values(Setting& fixed, System& system, Scope& scope) {
-  Nodes values;
-  if (fixed.kind == Setting::Kind::map) fixed.as_map(system.variables);
-  for (const std::string& variable : system.variables) {
-    Setting& value = fixed.kind == Setting::Kind::map ? fixed.require(variable, "0") : fixed;
-    values.push_back(system.field->continuous ? scope.real(value.expression(), value.title())
-                                              : scope.fixed(value.expression(), value.title()));
-    if (uses_variables(system, values.back()) || (system.graph[values.back()].depends & on_time) != 0)
-      value.fail(value.title() + " may use parameters and coordinates only");
-  }
-  return values;
-}
-
-void fix_edges(Setting& section, FieldTerms& terms, System& system, Scope& scope) {
-  Field& field = *system.field;
-  Graph& g = system.graph;
-  Node held = g.truth(false);
-  for (int axis = field.first_axis(); axis < 3; ++axis) {
-    Setting& boundary = boundary_of(section, field, axis);
-    if (boundary.kind != Setting::Kind::map) continue;
-    const Nodes values = read_edge_values(*boundary.find("fixed"), system, scope);
-    if (!field.continuous) {
-      if (!field.beyond_edge.empty() && field.beyond_edge != values)
-        boundary.fail("a lattice's fixed edges must all have the same value");
-      field.beyond_edge = values;
-      continue;
-    }
-    const auto at = [&](int index) { return g.compare(Op::equal, terms.index_along(axis), g.number(index)); };
-    const Node first = at(0);
-    const Node at_end = g.combine(Op::either, first, at(field.axes[axis].sites - 1));
-    held = g.combine(Op::either, held, at_end);
-    for (std::size_t i = 0; i < values.size(); ++i)
-      system.initial[i] = g.select(at_end, values[i], system.initial[i]);
-  }
-  field.beyond_edge.resize(system.dimension(), g.number(0));
-  field.is_free = g.as_real(g.invert(held));
-  for (Node& rate : system.equations) {
-    if (field.continuous) rate = terms.collect_differences(rate);
-    rate = g.select(held, g.number(0), rate);
   }
 }
 
@@ -146,8 +82,8 @@ FieldTerms& read_geometry(Setting& section, Scan& scan, Scope& scope) {
   if (system.dimension() > most_variables)
     section.find("state")->fail(fmt::format("a field may have {} variables", most_variables));
   field.continuous ? read_domain(section, scan, scope) : read_shape(section, field);
-  for (int axis = field.first_axis(); axis < 3; ++axis)
-    field.axes[axis].edge = read_edge(boundary_of(section, field, axis), field.continuous);
+  for (int axis = field.first_axis(); axis < 3 && !field.continuous; ++axis)
+    read_boundary_kinds(section, axis, system);
   if (1.0 * field.axes[0].sites * field.axes[1].sites * field.axes[2].sites > most_sites ||
       field.padded_sites() > most_sites)
     section.fail(fmt::format("a field may have {} sites, with its rows rounded up to multiples of 32",
@@ -163,7 +99,7 @@ void complete_field(Setting& section, FieldTerms& terms, Scan& scan, Scope& scop
   Field& field = *system.field;
   Graph& g = system.graph;
   if (Setting* margolus = section.find("margolus")) read_block_rule(*margolus, terms, system, scope);
-  fix_edges(section, terms, system, scope);
+  apply_boundaries(section, terms, system, scope);
   if (field.cells == Field::Cells::real) return;
   for (Nodes* values : {&system.initial, &system.equations, &field.block_rule, &field.beyond_edge}) {
     for (Node& value : *values)

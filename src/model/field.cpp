@@ -17,6 +17,15 @@ std::vector<std::size_t> leaves_of(const Field& field, const Graph& graph, const
   return {found.begin(), found.end()};
 }
 
+Nodes jumps_in(const Graph& graph, const Nodes& outputs) {
+  Nodes found = graph.needed_by(outputs);
+  std::erase_if(found, [&](Node node) {
+    const Op op = graph[node].op;
+    return op != Op::less && op != Op::less_equal && op != Op::atan2 && (op < Op::sign || op > Op::mod);
+  });
+  return found;
+}
+
 std::int64_t means_of(const Field& field, const Graph& graph, const Nodes& outputs) {
   std::int64_t bits = 0;
   for (const std::size_t index : leaves_of(field, graph, outputs)) {

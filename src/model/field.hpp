@@ -2,6 +2,8 @@
 // field are *leaves*, which the graph knows as variables. The first leaves are the site's own variables.
 #pragma once
 
+#include <algorithm>
+
 #include "base/bytes.hpp"
 #include "base/text.hpp"
 #include "kernels/field/edges.hpp"
@@ -32,6 +34,15 @@ struct Pattern {
 struct Field {
   enum class Cells { real, integer, bit };
 
+  // The boundary conditions at one end of a PDE's axis.
+  struct End {
+    bool reflects = false;   // no flux passes
+    std::vector<bool> held;  // whether each variable's value is given there, and not its outward derivative
+    Nodes values;            // of the one or the other
+
+    bool holds_all() const { return std::find(held.begin(), held.end(), false) == held.end(); }
+  };
+
   struct Axis {
     std::string name;
     int sites = 1;
@@ -40,6 +51,7 @@ struct Field {
     Node from = no_node;
     Node to = no_node;
     Node spacing = no_node;
+    std::array<End, 2> ends{};  // the low and the high one, unless it is periodic
 
     int intervals() const { return edge == dyn::edge_periodic ? sites : sites - 1; }
   };
@@ -48,8 +60,10 @@ struct Field {
   Cells cells = Cells::real;
   int rank = 1;
   std::array<Axis, 3> axes;
-  Nodes beyond_edge;       // each variable's value there, for a lattice
-  Node is_free = no_node;  // 0 at a PDE's held sites, else 1
+  Nodes beyond_edge;  // each variable's value there, for a lattice
+  Nodes is_free;      // for each variable: 0 at a PDE's held sites, else 1
+  Nodes held_state;   // each variable, with the boundary's value at its held sites
+  Names warnings;     // about how the equations are written
 
   std::vector<Leaf> leaves;
   Nodes mean_terms;
@@ -68,7 +82,9 @@ struct Field {
 
 // The leaves that `outputs` use, also within means.
 std::vector<std::size_t> leaves_of(const Field& field, const Graph& graph, const Nodes& outputs);
-// A bit for each mean among them.
+// The operations among `outputs` at which a value can jump as its operands change.
+Nodes jumps_in(const Graph& graph, const Nodes& outputs);
+// A bit for each mean that `outputs` use.
 std::int64_t means_of(const Field& field, const Graph& graph, const Nodes& outputs);
 
 }  // namespace dynscan

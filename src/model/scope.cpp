@@ -83,7 +83,14 @@ void Scope::forget_terms() {
 }
 
 Node Scope::read(const Text& text, const std::string& what) {
-  return lower(parse_expression(text, what), Frame{text, what, {}});
+  const Syntax tree = parse_expression(text, what);
+  const Frame frame{text, what, {}};
+  const Node node = lower(tree, frame);
+  try {
+    return extension_ ? extension_->finish(node) : node;
+  } catch (const Extension::Refusal& refusal) {
+    frame.fail(tree, refusal.problem, refusal.advice);
+  }
 }
 
 void Scope::require_fixed(Node node, const Text& text, const std::string& what) const {
@@ -235,6 +242,7 @@ Node Scope::lower_call(const Syntax& tree, const Frame& frame, const Nodes& oper
 }
 
 Node Scope::lower_operation(const std::string& word, const Nodes& operands) {
+  if (const auto node = extension_ ? extension_->operation(word, operands) : std::nullopt) return *node;
   Graph& g = graph_;
   if (word == "not") return g.invert(g.as_condition(operands[0]));
   if (word == "negate") return g.negate(g.as_real(operands[0]));

@@ -24,6 +24,10 @@ class Scope {
     virtual ~Extension() = default;
     virtual std::optional<Node> name(const std::string& word, const Lookup& lookup) = 0;
     virtual std::optional<Node> call(const std::string& word, const Nodes& operands) = 0;
+    // Its own meaning of an operator, such as + or ?, for these operands.
+    virtual std::optional<Node> operation(const std::string& word, const Nodes& operands) = 0;
+    // Sees each whole expression, and gives what stands for it.
+    virtual Node finish(Node term) = 0;
     virtual Names known_names(bool functions) const = 0;
   };
 

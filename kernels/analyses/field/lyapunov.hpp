@@ -35,7 +35,7 @@ struct FieldLyapunov : FieldAnalysis<Settings> {
 
   // The rounds are counted from `begin`.
   DYN_INLINE u64 due(const FieldClock& clock, u64 from) const {
-    constexpr u64 every = Settings::every;
+    const u64 every = steps_in_round(clock);
     if (from <= first()) return first();
     return smaller(clock.steps, from + (every + this->begin % every - from % every) % every);
   }
@@ -74,6 +74,13 @@ struct FieldLyapunov : FieldAnalysis<Settings> {
   }
 
  private:
+  // A given time becomes steps only here, since dt can be scanned.
+  static DYN_INLINE u64 steps_in_round(const FieldClock& clock) {
+    if constexpr (!Settings::has_round_time) return Settings::longest_round;
+    return static_cast<u64>(
+        larger(smaller(Settings::round_time / clock.dt, double{Settings::longest_round}), 1.0));
+  }
+
   // The vectors line up over the transient's second half, or its last 10,000 steps.
   DYN_INLINE u64 first() const {
     return this->begin - smaller(this->begin, larger<u64>(this->begin / 2, 10'000));
@@ -108,9 +115,9 @@ struct FieldLyapunov : FieldAnalysis<Settings> {
   // These two return the square of the vector's length.
   static DYN_INLINE double seed(Field& field, int k) {
     change(field, k, [&](const Scalar*, u32 variable, const Site& site) {
-      Real moves[1];
+      Real moves[System::dimension];
       field.evaluate(site, DYN_FUNCTION(System::is_free), moves);
-      return moves[0] * from_lanes([&](int i) {
+      return moves[variable] * from_lanes([&](int i) {
                return unit_interval(
                           philox(k * System::dimension + variable, Grid::number(site) + i, 0).first) -
                       Scalar(0.5);

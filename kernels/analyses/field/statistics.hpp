@@ -36,11 +36,7 @@ struct FieldStatistics : FieldAnalysis<Settings> {
   }
 
   DYN_INLINE void pause(Field& field) {
-    const auto largest = [&](const Real& values) {
-      Scalar found = lane(values, 0);
-      for (int i = 1; i < lane_count; ++i) found = larger(found, lane(values, i));
-      return Real(static_cast<Scalar>(field.team.maximum(found)));
-    };
+    const auto largest = [&](const Real& values) { return Real(static_cast<Scalar>(field.largest(values))); };
     unrolled<count>([&](auto k) {
       least[k.value] = Real(0) - largest(-least[k.value]);
       most[k.value] = largest(most[k.value]);

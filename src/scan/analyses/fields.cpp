@@ -49,6 +49,52 @@ void plan_records(KernelPart part, Result values, Result times, bool all_exist, 
   planner.scan.parts.push_back(part);
 }
 
+// Also within the means that the equations use.
+bool jumps_with_field(const System& system) {
+  const Field& field = *system.field;
+  Nodes terms = system.equations;
+  for (const std::size_t index : leaves_of(field, system.graph, system.equations)) {
+    if (field.leaves[index].kind == dyn::leaf_mean)
+      terms.push_back(field.mean_terms[field.leaves[index].index]);
+  }
+  const std::vector<std::size_t> read = leaves_of(field, system.graph, jumps_in(system.graph, terms));
+  return std::any_of(read.begin(), read.end(),
+                     [&](std::size_t index) { return field.leaves[index].kind == dyn::leaf_value; });
+}
+
+// All but those that a boundary holds.
+u64 count_free_values(const System& system) {
+  u64 total = 0;
+  for (std::size_t variable = 0; variable < system.dimension(); ++variable) {
+    u64 sites = 1;
+    for (const Field::Axis& axis : system.field->axes) {
+      const auto holds = [&](const Field::End& end) { return !end.held.empty() && end.held[variable]; };
+      sites *= static_cast<u64>(axis.sites - std::count_if(axis.ends.begin(), axis.ends.end(), holds));
+    }
+    total += sites;
+  }
+  return total;
+}
+
+// A number is absolute. `auto` is a share of each variable's size, and 0 for whole numbers, which are exact.
+void plan_period_tolerance(Setting& options, const Scan& scan, KernelPart& part) {
+  const System& system = scan.system;
+  const Field& field = *system.field;
+  Setting& given = options.get("tolerance", "auto");
+  const bool automatic = given.word().value == "auto";
+  const bool relative = automatic && field.cells == Field::Cells::real;
+  const double share = scan.single_precision ? 1e-4 : field.continuous ? 1e-6 : 1e-9;
+  const double tolerance = relative ? share : automatic ? 0 : given.number();
+  if (tolerance < 0) given.fail(given.title() + " is negative; it must be 0 or more, or auto");
+  part.settings.set("tolerance", tolerance);
+  part.settings.set("relative", relative);
+  // An exact return under a rule that never changes is bound to come again.
+  const bool exact = tolerance == 0 || (field.cells != Field::Cells::real && tolerance < 1);
+  const unsigned depends = system.graph.depends(system.equations) | system.graph.depends(field.block_rule) |
+                           system.graph.depends(field.mean_terms) | system.graph.depends(field.held_state);
+  part.settings.set("first_return_decides", exact && (depends & (on_time | on_noise)) == 0);
+}
+
 }  // namespace
 
 void plan_field_last_states(Setting& options, Planner& planner) {
@@ -94,7 +140,7 @@ void plan_field_period(Setting& options, Planner& planner) {
   if (Setting& refine = options.get("refine", "false"); refine.flag())
     refine.fail("a field's periods are not refined; remove the key");
   KernelPart part = begin_part("FieldPeriod", "period", options, planner);
-  part.settings.set("tolerance", read_period_tolerance(options, scan));
+  plan_period_tolerance(options, scan, part);
   part.settings.set_integer("longest", longest);
   part.settings.set("period_result",
                     planner.add_result({"period", "in samples; 0 none found, -1 diverged, -2 too few samples",
@@ -108,35 +154,25 @@ void plan_field_lyapunov(Setting& options, Planner& planner) {
   constexpr u64 most_exponents = 256;
   System& system = planner.scan.system;
   Field& field = *system.field;
-  Graph& g = system.graph;
   options.as_map({"exponents", "every", "base", "error", "kaplan_yorke", "transient"});
   if (field.cells != Field::Cells::real || field.block_passes != 0)
     options.fail("Lyapunov exponents need real cells, and no block rule");
-  for (const Node node : field.continuous ? g.needed_by(system.equations) : Nodes{}) {
-    const Op op = g[node].op;
-    if (op != Op::less && op != Op::less_equal && op != Op::atan2 && (op < Op::sign || op > Op::mod))
-      continue;
-    for (const std::size_t leaf : leaves_of(field, g, {node})) {
-      if (field.leaves[leaf].kind != dyn::leaf_value) continue;
-      options.fail(
-          "the PDE's right-hand side may jump with the field, and its exponents would then be wrong; write "
-          "it "
-          "with abs, min, max or tanh");
-    }
+  if (field.continuous && jumps_with_field(system)) {
+    options.fail(
+        "the PDE's right-hand side may jump with the field, and its exponents would then be wrong; write it "
+        "with abs, min, max or tanh");
   }
-  u64 free_values = system.dimension();
-  for (const Field::Axis& axis : field.axes)
-    free_values *= static_cast<u64>(axis.sites - (axis.edge == dyn::edge_odd ? 2 : 0));
+  const u64 free_values = count_free_values(system);
   field.vectors = options.get("exponents", "1").count(1, std::min(free_values, most_exponents));
 
   KernelPart part = begin_part("FieldLyapunov", "lyapunov", options, planner);
   // A stable step of RK4 shrinks no direction much, while a map's can.
   double every = field.continuous ? (planner.scan.single_precision ? 8 : 16) : field.vectors == 1 ? 4 : 1;
   if (field.continuous && field.vectors == 1) every *= 4;
-  if (Setting* own = options.find("every"))
-    every = std::clamp(own->positive_number() / g.fixed_value(planner.scan.flow.dt).value_or(INFINITY), 1.0,
-                       every);
-  part.settings.set_integer("every", static_cast<u64>(every));
+  Setting* own = options.find("every");
+  part.settings.set_integer("longest_round", static_cast<u64>(every));
+  part.settings.set("round_time", own != nullptr ? own->positive_number() : 0.0);
+  part.settings.set("has_round_time", own != nullptr);
   part.settings.set_integer("exponents", field.vectors);
   part.settings.set("whole_spectrum", field.vectors == free_values);
   part.settings.set("last_from_volume", false);

@@ -63,11 +63,15 @@ void plan_functions(Scan& scan) {
   settings.set("step_means", means_of(field, g, system.equations));
   settings.set("observe_means", means_of(field, g, system.observed));
   settings.set("block_means", means_of(field, g, field.block_rule));
+  const unsigned held_by = g.depends(field.held_state);
+  settings.set("held_values_move", (held_by & on_time) != 0);
+  settings.set("held_values_vary", (held_by & (on_time | on_point)) != 0);
   const Flow& times = scan.flow;
   settings.functions.insert(settings.functions.end(),
                             {{"course", {times.start, times.time, times.dt, times.interval}, Kind::exact},
                              {"beyond_edge", field.beyond_edge},
-                             {"is_free", {field.is_free}},
+                             {"is_free", field.is_free},
+                             {"held_state", field.held_state},
                              {"mean_terms", field.mean_terms},
                              {"block_rule", field.block_rule}});
   if (field.vectors == 0) return;

@@ -1,10 +1,12 @@
-// Von Neumann's analysis, with the coefficients frozen at some sites of the initial state.
+// Checks a PDE at the corners of its scan. The step's stability is found by von Neumann's analysis, with the
+// coefficients frozen at some sites and times, and the field at its start.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <complex>
 #include <numbers>
+#include <set>
 
 #include "model/derivative.hpp"
 #include "scan/field/plan.hpp"
@@ -30,6 +32,16 @@ double spectral_radius(const std::vector<double>& matrix, std::size_t size) {
   return std::exp(logarithm / rounds);
 }
 
+double value_at(const Pattern& pattern, const Offset& site) {
+  std::size_t place = 0;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const int within = site[axis] - pattern.corner[axis];
+    if (within < 0 || within >= pattern.shape[axis]) return 0;
+    place = place * pattern.shape[axis] + within;
+  }
+  return pattern.values[place];
+}
+
 class Analysis {
  public:
   explicit Analysis(const Scan& scan) : system_(scan.system), field_(*system_.field), g_(system_.graph) {
@@ -37,17 +49,22 @@ class Analysis {
   }
 
   std::vector<double> inputs;
+  double time = 0;
 
-  double fastest_rate(const Offset& site) const {
+  // 0 if it cannot be above `known`.
+  double fastest_rate(const Offset& site, double known) {
     std::vector<double> leaves;
-    for (const Leaf& leaf : field_.leaves) {
-      Offset there = site;
-      for (std::size_t axis = 0; axis < 3; ++axis) there[axis] += leaf.offset[axis];
-      leaves.push_back(leaf.kind == dyn::leaf_value ? evaluate({system_.initial[leaf.index]}, there, {})[0]
-                                                    : 0);
-    }
+    for (const Leaf& leaf : field_.leaves) leaves.push_back(initial_value(leaf, site));
     const std::vector<double> slopes = evaluate(slopes_, site, leaves);
     const std::size_t size = system_.dimension();
+    // No wave is faster than all of an equation's slopes together, and equal slopes have been tried.
+    std::vector<double> sums(size);
+    for (std::size_t i = 0; i < slopes.size(); ++i) {
+      if (field_.leaves[i % leaves.size()].kind == dyn::leaf_value)
+        sums[i / leaves.size()] += std::abs(slopes[i]);
+    }
+    if (*std::max_element(sums.begin(), sums.end()) <= known) return 0;
+    if (slopes == last_slopes_) return last_rate_;
     const int waves = field_.rank == 1 ? 17 : 17 * 17;
     double fastest = 0;
     for (int wave = 0; wave < waves; ++wave) {
@@ -63,7 +80,8 @@ class Analysis {
       std::transform(symbol.begin(), symbol.end(), sizes.begin(), [](auto entry) { return std::abs(entry); });
       fastest = std::max(fastest, spectral_radius(sizes, size));
     }
-    return fastest;
+    last_slopes_ = slopes;
+    return last_rate_ = fastest;
   }
 
   std::vector<double> evaluate(const Nodes& nodes, const Offset& site,
@@ -72,20 +90,41 @@ class Analysis {
       const Term& term = g_[node];
       if (term.op == Op::input) return inputs[term.index];
       if (term.op == Op::uniform || term.op == Op::point_uniform) return 0.5;
-      if (term.op == Op::time || term.op == Op::normal || term.op == Op::point_normal) return 0;
+      if (term.op == Op::time) return time;
+      if (term.op == Op::normal || term.op == Op::point_normal) return 0;
       if (term.op != Op::state) return std::nullopt;
       const Leaf& leaf = field_.leaves[term.index];
-      if (leaf.kind == dyn::leaf_pattern)
-        return field_.patterns[leaf.index].values[field_.patterns[leaf.index].values.size() / 2];
+      if (leaf.kind == dyn::leaf_pattern) return value_at(field_.patterns[leaf.index], site);
       return leaf.kind == dyn::leaf_coordinate ? site[leaf.index] : leaves.empty() ? 0 : leaves[term.index];
     });
   }
 
  private:
+  // A mean is taken to be its term at this site, in a flat field.
+  double initial_value(const Leaf& leaf, Offset site) const {
+    if (leaf.kind == dyn::leaf_mean) {
+      std::vector<double> flat;
+      for (const Leaf& other : field_.leaves)
+        flat.push_back(other.kind == dyn::leaf_value ? initial_value({other.kind, other.index}, site) : 0);
+      return evaluate({field_.mean_terms[leaf.index]}, site, flat)[0];
+    }
+    if (leaf.kind != dyn::leaf_value) return 0;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const int sites = field_.axes[axis].sites;
+      const int index = site[axis] + leaf.offset[axis];
+      site[axis] = field_.axes[axis].edge == dyn::edge_periodic
+                       ? (index + sites) % sites
+                       : sites - 1 - std::abs(sites - 1 - std::abs(index));
+    }
+    return evaluate({system_.initial[leaf.index]}, site, {})[0];
+  }
+
   const System& system_;
   const Field& field_;
   Graph g_;
   Nodes slopes_;
+  std::vector<double> last_slopes_;
+  double last_rate_ = 0;
 };
 
 // The ends of a range; of a list or a table, the rows with each column's extremes.
@@ -101,45 +140,113 @@ std::vector<u64> extreme_indices(const Axis& axis) {
   return indices;
 }
 
-}  // namespace
-
-std::optional<std::string> stability_warning(const Scan& scan) {
-  constexpr u64 most_corners = 32;
-  constexpr int sites = 7;
-  if (!scan.system.field || !scan.system.field->continuous) return std::nullopt;
-  const Field& field = *scan.system.field;
-  Analysis analysis(scan);
-  std::vector<std::vector<u64>> extremes;
-  u64 corners = 1;
-  for (const Axis& axis : scan.axes)
-    corners = std::min(most_corners, corners * extremes.emplace_back(extreme_indices(axis)).size());
-  double worst = rk4_limit;
-  std::optional<std::string> warning;
-  for (u64 corner = 0; corner < corners; ++corner) {
-    Names place;
-    analysis.inputs.clear();
-    u64 rest = corner;
-    for (std::size_t i = 0; i < scan.axes.size(); rest /= extremes[i++].size()) {
-      for (std::size_t column = 0; column < scan.axes[i].targets.size(); ++column) {
-        analysis.inputs.push_back(scan.axes[i].value(extremes[i][rest % extremes[i].size()], column));
-        place.push_back(fmt::format("{} = {:g}", scan.axes[i].targets[column], analysis.inputs.back()));
+// About `count` sites: the ends of each axis, where a boundary's own terms act, and between them one in each
+// of equal stretches. Its place within the stretch varies, so that no regular pattern hides between them.
+std::vector<Offset> sites_to_try(const Field& field, u64 count) {
+  const int stretches =
+      std::max(static_cast<int>(std::pow(count, 1.0 / field.rank)), field.rank == 1 ? 7 : 3);
+  std::vector<Offset> sites(1);
+  for (int axis = field.first_axis(); axis < 3; ++axis) {
+    const int last = field.axes[axis].sites - 1;
+    std::set<int> indices{0, last};
+    for (int i = 0; i < stretches; ++i)
+      indices.insert(static_cast<int>((i + std::fmod(0.618034 * (i + 1), 1.0)) * last / stretches));
+    for (Offset site : std::exchange(sites, {})) {
+      for (const int index : indices) {
+        site[axis] = index;
+        sites.push_back(site);
       }
     }
-    const double dt = analysis.evaluate({scan.flow.dt}, {}, {})[0];
-    for (int i = 1; i <= sites; ++i) {
-      Offset site{};
-      for (int axis = field.first_axis(); axis < 3; ++axis)
-        site[axis] = 1 + static_cast<int>((field.axes[axis].sites - 2) * std::fmod(0.618034 * i * axis, 1.0));
-      const double rate = analysis.fastest_rate(site);
-      if (!(rate * dt > worst)) continue;
-      worst = rate * dt;
-      warning = fmt::format(
-          "orbit.dt is {:g}, past the stability limit of about {:.3g}{}, so the field is likely to blow up. "
-          "Shorten dt, or use fewer sites",
-          dt, rk4_limit / rate, place.empty() ? "" : " at " + join(place));
+  }
+  return sites;
+}
+
+struct Corner {
+  std::vector<double> inputs;
+  std::string place;  // as in " at L = 50"
+};
+
+std::vector<Corner> corners_of(const Scan& scan) {
+  constexpr u64 most_corners = 32;
+  std::vector<std::vector<u64>> extremes;
+  u64 count = 1;
+  for (const Axis& axis : scan.axes)
+    count = std::min(most_corners, count * extremes.emplace_back(extreme_indices(axis)).size());
+  std::vector<Corner> corners(count);
+  for (u64 number = 0; number < count; ++number) {
+    Corner& corner = corners[number];
+    u64 rest = number;
+    for (std::size_t i = 0; i < scan.axes.size(); rest /= extremes[i++].size()) {
+      for (std::size_t column = 0; column < scan.axes[i].targets.size(); ++column) {
+        corner.inputs.push_back(scan.axes[i].value(extremes[i][rest % extremes[i].size()], column));
+        corner.place += fmt::format("{} {} = {:g}", corner.place.empty() ? " at" : ",",
+                                    scan.axes[i].targets[column], corner.inputs.back());
+      }
+    }
+  }
+  return corners;
+}
+
+std::optional<std::string> step_warning(const Scan& scan, const std::vector<Corner>& corners,
+                                        Analysis& analysis) {
+  constexpr u64 most_trials = 512;
+  const int times = (scan.system.graph.depends(scan.system.equations) & on_time) != 0 ? 4 : 1;
+  const std::vector<Offset> sites = sites_to_try(*scan.system.field, most_trials / corners.size() / times);
+  double worst = rk4_limit;
+  std::optional<std::string> warning;
+  for (const Corner& corner : corners) {
+    analysis.inputs = corner.inputs;
+    const std::vector<double> course =
+        analysis.evaluate({scan.flow.start, scan.flow.time, scan.flow.dt}, {}, {});
+    const double dt = course[2];
+    for (int moment = 0; moment < times; ++moment) {
+      analysis.time = course[0] + course[1] * std::array{0.0, 0.382, 0.618, 1.0}[moment];
+      for (const Offset& site : sites) {
+        const double rate = analysis.fastest_rate(site, worst / dt);
+        if (!(rate * dt > worst)) continue;
+        worst = rate * dt;
+        warning = fmt::format(
+            "orbit.dt is {:g}, past the stability limit of about {:.3g}{}, so the field is likely to blow "
+            "up. "
+            "Shorten dt, or use fewer sites",
+            dt, rk4_limit / rate, corner.place);
+      }
     }
   }
   return warning;
+}
+
+// A domain that is not scanned has been checked when it was read.
+std::optional<std::string> domain_warning(const Field& field, const std::vector<Corner>& corners,
+                                          Analysis& analysis) {
+  for (const Corner& corner : corners) {
+    analysis.inputs = corner.inputs;
+    for (int axis = field.first_axis(); axis < 3; ++axis) {
+      if (analysis.evaluate({field.axes[axis].spacing}, {}, {})[0] > 0) continue;
+      return fmt::format(
+          "system.domain.{} is empty{}, so the results there mean nothing; `to` must be above `from`",
+          field.axes[axis].name, corner.place);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Names field_warnings(const Scan& scan) {
+  if (!scan.system.field || !scan.system.field->continuous) return {};
+  Names warnings = scan.system.field->warnings;
+  const std::vector<Corner> corners = corners_of(scan);
+  Analysis analysis(scan);
+  if (const auto warning = domain_warning(*scan.system.field, corners, analysis))
+    warnings.push_back(*warning);
+  if (const auto warning = step_warning(scan, corners, analysis)) warnings.push_back(*warning);
+  return warnings;
+}
+
+std::optional<std::string> stability_warning(const Scan& scan) {
+  const Names warnings = field_warnings(scan);
+  return warnings.empty() ? std::nullopt : std::optional(join(warnings, "\nwarning: "));
 }
 
 }  // namespace dynscan
