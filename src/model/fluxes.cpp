@@ -169,8 +169,16 @@ Node Fluxes::through_next_face(const Vector& flux, int axis) {
 Node Fluxes::through_end(const Vector& flux, int axis, int end) {
   if (field_.axes[axis].ends[end].reflects) return g_.number(0);
   Node sum = flux.rest[axis] == no_node ? g_.number(0) : flux.rest[axis];
-  for (const auto& [potential, factor] : flux.parts)
-    sum = g_.add(sum, g_.multiply(factor, slope_at_end(potential, axis, end)));
+  for (const auto& [potential, factor] : flux.parts) {
+    // A factor that jumps at the end itself, as floor(x) does at a whole number, has its value from inside.
+    constexpr double inside = 1.0 / 1024;
+    Node value = factor;
+    if (jumps_along(factor, axis))
+      value =
+          with_index(value, axis, g_.add(leaves_.index_along(axis), g_.number(end == 0 ? inside : -inside)));
+    value = over_face(value, factor, axis);
+    sum = g_.add(sum, g_.multiply(value, slope_at_end(potential, axis, end)));
+  }
   return sum;
 }
 
@@ -234,6 +242,11 @@ Node Fluxes::conductance(Node factor, int axis) {
     const Node zero = g_.number(0);
     value = g_.select(g_.compare(Op::equal, sizes, zero), zero, mean);
   }
+  return over_face(value, factor, axis);
+}
+
+// The mean of a factor's value over the two halves of a face, if the factor may jump along that face.
+Node Fluxes::over_face(Node value, Node factor, int axis) {
   for (int across = field_.first_axis(); across < 3; ++across) {
     if (across == axis || !jumps_along(factor, across)) continue;
     const auto half = [&](int end) {

@@ -47,6 +47,7 @@ class Fluxes {
   Node slope_at_end(Node potential, int axis, int end);
   Node at_next_face(Node term, int axis);
   Node conductance(Node factor, int axis);
+  Node over_face(Node value, Node factor, int axis);
   bool jumps_along(Node term, int axis) const;
   Node with_index(Node term, int axis, Node index);
   Node wrapped(Node index, int axis);

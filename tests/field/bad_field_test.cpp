@@ -16,6 +16,17 @@ orbit: {time: 1, dt: 0.001}
 analysis: {last_states: {}}
 )";
 
+const std::string plane = R"(
+system:
+  type: pde
+  domain: {x: {to: 1, sites: 8}, y: {to: 1, sites: 8}}
+  state: {u: 0}
+  define: {J: -grad(u)}
+  equations: {u: -div(J)}
+orbit: {time: 1, dt: 0.001}
+analysis: {lyapunov: {}}
+)";
+
 using FieldInput = ProgramTest;
 
 TEST_F(FieldInput, ThatIsWrongIsRefusedWithItsCause) {
@@ -52,7 +63,36 @@ TEST_F(FieldInput, ThatIsWrongIsRefusedWithItsCause) {
            {pde, "system.domain.x.sites=4", "sites"},
            {pde, "system.equations.u=u_xxxxx", "beyond the fourth"},
            {pde, "system.equations.u=u_y", "unknown name 'u_y'"},
-           {pde, "system.boundary={fixed: u}", "may use parameters and coordinates only"},
+           {pde, "system.boundary={fixed: u}", "may use parameters, coordinates and t only"},
+           {pde, "system.boundary={fixed: t*uniform()}", "cannot draw random numbers"},
+           {pde, "system.boundary={fixed: 1/0}", "not a finite number"},
+           {pde, "system.boundary={derivative: u_x}", "not their differences"},
+           {pde, "system.boundary={derivative: normal()}", "draws random numbers"},
+           {pde, "system.boundary={derivative: {v: 0}}", "unknown key 'v'"},
+           {pde, "system.boundary={derivative: {}}", "neither a fixed value nor a derivative"},
+           {pde, "system.boundary={fixed: 0, derivative: 1}", "both a fixed value and a derivative"},
+           {pde, "system.boundary={low: reflect}", "has no 'high'"},
+           {pde, "system.boundary={low: periodic, high: reflect}", "one end alone cannot be periodic"},
+           {pde, "system.boundary={low: reflect, high: reflect, fixed: 0}", "unknown key 'fixed'"},
+           {pde, "system.boundary=[reflect, {fixed: 0}]", "{low: ..., high: ...}"},
+           {pde, "system.boundary=neumann", "{derivative: 0}"},
+           {lattice, "system.boundary={derivative: 0}", "only a PDE has"},
+           {lattice, "system.equations.c=div(grad(c))", "'grad' on a lattice"},
+           {pde, "system.equations.u=grad(u)", "a vector where a number is needed"},
+           {pde, "system.equations.u=div(abs(grad(u)))", "a vector where a number is needed"},
+           {pde, "system.equations.u=div(grad(grad(u)))", "a vector where a number is needed"},
+           {pde, "system.equations.u=div(if(grad(u), u, 0))", "a vector where a number is needed"},
+           {pde, "system.equations.u=div(u)", "the divergence of a number"},
+           {pde, "system.equations.u=div(grad(u)*grad(u))", "a product of two vectors"},
+           {pde, "system.equations.u=div(1/grad(u))", "'/' on a vector"},
+           {pde, "system.equations.u=div(grad(u)^2)", "'^' on a vector"},
+           {pde, "system.equations.u=div(vector(u, u))", "it takes 1"},
+           {plane, "system.equations.u=div(grad(u) - u)", "a number beside a vector"},
+           {plane, "system.equations.u=J_x", "a vector where a number is needed"},
+           {plane, "system.record=[J]", "a vector where a number is needed"},
+           {plane, "system.equations.u=div(if(u > 1, 2, 1)*J)", "may jump with the field"},
+           {plane, "system.equations.u=mean(u > 1)", "may jump with the field"},
+           {plane, "system.boundary={derivative: sign(u)}", "may jump with the field"},
            {pde, "orbit.method=dopri5", "rk4"},
            {pde, "analysis={lyapunov: {exponents: 9}}", "exponents"}}) {
     write("scan.yaml", each.config);

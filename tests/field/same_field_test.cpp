@@ -1,6 +1,7 @@
 // Nothing about how a scan of fields is run changes its results.
 #include <csignal>
 
+#include "field/columns.hpp"
 #include "run/long_scan.hpp"
 
 namespace dynscan::test {
@@ -68,10 +69,24 @@ orbit: {steps: 1100, transient: 100}
 analysis: {statistics: [max, mean], last_states: {}, lyapunov: {}, spectrum: {count: 2}, period: {max: 5}}
 )yaml";
 
+// Fluxes and boundaries of every kind, on a field that all threads run together.
+const std::string heated = R"yaml(
+system:
+  type: pde
+  parameters: {a: 1}
+  domain: {x: {to: 30, sites: 67}, y: {to: 50, sites: 99}}
+  boundary: [{low: {fixed: sin(a*t + y)}, high: {derivative: t - u^3}}, {low: reflect, high: {fixed: t}}]
+  state: {u: uniform()}
+  equations: {u: "div(if(x < y, 0.2, a)*grad(u) - u*vector(0.1, 0.2))"}
+scan: {a: [0.5, 1]}
+orbit: {time: 6.005, transient: 1, dt: 0.01, sample: 0.1}
+analysis: {statistics: [max, mean], last_states: {}, lyapunov: {}, period: {max: 20}}
+)yaml";
+
 DYNSCAN_ON_BOTH_BACKENDS(SameField);
 
 TEST_P(SameField, ForAnyRanksThreadsBatchesAndPauses) {
-  for (const std::string& config : {soups, voters, waves, sheets}) {
+  for (const std::string& config : {soups, voters, waves, sheets, heated}) {
     const Data first = scan(config, {"--threads", "1"});
     EXPECT_EQ(first["status"], Values(first["status"].size(), 1)) << config;
     EXPECT_EQ(scan(config, {"--threads", "2", "--checkpoint-every", "1ms"}).differing(first), Names{})
@@ -109,6 +124,20 @@ TEST_P(SameField, WhetherItIsOneOfFewOrOfMany) {
                 Values(many[name].begin(), many[name].begin() + size))
           << name;
     }
+  }
+}
+
+// On a GPU, the ring is in registers, and the rod in shared memory.
+TEST_P(SameField, WithFluxesWhetherItIsOneOfFewOrOfMany) {
+  for (const std::string boundary : {"periodic", "{low: {fixed: sin(t)}, high: {derivative: 1 - u^3}}"}) {
+    const Names changes{"--set", "system.boundary=" + boundary,
+                        "--set", "system.equations.u=div(if(x < 20, 1, 3)*grad(u) - u^2)",
+                        "--set", "orbit={time: 2.01, transient: 1, dt: 0.02}"};
+    const Data few = scan(waves, changes + Names{"--set", "scan.L.points=2"});
+    const Data many = scan(waves, changes + Names{"--set", "scan.L.points=513"});
+    EXPECT_EQ(few["status"], Values(2, 1));
+    for (const std::string name : {"last_states", "lyapunov"})
+      EXPECT_EQ(row(few[name], 0, 2), row(many[name], 0, 513)) << name;
   }
 }
 
