@@ -52,6 +52,7 @@ struct Field {
     Node to = no_node;
     Node spacing = no_node;
     std::array<End, 2> ends{};  // the low and the high one, unless it is periodic
+    Nodes differentiated{};     // the terms whose differences along it the equations take
 
     int intervals() const { return edge == dyn::edge_periodic ? sites : sites - 1; }
   };

@@ -92,7 +92,11 @@ Node FieldTerms::finish(Node term) {
 
 void FieldTerms::close(System& system) {
   field.warnings = undamped_wave_warnings(system, differences_);
-  for (Node& rate : system.equations) rate = differences_.collect(rate);
+  for (Node& rate : system.equations) {
+    for (const Differences::Stencil& stencil : differences_.stencils_in(rate))
+      field.axes[stencil.axis].differentiated.push_back(stencil.term);
+    rate = differences_.collect(rate);
+  }
   closed_ = true;
   for (Nodes* terms : {&system.equations, &system.observed, &field.mean_terms}) {
     for (Node& term : *terms) term = finish(term);

@@ -185,6 +185,7 @@ TEST_F(PdeWarnings, NameTheCureWhereTheyAreDue) {
   const std::string nested = "Write the conservative form, as in div(D*grad(u))";
   const std::string two = "system.state={u: 'if(x < 0.32, 1, 0)', v: 0}";
   const std::string plane = "system.domain={x: {to: 1, sites: 9}, y: {to: 1, sites: 9}}";
+  const std::string ring = "system.boundary=periodic";
   const std::string scanned = "system.parameters={a: 1}";
   const std::vector<std::pair<Names, std::string>> cases{
       {{}, nested},
@@ -200,10 +201,16 @@ TEST_F(PdeWarnings, NameTheCureWhereTheyAreDue) {
       {{"system.define={q: u_x, r: q_x}", "system.record=[r]", "system.equations.u=u_xx"}, ""},
       {{"system.equations.u=div(vector(q)) - u_x"}, ""},
       {{"system.equations.u=-u_x"}, "Add diffusion"},
-      {{"system.equations.u=-u_x", "system.boundary=periodic"}, ""},
+      {{"system.equations.u=-u_x", ring}, ""},
       {{two, "system.equations={u: v_x, v: u_x}"}, "Hold one of them only"},
       {{two, "system.equations={u: v_x, v: u_x}", "system.boundary={fixed: {v: 0}, derivative: {u: 0}}"}, ""},
-      {{two, "system.equations={u: v_x, v: 9*(u_x - v)}", "system.boundary=periodic"}, "with div(grad(u))"},
+      {{two, "system.equations={u: v_x, v: 9*(u_x - v)}", ring}, "with div(grad(u))"},
+      {{ring, "system.define.q=if(x < 0.5, 1, 2)*u", "system.equations.u=q_xx"}, "mod(x, L)"},
+      {{ring, "system.define.q=if(mod(x, 1) < 0.5, 1, 2)*u", "system.equations.u=q_xx"}, ""},
+      {{ring, "system.define.q=(2 + sin(2*pi*x))*u + x", "system.equations.u=q_xx"}, ""},
+      {{"system.equations.u=u_xx", "precision=single", "analysis={period: {max: 8}}"},
+       "lengthen orbit.sample"},
+      {{"system.equations.u=u_xx", "analysis={period: {max: 8}}"}, ""},
       {{"system.equations.u=div(grad(u))", "orbit.dt=0.0017"}, ""},
       {{"system.equations.u=div(grad(u))", "orbit.dt=0.0018"}, "limit of about 0.00174"},
       {{"system.equations.u=div(if(abs(x - 0.6) < 0.05, 100, 1)*grad(u))"}, "stability limit"},

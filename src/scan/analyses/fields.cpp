@@ -76,8 +76,20 @@ u64 count_free_values(const System& system) {
   return total;
 }
 
+// Samples default to steps, which stability can make so short that any field seems to rest for `longest` of
+// them. This warns if that goes for a field that changes by a tenth of its size over the orbit.
+void warn_of_short_window(u64 longest, double tolerance, Scan& scan) {
+  const Graph& g = scan.system.graph;
+  const double window = static_cast<double>(longest) * g.fixed_value(scan.flow.interval).value_or(INFINITY);
+  if (!(window < 10 * tolerance * g.fixed_value(scan.flow.time).value_or(0))) return;
+  scan.system.field->warnings.push_back(fmt::format(
+      "the period is sought over a time of only {:.3g}, in which a moving field can pass for a steady one; "
+      "lengthen orbit.sample",
+      window));
+}
+
 // A number is absolute. `auto` is a share of each variable's size, and 0 for whole numbers, which are exact.
-void plan_period_tolerance(Setting& options, const Scan& scan, KernelPart& part) {
+void plan_period_tolerance(Setting& options, u64 longest, Scan& scan, KernelPart& part) {
   const System& system = scan.system;
   const Field& field = *system.field;
   Setting& given = options.get("tolerance", "auto");
@@ -88,6 +100,7 @@ void plan_period_tolerance(Setting& options, const Scan& scan, KernelPart& part)
   if (tolerance < 0) given.fail(given.title() + " is negative; it must be 0 or more, or auto");
   part.settings.set("tolerance", tolerance);
   part.settings.set("relative", relative);
+  if (relative && field.continuous) warn_of_short_window(longest, tolerance, scan);
   // An exact return under a rule that never changes is bound to come again.
   const bool exact = tolerance == 0 || (field.cells != Field::Cells::real && tolerance < 1);
   const unsigned depends = system.graph.depends(system.equations) | system.graph.depends(field.block_rule) |
@@ -140,7 +153,7 @@ void plan_field_period(Setting& options, Planner& planner) {
   if (Setting& refine = options.get("refine", "false"); refine.flag())
     refine.fail("a field's periods are not refined; remove the key");
   KernelPart part = begin_part("FieldPeriod", "period", options, planner);
-  plan_period_tolerance(options, scan, part);
+  plan_period_tolerance(options, longest, scan, part);
   part.settings.set_integer("longest", longest);
   part.settings.set("period_result",
                     planner.add_result({"period", "in samples; 0 none found, -1 diverged, -2 too few samples",

@@ -1,5 +1,4 @@
-// Checks a PDE at the corners of its scan. The step's stability is found by von Neumann's analysis, with the
-// coefficients frozen at some sites and times, and the field at its start.
+// Von Neumann's analysis, with the coefficients frozen at some sites and times, and the field at its start.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,7 +8,7 @@
 #include <set>
 
 #include "model/derivative.hpp"
-#include "scan/field/plan.hpp"
+#include "scan/field/corners.hpp"
 
 namespace dynscan {
 namespace {
@@ -32,23 +31,13 @@ double spectral_radius(const std::vector<double>& matrix, std::size_t size) {
   return std::exp(logarithm / rounds);
 }
 
-double value_at(const Pattern& pattern, const Offset& site) {
-  std::size_t place = 0;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const int within = site[axis] - pattern.corner[axis];
-    if (within < 0 || within >= pattern.shape[axis]) return 0;
-    place = place * pattern.shape[axis] + within;
-  }
-  return pattern.values[place];
-}
-
 class Analysis {
  public:
   explicit Analysis(const Scan& scan) : system_(scan.system), field_(*system_.field), g_(system_.graph) {
     slopes_ = jacobian(g_, system_.equations, field_.leaves.size());
   }
 
-  std::vector<double> inputs;
+  const Corner* corner = nullptr;
   double time = 0;
 
   // 0 if it cannot be above `known`.
@@ -84,22 +73,12 @@ class Analysis {
     return last_rate_ = fastest;
   }
 
+ private:
   std::vector<double> evaluate(const Nodes& nodes, const Offset& site,
                                const std::vector<double>& leaves) const {
-    return g_.values(nodes, [&](Node node) -> std::optional<double> {
-      const Term& term = g_[node];
-      if (term.op == Op::input) return inputs[term.index];
-      if (term.op == Op::uniform || term.op == Op::point_uniform) return 0.5;
-      if (term.op == Op::time) return time;
-      if (term.op == Op::normal || term.op == Op::point_normal) return 0;
-      if (term.op != Op::state) return std::nullopt;
-      const Leaf& leaf = field_.leaves[term.index];
-      if (leaf.kind == dyn::leaf_pattern) return value_at(field_.patterns[leaf.index], site);
-      return leaf.kind == dyn::leaf_coordinate ? site[leaf.index] : leaves.empty() ? 0 : leaves[term.index];
-    });
+    return values_at(field_, g_, nodes, {corner->inputs, time, site, leaves});
   }
 
- private:
   // A mean is taken to be its term at this site, in a flat field.
   double initial_value(const Leaf& leaf, Offset site) const {
     if (leaf.kind == dyn::leaf_mean) {
@@ -127,19 +106,6 @@ class Analysis {
   double last_rate_ = 0;
 };
 
-// The ends of a range; of a list or a table, the rows with each column's extremes.
-std::vector<u64> extreme_indices(const Axis& axis) {
-  std::vector<u64> indices{0, axis.points - 1};
-  if (axis.kind == Axis::Kind::linear || axis.kind == Axis::Kind::geometric) return indices;
-  indices.assign(2 * axis.targets.size(), 0);
-  for (u64 row = 0; row < axis.points; ++row) {
-    for (std::size_t i = 0; i < indices.size(); ++i) {
-      if ((axis.value(row, i / 2) < axis.value(indices[i], i / 2)) == (i % 2 == 0)) indices[i] = row;
-    }
-  }
-  return indices;
-}
-
 // About `count` sites: the ends of each axis, where a boundary's own terms act, and between them one in each
 // of equal stretches. Its place within the stretch varies, so that no regular pattern hides between them.
 std::vector<Offset> sites_to_try(const Field& field, u64 count) {
@@ -161,43 +127,20 @@ std::vector<Offset> sites_to_try(const Field& field, u64 count) {
   return sites;
 }
 
-struct Corner {
-  std::vector<double> inputs;
-  std::string place;  // as in " at L = 50"
-};
+}  // namespace
 
-std::vector<Corner> corners_of(const Scan& scan) {
-  constexpr u64 most_corners = 32;
-  std::vector<std::vector<u64>> extremes;
-  u64 count = 1;
-  for (const Axis& axis : scan.axes)
-    count = std::min(most_corners, count * extremes.emplace_back(extreme_indices(axis)).size());
-  std::vector<Corner> corners(count);
-  for (u64 number = 0; number < count; ++number) {
-    Corner& corner = corners[number];
-    u64 rest = number;
-    for (std::size_t i = 0; i < scan.axes.size(); rest /= extremes[i++].size()) {
-      for (std::size_t column = 0; column < scan.axes[i].targets.size(); ++column) {
-        corner.inputs.push_back(scan.axes[i].value(extremes[i][rest % extremes[i].size()], column));
-        corner.place += fmt::format("{} {} = {:g}", corner.place.empty() ? " at" : ",",
-                                    scan.axes[i].targets[column], corner.inputs.back());
-      }
-    }
-  }
-  return corners;
-}
-
-std::optional<std::string> step_warning(const Scan& scan, const std::vector<Corner>& corners,
-                                        Analysis& analysis) {
+std::optional<std::string> step_warning(const Scan& scan, const std::vector<Corner>& corners) {
+  Analysis analysis(scan);
   constexpr u64 most_trials = 512;
   const int times = (scan.system.graph.depends(scan.system.equations) & on_time) != 0 ? 4 : 1;
   const std::vector<Offset> sites = sites_to_try(*scan.system.field, most_trials / corners.size() / times);
   double worst = rk4_limit;
   std::optional<std::string> warning;
   for (const Corner& corner : corners) {
-    analysis.inputs = corner.inputs;
+    analysis.corner = &corner;
     const std::vector<double> course =
-        analysis.evaluate({scan.flow.start, scan.flow.time, scan.flow.dt}, {}, {});
+        values_at(*scan.system.field, scan.system.graph, {scan.flow.start, scan.flow.time, scan.flow.dt},
+                  {corner.inputs});
     const double dt = course[2];
     for (int moment = 0; moment < times; ++moment) {
       analysis.time = course[0] + course[1] * std::array{0.0, 0.382, 0.618, 1.0}[moment];
@@ -214,39 +157,6 @@ std::optional<std::string> step_warning(const Scan& scan, const std::vector<Corn
     }
   }
   return warning;
-}
-
-// A domain that is not scanned has been checked when it was read.
-std::optional<std::string> domain_warning(const Field& field, const std::vector<Corner>& corners,
-                                          Analysis& analysis) {
-  for (const Corner& corner : corners) {
-    analysis.inputs = corner.inputs;
-    for (int axis = field.first_axis(); axis < 3; ++axis) {
-      if (analysis.evaluate({field.axes[axis].spacing}, {}, {})[0] > 0) continue;
-      return fmt::format(
-          "system.domain.{} is empty{}, so the results there mean nothing; `to` must be above `from`",
-          field.axes[axis].name, corner.place);
-    }
-  }
-  return std::nullopt;
-}
-
-}  // namespace
-
-Names field_warnings(const Scan& scan) {
-  if (!scan.system.field || !scan.system.field->continuous) return {};
-  Names warnings = scan.system.field->warnings;
-  const std::vector<Corner> corners = corners_of(scan);
-  Analysis analysis(scan);
-  if (const auto warning = domain_warning(*scan.system.field, corners, analysis))
-    warnings.push_back(*warning);
-  if (const auto warning = step_warning(scan, corners, analysis)) warnings.push_back(*warning);
-  return warnings;
-}
-
-std::optional<std::string> stability_warning(const Scan& scan) {
-  const Names warnings = field_warnings(scan);
-  return warnings.empty() ? std::nullopt : std::optional(join(warnings, "\nwarning: "));
 }
 
 }  // namespace dynscan
