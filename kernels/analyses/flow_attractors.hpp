@@ -166,21 +166,40 @@ struct FlowAttractors : Fingerprint<Settings> {
     this->scale.add(feature, lanes);
   }
 
+  // The steps' own tolerance counts only as far as the orbit bears it out, since a given `atol` may not suit
+  // every variable. Rounding counts in full: it is all that moves a velocity whose orbit begins at rest. It
+  // is found by nudging the state, and summed over some hundred steps.
+  DYN_INLINE void measure_noise(const Step& step, const Mask& lanes) {
+    constexpr int nudge = 1024;
+    Real errors[dimension + 1], rates[2][dimension];
+    step.noise(errors);
+    DYN_ROLLED
+    for (int k = 0; k < 2; ++k) {
+      DYN_UNROLL
+      for (int i = 0; i < dimension; ++i)
+        rates[k][i] = step.trial.start[i] * Real(1 + k * nudge * epsilon * generic_component(0, i));
+      System::step(step.context.constant, rates[k], step.moment(Real(0)), rates[k]);
+    }
+    const Real time = lesser(Real(256) * abs(step.h), narrow(block_length_));
+    DYN_UNROLL
+    for (int i = 0; i < features; ++i) {
+      const i64 variable = Settings::variable(i);
+      if (variable < 0) continue;
+      const Real rounding = abs(rates[1][variable] - rates[0][variable]) * time * Real(8.0 / nudge);
+      const Real tolerated = lesser(errors[variable], Real(Settings::tolerance) * this->scale.past.size(i));
+      noise[i] = select(lanes, greater(rounding, greater(tolerated, Real(0))), noise[i]);
+    }
+  }
+
   // Stretches are a quarter of the window, which is enough for the longest lap that can close twice. Sizes
   // are judged where the window begins, and where the search does. The last block is a stretch of its own.
   DYN_COLD void end_stretches(const Step& step, const Wide& reached, Mask lanes) {
-    Real errors[dimension + 1];
-    step.noise(errors);
+    measure_noise(step, lanes && reached > start_of(stretch_ends));
     while (any(lanes = lanes && reached > start_of(stretch_ends))) {
       const Real theta = step.theta_of(start_of(stretch_ends));
       Real x[dimension];
       step.trial.at(theta, x);
       measure(step.context, x, step.moment(theta), lanes);
-      DYN_UNROLL
-      for (int i = 0; i < features; ++i) {
-        if (Settings::variable(i) >= 0)
-          noise[i] = select(lanes, errors[larger<i64>(Settings::variable(i), 0)], noise[i]);
-      }
       const Mask searches = stretch_ends == Wide(blocks / 2);
       const Mask judged = lanes && (searches || stretch_ends == Wide(0.0));
       this->scale.judge(step.context.constant, noise, Scalar(0.5), judged);

@@ -135,19 +135,21 @@ struct Fingerprint : Labels<Settings> {
     u64& key = *context.template result<u64>(Settings::key_result, index);
     key = outcome.whole ? -label_unsettled : -label_diverged;
     if (!outcome.whole) return;
+    const bool aperiodic = verdict.kind == kind_aperiodic;
     double size[features], tolerance[features];
     bool vanishes[features];
     DYN_UNROLL
     for (int i = 0; i < features; ++i) {
       if constexpr (scaled) {
         tolerance[i] = lane(scale.tolerance[i], index);
-        vanishes[i] = is_set(scale.vanishes[i], index);
+        // A feature that comes in bursts may only have paused.
+        const bool back = aperiodic && lane(window.half.size(i), index) > 64 * tolerance[i];
+        vanishes[i] = is_set(scale.vanishes[i], index) && !back;
       } else {
         tolerance[i] = Settings::tolerance * larger(feature_size[i], 1.0);
         vanishes[i] = false;
       }
     }
-    const bool aperiodic = verdict.kind == kind_aperiodic;
     Motion motion = aperiodic ? motion_of(index, tolerance, size) : Motion::settled;
     if constexpr (scaled) {
       if (is_set(scale.blurred, index)) outcome.doubts |= bit_of(doubt_large_offset);

@@ -89,18 +89,18 @@ struct Scale {
       const Real peak = greater(abs(least), abs(most));
       // Being small beside the start is not enough: an attractor may be a million times smaller than that.
       const Real ratio = size / last_stretch.size(i);
-      const Mask decays = ratio < Real(decay) && size * ratio <= Real(share) * peak;
+      const Mask decays = size < Real(decay) * last_stretch.size(i) && size * ratio <= Real(share) * peak;
       // The errors of other variables make one that rests at zero jitter from side to side.
       const Mask jitters = stretch.least[i] < Real(0) && stretch.most[i] > Real(0);
-      const Real leftover = select(jitters, Real(4 * noise_share), Real(128 * epsilon)) * peak;
-      const Real error = lesser(greater(noise[i], leftover), Real(share) * peak);
+      const Scalar jitter = 4 * smaller(noise_share, share);
+      const Real error = greater(noise[i], select(jitters, Real(jitter), Real(128 * epsilon)) * peak);
       const Mask zero = decays || size <= greater(error, Real(negligible));
       const Real floor = Real(smaller(noise_share, share)) * size;
-      const Real own =
-          greater(Real(share) * without_offset(size, most - least), greater(floor, lesser(noise[i], error)));
+      const Real own = greater(Real(share) * without_offset(size, most - least), floor);
       // An angle has no zero, and its size is that of the circle.
       const bool angle = Settings::of_angle(i) != 0;
-      const Real found = angle ? Real(share / 4) * circumference[i] : select(zero, Real(share) * peak, own);
+      const Real found = angle ? Real(share / 4) * circumference[i]
+                               : select(zero, greater(Real(share) * peak, error), greater(own, noise[i]));
       tolerance[i] = select(lanes, greater(found, Real(negligible)), tolerance[i]);
       if (angle) continue;
       vanishes[i] = (lanes && zero) || (!lanes && vanishes[i]);

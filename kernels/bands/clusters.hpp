@@ -43,7 +43,7 @@ class Clusters {
   // Somewhat fewer than the different states, and far fewer where they crowd.
   DYN_INLINE u64 marks() const {
     u64 sum = 0;
-    each_visited([&](u32 cell) { sum += scalar::count_bits(marks_[cell]); });
+    each_visited([&](u32 cell) { sum += states_in(cell); });
     return team_.sum(sum);
   }
 
@@ -75,6 +75,11 @@ class Clusters {
   u32 farthest_;
   u32* parent_;
   u32* reach_;
+
+  // It takes about 130 states to set all marks.
+  DYN_INLINE u32 states_in(u32 cell) const {
+    return marks_[cell] == all_marks ? 128 : scalar::count_bits(marks_[cell]);
+  }
 
   template <class F>
   DYN_INLINE void each_visited(F&& visit) const {
@@ -113,8 +118,7 @@ class Clusters {
     u64 around = 0;
     for (;; reach = smaller(reach + 1 + reach / 4, farthest_)) {
       around = 0;
-      each_within(centre, static_cast<i32>(reach), 0,
-                  [&](u32 other) { around += scalar::count_bits(marks_[other]); });
+      each_within(centre, static_cast<i32>(reach), 0, [&](u32 other) { around += states_in(other); });
       if (around >= states || reach >= farthest_) break;
     }
     reach_[cell] = around >= states ? reach : reach | stray;
