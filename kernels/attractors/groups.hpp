@@ -21,6 +21,7 @@ class Groups {
         uphill_(choice_ + catalogue.shape.cells) {
     if (team.rank == 0) team.scratch[0] = 0;
     Team::sync();
+    DYN_ROLLED
     for (u32 slot = team.rank; slot < catalogue.shape.slots(); slot += team.size) {
       if (catalogue[slot].key != 0) slots_[merge_sum(team.scratch, 1U)] = slot;
     }
@@ -35,6 +36,7 @@ class Groups {
   // Calls visit(i) for each cell, and waits for the team.
   template <class F>
   DYN_INLINE void each(F&& visit) const {
+    DYN_ROLLED
     for (u32 i = team_.rank; i < cells; i += team_.size) visit(i);
     Team::sync();
   }
@@ -55,6 +57,7 @@ class Groups {
     each([&](u32 i) {
       if (!leads(i)) return;
       u32 best = slots_[i];
+      DYN_ROLLED
       for (u32 k = 0; k < cells; ++k) best = group_[k] == slots_[i] ? larger_group(choice_[k], best) : best;
       uphill_[slots_[i]] = best;
     });
@@ -124,6 +127,7 @@ class Groups {
   // cycle's outermost points is still on its way there, which its shadow records.
   DYN_INLINE void join_equals(u32 i) const {
     bool beside_cycle = false;
+    DYN_ROLLED
     for (u32 k = 0; k < cells; ++k) {
       if (is_aperiodic(i) != is_aperiodic(k)) {
         beside_cycle = beside_cycle || (is_aperiodic(i) && touch<Features>(i, k));
@@ -153,6 +157,7 @@ class Groups {
 
   DYN_INLINE u32 largest_beside(u32 i) const {
     u32 best = group_[i];
+    DYN_ROLLED
     for (u32 k = 0; k < cells && is_aperiodic(i); ++k) {
       if (is_aperiodic(k) && larger_group(group_[k], best) != best && touch(i, k)) best = group_[k];
     }
@@ -170,6 +175,7 @@ class Groups {
 
   DYN_INLINE bool straddles(u32 i) const {
     if (choice_[i] == group_[i] || !is_well_attested(choice_[i])) return false;
+    DYN_ROLLED
     for (u32 k = 0; k < cells; ++k) {
       bool equal = false;
       if (rivals(i, k) && is_well_attested(choice_[k]) && coarser_by(i, k, equal) > 0) return true;
@@ -180,6 +186,7 @@ class Groups {
   DYN_INLINE void join_summits(u32 i) const {
     if (!is_aperiodic(i) || is_undecided(i)) return;
     catalogue_.join(group_[i], choice_[i]);
+    DYN_ROLLED
     for (u32 k = 0; k < cells && !is_well_attested(choice_[i]); ++k) {
       if (rivals(i, k) && !is_undecided(k)) catalogue_.join(choice_[i], choice_[k]);
     }

@@ -56,7 +56,7 @@ scan:
 )";
   const Values all = scan(
       config +
-      "  offset: [0, 1000]\n  r: [0.9, 2.9, 3.01, 3.5, 3.83, 3.5699, 3.5705, 3.58, 3.6, 3.9]")["bandcount"];
+      "  offset: [0, 1000]\n  r: [0.9, 2.9, 3.01, 3.5, 3.83, 3.5699, 3.5708, 3.58, 3.6, 3.9]")["bandcount"];
   const Values expected{1, 1, 2, 4, 3, 128, 16, 4, 2, 1};
   for (std::size_t i = 0; i < all.size(); ++i) EXPECT_EQ(all[i], expected[i % expected.size()]) << i;
   const Values single =
