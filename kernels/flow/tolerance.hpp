@@ -63,7 +63,9 @@ struct Tolerance {
       Real inflow = System::has_source ? abs(peak[i]) : h * magnitude[i];
       // A stiff variable forgets what flowed in before the last moment of the step.
       if constexpr (implicit) inflow = inflow / fma(h, abs(magnitude[dimension + i]), Real(1));
-      const Real rounding = fma(Real((implicit ? 16 : 2) * epsilon), inflow, Real(least_floor));
+      Real rounding = fma(Real((implicit ? 16 : 2) * epsilon), inflow, Real(least_floor));
+      // An implicit step that is far too long ends among huge numbers, whose rounding must not excuse it.
+      if constexpr (implicit) rounding = lesser(rounding, max_norm(peak));
       const Real size = atol(i) < 0 ? abs(lesser(inflow, peak[i])) : greater(-peak[i], Real(0));
       floor[i] = fma(Real(share), size, rounding);
     }

@@ -8,7 +8,6 @@
 #include "config/pattern.hpp"
 #include "config/read_field.hpp"
 #include "config/text_file.hpp"
-#include "model/stable/stabiliser.hpp"
 #include "model/switches.hpp"
 #include "scan/planner.hpp"
 
@@ -267,10 +266,6 @@ void read_system(Setting& section, const FileReader& read, Scan& scan, Scope& sc
   read_initial_state(state, scanned, read_patterns(state, terms, read, scan), system, scope);
   read_angles(section, system, scope);
   read_recorded(section, system, scope);
-  Stabiliser stabiliser(system.graph);
-  for (Nodes* nodes : {&system.equations, &system.initial, &system.observed}) {
-    for (Node& node : *nodes) node = stabiliser.stabilised(node);
-  }
   if (terms != nullptr) complete_field(section, *terms, scan, scope);
   if (!system.flow) return;
   read_events(section, system, scope);

@@ -116,7 +116,7 @@ class Examination {
               "Choose an analysis.lyapunov.epsilon that suits the size of the state"};
     std::string found = "a derivative is not finite";
     if (!has_terms() || !starts_afresh()) return {found, advice};
-    retrace(model_, model_.start(), INFINITY, [&](const Place& at) {
+    retrace(model_, model_.start(), INFINITY, scan_.bound, [&](const Place& at) {
       const auto blame = model_.blame_derivative(at);
       if (blame) found = fmt::format("at {}, {}", when(at.time), *blame);
       return blame.has_value();
@@ -130,7 +130,7 @@ class Examination {
     if (seen_ && has_terms() && scan_.flow.adaptive && could_be_implicit()) {
       int steps = 0;
       const Retraced ending =
-          retrace(model_, seen_->place, INFINITY, [&](const Place&) { return ++steps == 300; });
+          retrace(model_, seen_->place, INFINITY, scan_.bound, [&](const Place&) { return ++steps == 300; });
       if (is_stiff(model_, ending.place, ending.step))
         return {what + ", as the model is stiff", use_rosenbrock};
     }
@@ -150,10 +150,15 @@ class Examination {
   std::optional<Cause> retraced(dyn::Failure failure, const Place& from) {
     const bool fixed_steps = system_.flow && !scan_.flow.adaptive;
     const double dt = fixed_steps ? std::abs(model_.fixed_value(scan_.flow.dt)) : 0;
-    const Retraced ending = retrace(model_, from, fixed_steps ? 128 * dt : INFINITY);
+    const Retraced ending = retrace(model_, from, fixed_steps ? 128 * dt : INFINITY, scan_.bound);
     const std::string at = "at " + when(ending.place.time) + ", ";
     using Kind = Retraced::Kind;
-    if (ending.kind == Kind::beyond_bound) return Cause{at + past_bound(ending.place.x), raise_bound, false};
+    if (ending.kind == Kind::beyond_bound) {
+      const Kind beyond = retrace(model_, ending.place, INFINITY, INFINITY).kind;
+      const bool runs_away = beyond == Kind::undefined || beyond == Kind::singular;
+      return Cause{at + past_bound(ending.place.x),
+                   runs_away ? "From there it grows without limit" : raise_bound, false};
+    }
     if (ending.blame && (ending.kind == Kind::undefined || failure == dyn::failure_step_vanished))
       return Cause{at + ending.blame->text, ending.blame->cure};
     if (ending.kind == Kind::singular) {
@@ -171,10 +176,9 @@ class Examination {
       return Cause{
           fmt::format("steps of orbit.dt = {:g} are too long: they fail{}, where shorter ones do not", dt,
                       about_when()),
-          fmt::format("Shorten orbit.dt, or remove it{} for adaptive steps",
-                      stiff                                    ? " and use orbit.method: rosenbrock"
-                      : scan_.flow.method == Flow::Method::rk4 ? ", and any method: rk4,"
-                                                               : "")};
+          fmt::format("Shorten orbit.dt, or let steps adapt with orbit.method: {} and orbit.rtol: {}",
+                      stiff || scan_.flow.method == Flow::Method::rosenbrock ? "rosenbrock" : "tsit5",
+                      scan_.single_precision ? "1e-5" : "1e-8")};
     }
     if (stiff && is_stiff(model_, ending.place, ending.step))
       return Cause{"steps shrank to nothing" + about_when() + ", as the model is stiff", use_rosenbrock};

@@ -18,7 +18,7 @@ int affordable_evaluations(const System& system) {
                     100'000);
 }
 
-Retraced retrace_map(PointModel& model, Place at, double span, const Watcher& watcher) {
+Retraced retrace_map(PointModel& model, Place at, double span, double bound, const Watcher& watcher) {
   const Scan& scan = model.scan;
   constexpr double steps_between_tests = 512;
   const double end = std::min(at.time + span, static_cast<double>(scan.steps));
@@ -32,7 +32,7 @@ Retraced retrace_map(PointModel& model, Place at, double span, const Watcher& wa
       return {Retraced::Kind::undefined, at, 0, model.blame(scan.system.equations, at, "the equation for")};
     }
     at = next;
-    if (largest_size(at.x) <= scan.bound) {
+    if (largest_size(at.x) <= bound) {
       escape.reset();
     } else if (!escape) {
       escape = at;
@@ -51,7 +51,7 @@ class CarefulFlow {
     for (const double value : from.x) peak_.push_back(std::abs(value));
   }
 
-  Retraced follow(double span, const Watcher& watcher) {
+  Retraced follow(double span, double bound, const Watcher& watcher) {
     const Flow& flow = model_.scan.flow;
     Place& at = ending_.place;
     const double length = model_.fixed_value(flow.time);
@@ -67,7 +67,7 @@ class CarefulFlow {
       const double error = attempt(heading * std::min(size, std::abs(end - at.time)), size < 1e4 * shortest);
       if (error > 1 && size == shortest)
         return ended(std::isinf(error) ? Retraced::Kind::undefined : Retraced::Kind::singular);
-      if (largest_size(at.x) > model_.scan.bound) return ended(Retraced::Kind::beyond_bound);
+      if (largest_size(at.x) > bound) return ended(Retraced::Kind::beyond_bound);
       size *= std::clamp(0.8 * std::pow(error, -0.2), 0.3, 3.0);
     }
     return ended(Retraced::Kind::survived);
@@ -139,9 +139,9 @@ class CarefulFlow {
 
 }  // namespace
 
-Retraced retrace(PointModel& model, const Place& from, double span, const Watcher& watcher) {
-  return model.scan.system.flow ? CarefulFlow(model, from).follow(span, watcher)
-                                : retrace_map(model, from, span, watcher);
+Retraced retrace(PointModel& model, const Place& from, double span, double bound, const Watcher& watcher) {
+  return model.scan.system.flow ? CarefulFlow(model, from).follow(span, bound, watcher)
+                                : retrace_map(model, from, span, bound, watcher);
 }
 
 // The Jacobian's largest eigenvalue is found by the power method.

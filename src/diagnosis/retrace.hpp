@@ -26,7 +26,8 @@ using Watcher = std::function<bool(const Place&)>;
 
 // For `span` steps or time, or up to the orbit's end. A flow is followed accurately, whatever the scan's
 // method.
-Retraced retrace(PointModel& model, const Place& from, double span, const Watcher& watcher = {});
+Retraced retrace(PointModel& model, const Place& from, double span, double bound,
+                 const Watcher& watcher = {});
 
 // Whether steps of this size are held back by stability, and not by accuracy.
 bool is_stiff(PointModel& model, const Place& at, double step);

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "model/stable/stabiliser.hpp"
+
 namespace dynscan {
 namespace {
 
@@ -12,6 +14,13 @@ constexpr int deepest_expansion = 4000;
 constexpr long most_work = 1'000'000;
 
 }  // namespace
+
+Scope::Scope(Graph& graph) : graph_(graph), stabiliser_(std::make_unique<Stabiliser>(graph)) {}
+Scope::~Scope() = default;
+
+Node Scope::parameter(const std::string& name) {
+  return stabiliser_->stabilised(value_of(symbols_.at(name)));
+}
 
 std::string Scope::Symbol::what() const {
   return (kind == Kind::parameter ? "the value of " : "the definition of ") + name.value;
@@ -87,7 +96,7 @@ Node Scope::read(const Text& text, const std::string& what) {
   const Frame frame{text, what, {}};
   const Node node = lower(tree, frame);
   try {
-    return extension_ ? extension_->finish(node) : node;
+    return stabiliser_->stabilised(extension_ ? extension_->finish(node) : node);
   } catch (const Extension::Refusal& refusal) {
     frame.fail(tree, refusal.problem, refusal.advice);
   }
@@ -104,7 +113,7 @@ void Scope::require_fixed(Node node, const Text& text, const std::string& what) 
 Node Scope::fixed(const Text& text, const std::string& what) {
   const Node node = graph_.as_real(lower(parse_expression(text, what), Frame{text, what, {}, true}));
   require_fixed(node, text, what);
-  return node;
+  return stabiliser_->stabilised(node);
 }
 
 Node Scope::expand(const Symbol& symbol, const Nodes& operands, bool draws_once) {

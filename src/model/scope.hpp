@@ -10,6 +10,8 @@
 
 namespace dynscan {
 
+class Stabiliser;
+
 class Scope {
  public:
   // Further names and functions. The user's own win over them.
@@ -31,7 +33,8 @@ class Scope {
     virtual Names known_names(bool functions) const = 0;
   };
 
-  explicit Scope(Graph& graph) : graph_(graph) {}
+  explicit Scope(Graph& graph);
+  ~Scope();
 
   void extend(std::unique_ptr<Extension> extension) { extension_ = std::move(extension); }
   // Named terms are read anew where they are next used, as the extension's names have changed their meaning.
@@ -48,7 +51,7 @@ class Scope {
   void scan_parameter(const std::string& name, Node input) { symbols_.at(name).scanned = input; }
   // Whether an expression read so far uses the name.
   bool is_used(const std::string& name) const { return symbols_.at(name).node != no_node; }
-  Node parameter(const std::string& name) { return value_of(symbols_.at(name)); }
+  Node parameter(const std::string& name);
   // Reports mistakes in declarations that nothing uses too.
   void check_declarations();
 
@@ -98,6 +101,7 @@ class Scope {
   Graph& graph_;
   std::map<std::string, Symbol> symbols_;
   std::unique_ptr<Extension> extension_;
+  std::unique_ptr<Stabiliser> stabiliser_;
   Names declared_;
   std::map<std::string, Node> provided_;
   Names expanding_;

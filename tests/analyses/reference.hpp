@@ -66,9 +66,12 @@ inline int period(const Orbit& orbit, std::size_t max, double tolerance) {
   if (orbit.diverged) return -1;
   const std::size_t from = orbit.states.size() - 1 - max;
   for (std::size_t p = 1; p <= max; ++p) {
-    const State& a = orbit.states[from];
     const auto close = [&](double u, double v) { return std::abs(u - v) <= tolerance; };
-    if (std::equal(a.begin(), a.end(), orbit.states[from + p].begin(), close)) return static_cast<int>(p);
+    bool holds = true;
+    for (std::size_t n = from; n + p < orbit.states.size(); ++n)
+      holds = holds &&
+              std::equal(orbit.states[n].begin(), orbit.states[n].end(), orbit.states[n + p].begin(), close);
+    if (holds) return static_cast<int>(p);
   }
   return 0;
 }

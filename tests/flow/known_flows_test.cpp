@@ -127,7 +127,7 @@ TEST_P(KnownFlows, StiffVanDerPolPeriod) {
 
   const Outcome explicit_run =
       dynscan({run() + options + Names{"--set", "orbit.method=tsit5", "--set", "orbit.max_steps=1e5"}});
-  EXPECT_TRUE(contains(explicit_run.err, "if the model is stiff, try orbit.method: rosenbrock"));
+  EXPECT_TRUE(contains(explicit_run.err, "as the model is stiff. Use orbit.method: rosenbrock"));
   EXPECT_EQ(Data(path("scan.h5"))["status"], Values{3});
 }
 

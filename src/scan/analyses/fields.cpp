@@ -92,12 +92,9 @@ void warn_of_short_window(u64 longest, double tolerance, Scan& scan) {
 void plan_period_tolerance(Setting& options, u64 longest, Scan& scan, KernelPart& part) {
   const System& system = scan.system;
   const Field& field = *system.field;
-  Setting& given = options.get("tolerance", "auto");
-  const bool automatic = given.word().value == "auto";
-  const bool relative = automatic && field.cells == Field::Cells::real;
-  const double share = scan.single_precision ? 1e-4 : field.continuous ? 1e-6 : 1e-9;
-  const double tolerance = relative ? share : automatic ? 0 : given.number();
-  if (tolerance < 0) given.fail(given.title() + " is negative; it must be 0 or more, or auto");
+  const PeriodTolerance given = read_period_tolerance(options, scan);
+  const bool relative = given.relative && field.cells == Field::Cells::real;
+  const double tolerance = given.relative && !relative ? 0 : given.value;
   part.settings.set("tolerance", tolerance);
   part.settings.set("relative", relative);
   if (relative && field.continuous) warn_of_short_window(longest, tolerance, scan);

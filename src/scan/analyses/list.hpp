@@ -15,7 +15,11 @@ PlanAnalysis plan_field_last_states, plan_field_period, plan_field_lyapunov, pla
 
 // The results of `lyapunov`, however its exponents are found.
 void plan_spectrum(Setting& options, u64 exponents, KernelPart& part, Planner& planner);
-double read_period_tolerance(Setting& options, const Scan& scan);
+struct PeriodTolerance {
+  double value = 0;
+  bool relative = false;  // `auto`, which is a share of each variable's size
+};
+PeriodTolerance read_period_tolerance(Setting& options, const Scan& scan);
 
 struct AnalysisEntry {
   std::string_view name;

@@ -66,29 +66,25 @@ bool read_refine(Setting& options, const Scan& scan) {
   return refine.flag();
 }
 
-// The share of each variable's size that `tolerance: auto` stands for.
-double relative_tolerance(const Scan& scan) {
-  const double usual = scan.single_precision ? 1e-4 : scan.system.has_rates() ? 1e-6 : 1e-9;
-  // A cycle returns no more closely than it is integrated.
-  return scan.system.flow && scan.flow.adaptive ? std::clamp(10 * scan.flow.rtol, usual, 1e-3) : usual;
-}
-
 }  // namespace
 
-double read_period_tolerance(Setting& options, const Scan& scan) {
-  Setting& tolerance = options.get("tolerance", scan.single_precision     ? "1e-4"
-                                                : scan.system.has_rates() ? "1e-6"
-                                                                          : "1e-9");
-  if (tolerance.number() < 0) tolerance.fail(tolerance.title() + " is negative; it must be 0 or more");
-  return tolerance.number();
+PeriodTolerance read_period_tolerance(Setting& options, const Scan& scan) {
+  Setting& given = options.get("tolerance", "auto");
+  if (given.word().value != "auto") {
+    if (given.number() < 0) given.fail(given.title() + " is negative; it must be 0 or more, or auto");
+    return {given.number(), false};
+  }
+  const double share = scan.single_precision ? 1e-4 : scan.system.has_rates() ? 1e-6 : 1e-9;
+  // A cycle returns no more closely than it is integrated.
+  return {scan.system.flow && scan.flow.adaptive ? std::clamp(10 * scan.flow.rtol, share, 1e-3) : share,
+          true};
 }
 
 void plan_period(Setting& options, Planner& planner) {
   Scan& scan = planner.scan;
   options.as_map({"max", "tolerance", "refine", "transient"});
   const u64 longest = options.get("max", "64").count(1, longest_sequence - 1);
-  const bool relative = options.get("tolerance", "auto").text.value == "auto";
-  const double tolerance = relative ? relative_tolerance(scan) : read_period_tolerance(options, scan);
+  const auto [tolerance, relative] = read_period_tolerance(options, scan);
   const bool refines = read_refine(options, scan);
 
   const std::int64_t id = planner.add_result(

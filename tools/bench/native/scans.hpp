@@ -67,6 +67,17 @@ struct CashKarp : Scan<Real, dimension_of<Flow>> {
   }
 };
 
+// Whether two orbits stay within the tolerance for `count` steps.
+template <class System>
+PLAIN bool keeps_returning(const System& system, StateOf<System> behind, StateOf<System> ahead, int count) {
+  for (int i = 0; i < count; ++i) {
+    behind = system(behind);
+    ahead = system(ahead);
+    if (!within(ahead - behind, tolerance)) return false;
+  }
+  return true;
+}
+
 // Shows the observer the last `longest` states, with their places.
 template <class System, class Observer>
 PLAIN int period_of(const System& system, int longest, Observer observe) {
@@ -77,7 +88,9 @@ PLAIN int period_of(const System& system, int longest, Observer observe) {
   int taken = 0;
   const bool bounded = iterate(system, x, longest, [&] {
     observe(x, taken++);
-    if (period == 0 && within(x - reference, tolerance)) period = taken;
+    if (period == 0 && within(x - reference, tolerance) &&
+        keeps_returning(system, reference, x, longest - taken))
+      period = taken;
   });
   return bounded ? period : -1;
 }
