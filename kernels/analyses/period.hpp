@@ -110,7 +110,7 @@ struct Period : Analysis<Settings> {
     fill(travel, Real(0));
     constexpr u64 steps = replays ? smaller<u64>(dimension + 1, smaller<u64>(16, Settings::begin)) : 0;
     DYN_ROLLED
-    for (u64 step = 0;; ++step) {
+    for (u64 step = 0; step <= steps; ++step) {
       DYN_UNROLL
       for (int i = 0; i < dimension; ++i) travel[i] = greater(abs(x[i] - reference[i]), travel[i]);
       if (step == steps) return;

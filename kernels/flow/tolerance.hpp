@@ -8,6 +8,8 @@
 //   two balanced forces thus keeps a floor. A population does not, as all terms of its rate shrink along with
 //   it, and so it keeps its relative accuracy however far it falls.
 // - It is at most that share of the largest size that x has had. With `atol: 0`, this part is left out.
+//   Where steps have become too short for time to resolve much more, as when x' = -sqrt(x) runs out in finite
+//   time, the floor is that most.
 // - The rounding error of the rate is added, since no step is short enough to beat it.
 #pragma once
 
@@ -53,8 +55,9 @@ struct Tolerance {
   // For a step of length `h` that ends at `x`.
   template <class Moment>
   DYN_INLINE void find_floors(const Real* constant, const Real* x, const Moment& at, const Real& h,
-                              Real (&floor)[dimension]) const {
+                              const Real& elapsed, Real (&floor)[dimension]) const {
     constexpr Scalar share = System::rtol / 100;
+    const Mask brief = h < Real(0x1p-36) * elapsed;
     Real magnitude[implicit ? 2 * dimension : dimension];
     if constexpr (!System::has_source) System::rate_magnitudes(constant, x, at, magnitude);
     DYN_UNROLL
@@ -67,7 +70,7 @@ struct Tolerance {
       // An implicit step that is far too long ends among huge numbers, whose rounding must not excuse it.
       if constexpr (implicit) rounding = lesser(rounding, max_norm(peak));
       const Real size = atol(i) < 0 ? abs(lesser(inflow, peak[i])) : greater(-peak[i], Real(0));
-      floor[i] = fma(Real(share), size, rounding);
+      floor[i] = fma(Real(share), select(brief, abs(peak[i]), size), rounding);
     }
   }
 };

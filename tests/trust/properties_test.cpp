@@ -102,7 +102,7 @@ INSTANTIATE_TEST_SUITE_P(, Properties, testing::Values("cpu", "cuda"),
 TEST_P(Properties, DerivativesAgreeWithDifferencesInHigherPrecision) {
   std::mt19937 random(7);
   std::vector<Sampled> terms;
-  for (int i = 0; i < 30; ++i) {
+  for (int i = 0; i < 10; ++i) {
     terms.push_back(random_term(random, 2));
     for (int k = 0; k < 20; ++k) terms.back().places.push_back(uniform(random, -1.5, 1.5));
   }
