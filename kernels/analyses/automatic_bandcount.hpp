@@ -100,7 +100,7 @@ struct AutomaticBandcount : Analysis<Settings> {
     rhythm.conclude(ruler_);
     on_cycle_ = lanes && rhythm.is_cycle();
     if constexpr (!Settings::of_flow && System::autonomous && !System::has_source) {
-      const Mask suspects = on_cycle_ && !rhythm.on_short_cycle();
+      const Mask suspects = on_cycle_ && rhythm.returns.due > Real(2);
       const Mask chaotic = any(suspects) ? repels(context, x, suspects) : no_lanes();
       on_cycle_ = on_cycle_ && !chaotic;
       rhythm.repeats = rhythm.repeats || chaotic;
@@ -120,9 +120,12 @@ struct AutomaticBandcount : Analysis<Settings> {
       const auto states = static_cast<u64>(lane(inside, index));
       merge_sum(words + Settings::aperiodic_states,
                 is_set(rhythm.repeats, index) ? smaller<u64>(states, 1) : states);
-      merge_max(words + Settings::drift, is_set(rhythm.drifts_one_way(), index) ? one_way
-                                         : is_set(rhythm.drifts(), index)       ? to_and_fro
-                                                                                : no_drift);
+      // A short cycle that rounding has made shows next to nothing of the attractor.
+      const Mask trapped = rhythm.is_cycle() && rhythm.returns.due < Real(256);
+      const Suspicion suspicion = is_set(trapped || rhythm.drifts_one_way(), index) ? in_any_case
+                                  : is_set(rhythm.drifts(), index)                  ? if_several_bands
+                                                                                    : no_suspicion;
+      merge_max(words + Settings::suspicion, suspicion);
       if (is_set(inside == rhythm.taken, index))
         merge_max(words + Settings::bands_in_turn, static_cast<u64>(lane(rhythm.bands_in_turn(), index)));
     }
@@ -139,9 +142,8 @@ struct AutomaticBandcount : Analysis<Settings> {
       const u32 likely = clusters.count(at_most(states_for_likely_gap));
       const u32 certain = likely > 1 ? clusters.count(at_most(states_for_certain_gap)) : likely;
       bands = larger(larger<u64>(bands, larger(certain, 1U)), words[Settings::bands_in_turn]);
-      const u64 drift = words[Settings::drift];
-      if (likely > bands || states < (3 + bands) * states_for_certain_gap ||
-          drift >= (bands > 1 ? to_and_fro : one_way))
+      const bool suspect = words[Settings::suspicion] >= (bands > 1 ? if_several_bands : in_any_case);
+      if (likely > bands || states < (3 + bands) * states_for_certain_gap || suspect)
         Analysis<Settings>::doubt_bundle(launch, team, bundle, doubt_unclear_bands);
     }
     if (team.rank == 0) {
@@ -151,7 +153,8 @@ struct AutomaticBandcount : Analysis<Settings> {
   }
 
  private:
-  enum Drift : u64 { no_drift, to_and_fro, one_way };
+  // When the count is in doubt. A torus that is slowly filled in is right once its arcs have met.
+  enum Suspicion : u64 { no_suspicion, if_several_bands, in_any_case };
   static constexpr i64 slots = Settings::cycle_slots;
 
   Real from_[rank], bins_[rank];

@@ -105,7 +105,7 @@ void plan_automatic_count(const Setting& axes, double states, KernelPart& part, 
   settings.set("in_turn", shows_whole_state(axes, scan));
   settings.set_integer("cycle_slots", single_orbits ? 1 : cycle_slots);
   settings.set("cycles", planner.add_accumulator({Accumulator::Merge::max, single_orbits ? 1 : cycle_slots}));
-  for (const char* name : {"survived", "drift", "bands_in_turn"})
+  for (const char* name : {"survived", "suspicion", "bands_in_turn"})
     settings.set(name, planner.add_accumulator({Accumulator::Merge::max, 1}));
   settings.set("aperiodic_states", planner.add_accumulator({Accumulator::Merge::sum, 1}));
   settings.set("marks", planner.add_accumulator({Accumulator::Merge::bit_or, divide_up(cells, 2)}));
