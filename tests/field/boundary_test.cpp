@@ -186,6 +186,22 @@ analysis: {last_states: {}, first_time: {when: abs(u_x - y) + abs(mean(u_y) - 1.
   EXPECT_TRUE(std::isnan(data["first_time"][0]));
 }
 
+TEST_P(Boundaries, AndMeansHaveTheirLimitsAtRemovableSingularities) {
+  const Data data = scan(R"yaml(
+system:
+  type: pde
+  domain: {x: {to: 1, sites: 6}}
+  boundary: {low: {fixed: "sin(t - 0.5)/(t - 0.5) - 1"}, high: {derivative: "u/(1 - exp(-u)) - 1"}}
+  state: {u: 0}
+  define: {slope: u_x, level: mean(u/(1 - exp(-u)))}
+  equations: {u: 0}
+  record: [slope, level]
+orbit: {time: 0.5, dt: 0.25}
+analysis: {last_states: {}})yaml");
+  EXPECT_TRUE(agree(column(data["last_states"], 1, 3), Values(6, 0), 1e-14));
+  EXPECT_TRUE(agree(column(data["last_states"], 2, 3), Values(6, 1), 1e-14));
+}
+
 TEST_P(Boundaries, TakeEachPointsValueInACarriedSweep) {
   const Data data = scan(R"yaml(
 system: {type: pde, parameters: {b: 1}, domain: {x: {to: 1, sites: 6}}, boundary: {fixed: b}, state: {u: 0}, equations: {u: u_xx}}

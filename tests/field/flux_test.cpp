@@ -190,6 +190,7 @@ TEST_F(PdeWarnings, NameTheCureWhereTheyAreDue) {
   const std::vector<std::pair<Names, std::string>> cases{
       {{}, nested},
       {{"system.define.q=(1 + x)*u^2*u_x"}, nested},
+      {{"system.define.q=u/(1 - exp(-u))*u_x"}, nested},
       {{"system.define.q=-1e-4*u_xxx"}, nested},
       {{"system.equations.u=-1e-4*q_xxx"}, nested},
       {{"system.define={p: u_x, q: 'p[1]'}"}, nested},
