@@ -96,15 +96,12 @@ struct FieldBase {
     constexpr int which = System::leaf_index(J);
     if constexpr (System::leaf_kind(J) == leaf_coordinate) {
       constexpr int distance = System::leaf_offset(3 * J + which);
-      if constexpr (distance != 0) {
-        return from_lanes([&](int i) {
-          return static_cast<Scalar>(
-              Grid::template step<which, distance>(site.at[which] + (which == 2 ? i : 0)).index);
-        });
-      } else {
-        const Real first = static_cast<Scalar>(site.at[which]);
-        return which == 2 ? first + from_lanes([](int i) { return static_cast<Scalar>(i); }) : first;
-      }
+      const Real first = static_cast<Scalar>(site.at[which] + distance);
+      const Real index = which == 2 ? first + lane_numbers() : first;
+      if constexpr (distance == 0) return index;
+      // A neighbour's index, as a lattice's mirror shows it.
+      const Real last = static_cast<Scalar>(System::shape(which) - 1);
+      return distance < 0 ? greater(index, Real(-1) - index) : lesser(index, last + (last + Real(1) - index));
     } else if constexpr (System::leaf_kind(J) == leaf_mean) {
       return mean[layer][which];
     } else if constexpr (System::leaf_kind(J) == leaf_pattern) {

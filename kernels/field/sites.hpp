@@ -208,6 +208,17 @@ DYN_INLINE void store(const Real& value, Scalar* to) {
 #endif
 }
 
+// 0, 1, 2, ... From a table, since GCC would run a loop that fills the lanes again at every site.
+DYN_INLINE Real lane_numbers() {
+#if DYN_GPU
+  return 0;
+#else
+  static constexpr Scalar numbers[32] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                                         16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+  return load(numbers);
+#endif
+}
+
 // Lane by lane.
 template <class F>
 DYN_INLINE Real from_lanes(F&& value_of) {
