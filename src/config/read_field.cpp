@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "config/read_boundary.hpp"
-#include "model/stable/stabiliser.hpp"
 #include "scan/planner.hpp"
 
 namespace dynscan {
@@ -101,10 +100,6 @@ void complete_field(Setting& section, FieldTerms& terms, Scan& scan, Scope& scop
   Graph& g = system.graph;
   if (Setting* margolus = section.find("margolus")) read_block_rule(*margolus, terms, system, scope);
   apply_boundaries(section, terms, system, scope);
-  Stabiliser stabiliser(g);
-  for (Nodes* own : {&field.mean_terms, &field.held_state, &field.block_rule}) {
-    for (Node& term : *own) term = stabiliser.stabilised(term);
-  }
   if (field.cells == Field::Cells::real) return;
   for (Nodes* values : {&system.initial, &system.equations, &field.block_rule, &field.beyond_edge}) {
     for (Node& value : *values)

@@ -77,6 +77,12 @@ void Differences::inherit(Node result, Node term) {
   histories_[result].nested |= inner.nested;
 }
 
+void Differences::rename(Node node, Node other) {
+  if (differences_.contains(node)) differences_.insert(other);
+  if (stencils_.contains(node)) stencils_.try_emplace(other, stencils_.at(node));
+  if (histories_.contains(node)) histories_.try_emplace(other, histories_.at(node));
+}
+
 void Differences::note(Node result, const Stencil& stencil) {
   stencils_[result] = stencil;
   // A derivative of position and time alone is a given function, which no sawtooth can enter.

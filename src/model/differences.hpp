@@ -35,6 +35,8 @@ class Differences {
   void note(Node result, const Stencil& stencil);
   // Tells that `result` is made from `term` at other sites, and so holds the same differences.
   void inherit(Node result, Node term);
+  // Tells that another node stands for this one from here on, as its stable form does.
+  void rename(Node node, Node other);
 
  private:
   using Sum = std::vector<std::pair<Node, Node>>;  // terms with their coefficients

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "model/boundaries.hpp"
+#include "model/stable/stabiliser.hpp"
 #include "model/undamped_waves.hpp"
 
 namespace dynscan {
@@ -85,10 +86,14 @@ std::optional<Node> FieldTerms::operation(const std::string& word, const Nodes& 
   return fluxes_.operation(word, operands);
 }
 
-Node FieldTerms::finish(Node term) {
-  fluxes_.scalar(term);
-  return closed_ ? with_boundaries(*this, term) : term;
+Node FieldTerms::finish(Node term, Stabiliser& stabiliser) {
+  for (Node& averaged : field.mean_terms) averaged = stabiliser.stabilised(averaged);
+  for (const Node part : graph.needed_by({fluxes_.scalar(term)}))
+    differences_.rename(part, stabiliser.stabilised(part));
+  return bounded(stabiliser.stabilised(term));
 }
+
+Node FieldTerms::bounded(Node term) { return closed_ ? with_boundaries(*this, term) : term; }
 
 void FieldTerms::close(System& system) {
   field.warnings = undamped_wave_warnings(system, differences_);
@@ -99,7 +104,7 @@ void FieldTerms::close(System& system) {
   }
   closed_ = true;
   for (Nodes* terms : {&system.equations, &system.observed, &field.mean_terms}) {
-    for (Node& term : *terms) term = finish(term);
+    for (Node& term : *terms) term = bounded(term);
   }
   // Means are taken in the order in which they were read, and the boundary was read last.
   for (std::size_t i = 0; i < field.mean_terms.size(); ++i) {
@@ -153,7 +158,7 @@ Node FieldTerms::neighbour_sum(Node term, dyn::GroupKind kind) {
 }
 
 Node FieldTerms::mean(Node term) {
-  term = finish(term);
+  term = bounded(term);
   Nodes& terms = field.mean_terms;
   if (std::find(terms.begin(), terms.end(), term) == terms.end()) terms.push_back(term);
   if (terms.size() > most_means)

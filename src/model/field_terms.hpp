@@ -13,7 +13,7 @@ class FieldTerms : public Scope::Extension, public FieldLeaves {
   std::optional<Node> name(const std::string& word, const Lookup& lookup) override;
   std::optional<Node> call(const std::string& word, const Nodes& operands) override;
   std::optional<Node> operation(const std::string& word, const Nodes& operands) override;
-  Node finish(Node term) override;
+  Node finish(Node term, Stabiliser& stabiliser) override;
   Names known_names(bool functions) const override;
 
   // For a PDE, once its boundary's values are read: the system's terms, and all that are read later, take the
@@ -23,6 +23,7 @@ class FieldTerms : public Scope::Extension, public FieldLeaves {
   bool in_block_rule = false;
 
  private:
+  Node bounded(Node term);
   Node neighbour(const Nodes& operands);
   Node neighbour_sum(Node term, dyn::GroupKind kind);
   Node mean(Node term);

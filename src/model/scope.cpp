@@ -96,7 +96,7 @@ Node Scope::read(const Text& text, const std::string& what) {
   const Frame frame{text, what, {}};
   const Node node = lower(tree, frame);
   try {
-    return stabiliser_->stabilised(extension_ ? extension_->finish(node) : node);
+    return extension_ ? extension_->finish(node, *stabiliser_) : stabiliser_->stabilised(node);
   } catch (const Extension::Refusal& refusal) {
     frame.fail(tree, refusal.problem, refusal.advice);
   }

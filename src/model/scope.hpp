@@ -28,8 +28,8 @@ class Scope {
     virtual std::optional<Node> call(const std::string& word, const Nodes& operands) = 0;
     // Its own meaning of an operator, such as + or ?, for these operands.
     virtual std::optional<Node> operation(const std::string& word, const Nodes& operands) = 0;
-    // Sees each whole expression, and gives what stands for it.
-    virtual Node finish(Node term) = 0;
+    // Sees each whole expression, and gives what stands for it, in its stable form.
+    virtual Node finish(Node term, Stabiliser& stabiliser) = 0;
     virtual Names known_names(bool functions) const = 0;
   };
 
