@@ -11,16 +11,46 @@
 namespace dynscan::xpp {
 namespace {
 
-// A config's events can only set variables.
-void mark_parameters_that_change(Model& model) {
+using Kind = Definition::Kind;
+
+// A config's events can only set variables, and its parameters cannot depend on initial values.
+void mark_parameters_that_change(Model& model, Report& report) {
+  const auto is_no_parameter = [&](const std::string& word) {
+    const Definition* named = model.find(word);
+    return named != nullptr && (named->is_state() || named->kind == Kind::fixed);
+  };
   for (const Global& global : model.globals) {
     for (const Assignment& assignment : global.assignments) {
-      const auto found = model.indices.find(assignment.name);
-      if (global.sign == 0 || found == model.indices.end()) continue;
-      Definition& target = model.definitions[found->second];
-      target.set_by_event = target.kind == Definition::Kind::parameter;
+      Definition* target = model.find(assignment.name);
+      if (target == nullptr || target->kind != Kind::parameter) continue;
+      target->set_at_start = target->set_at_start || global.sign == 0;
+      if (global.sign == 0 && !names_any(assignment.formula, is_no_parameter)) continue;
+      target->made_variable = true;
+      report.warn(*target->statement, "a global sets " + target->name + ", so it becomes a variable");
     }
   }
+  const auto is_variable = [&](const std::string& word) {
+    return word == "t" || (model.find(word) != nullptr && model.find(word)->kind == Kind::variable);
+  };
+  for (Definition& definition : model.definitions) {
+    if (definition.kind != Kind::derived || !names_any(definition.formula, is_variable)) continue;
+    definition.made_variable = true;
+    report.warn(*definition.statement,
+                definition.name + " is computed once, from the initial values, so it becomes a variable");
+  }
+}
+
+std::string file_name(const std::string& path) { return std::filesystem::path(path).filename().string(); }
+
+const Statement& first_equation_of(const Model& model, const std::string& file) {
+  for (const Definition& definition : model.definitions) {
+    if (definition.kind == Kind::variable) return *definition.statement;
+  }
+  // A Markov variable makes a model for XPPAUT.
+  for (const Definition& definition : model.definitions) {
+    if (definition.obstacle) definition.obstacle.statement->fail(definition.obstacle.reason);
+  }
+  throw InputError(file + " has no equation, such as x'=-x; is it an XPPAUT model?");
 }
 
 // In a config, a map's t counts from 0.
@@ -34,32 +64,43 @@ Expression time_of(const Options& options) {
 
 Conversion convert(const std::shared_ptr<const Source>& source) {
   Report report;
-  const std::vector<Statement> statements = read_statements(source, report);
+  Statements lines = read_lines(source, report);
+  rewrite_old_style(lines, report);
+  const Statements statements = expand_arrays(lines, report);
   Model model = read_model(statements, report);
-  const auto first_equation = std::find_if(model.definitions.begin(), model.definitions.end(),
-                                           [](const Definition& each) { return each.is_state(); });
-  if (first_equation == model.definitions.end())
-    throw InputError(source->name + " has no equation, such as x'=-x; is it an XPPAUT model?");
-  mark_parameters_that_change(model);
+  const Statement& first_equation = first_equation_of(model, source->name);
+  solve_conditions(model);
+  mark_parameters_that_change(model, report);
+  const std::string extension = std::filesystem::path(source->name).extension().string();
+  model.has_difference_equation = model.has_difference_equation || extension == ".dis" || extension == ".dif";
   const Options options(model, report);
+  mark_zero_divisors(model, options.number("t0", 0), report);
+  if (options.discrete()) {
+    Translator first_reading(model, time_of(options), report);
+    remember_earlier_values(model, first_reading, report);
+  }
   Translator translator(model, time_of(options), report);
-  for (const Definition& definition : model.definitions)
-    report.attempt(*definition.statement, [&] { translator.define(definition); });
+  const DefinitionSet needed = needed_by_orbit(model, translator, report);
+  const DefinitionSet left_out = leave_out_obstacles(model, options, needed, translator, report);
   report.throw_errors();
+  check_order(model, options, needed, left_out, translator, report);
 
   Draft draft;
   draft.add_comments(0, statements.front());
-  const Job job{model, options, translator, report, draft};
+  const Job job{model, options, translator, left_out, report, draft};
   write_system(job);
   report.throw_errors();
   write_run(job);
   for (const Statement& statement : statements) draft.add_comments(0, statement);
-  const Names warnings = report.warnings();
   draft.add(0, "");
-  draft.add_comment(0, "Converted from " + std::filesystem::path(source->name).filename().string());
-  for (const std::string& warning : warnings)
-    draft.add_comment(0, "Line " + warning.substr(source->name.size() + 1));
-  draft.check(*first_equation->statement);
+  draft.add_comment(0, "Converted from " + file_name(source->name));
+  Names warnings;
+  for (const auto& [file, line, message] : report.warnings()) {
+    warnings.push_back(fmt::format("{}:{}: {}", file, line, message));
+    draft.add_comment(
+        0, fmt::format("Line {}{}: {}", line, file == source->name ? "" : " of " + file_name(file), message));
+  }
+  draft.check(first_equation);
   return {draft.text(), warnings};
 }
 

@@ -1,8 +1,7 @@
 // The config while it is being written. Each line knows the statement that it came from.
 #pragma once
 
-#include "config/xpp/options.hpp"
-#include "config/xpp/translator.hpp"
+#include "config/xpp/needs.hpp"
 
 namespace dynscan::xpp {
 
@@ -34,9 +33,31 @@ struct Job {
   const Model& model;
   const Options& options;
   Translator& translator;
+  const DefinitionSet& left_out;
   Report& report;
   Draft& draft;
 };
+
+struct Entry {
+  std::string key;
+  std::string value;
+  const Statement* origin = nullptr;
+};
+using Entries = std::vector<Entry>;
+
+// The initial values that the model gives to variables, and the values that it gives to parameters as the
+// orbit starts.
+std::map<const Definition*, Entry> start_values(const Job& job);
+
+struct Event {
+  std::string zero;
+  bool up = true;
+  Entries set;
+  const Statement* origin = nullptr;
+};
+
+// Of the globals with the signs 1 and -1. Adds to `terms` those that the events need.
+std::vector<Event> events_of(const Job& job, Entries& terms);
 
 void write_system(const Job& job);
 // The keys from `scan` to `seed`.

@@ -4,14 +4,18 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
-#include <numbers>
 
 namespace dynscan::xpp {
 namespace {
 
 constexpr int deepest_nesting = 100;
 constexpr int greatest_height = 1000;
+
+const Names with_one_argument{"sin", "cos", "tan", "asin",  "acos", "atan", "sinh", "cosh", "tanh", "abs",
+                              "exp", "ln",  "log", "log10", "sqrt", "heav", "sign", "flr",  "ran"};
+const Names with_two_arguments{"atan2", "max", "min", "mod", "normal", "shift"};
+// Not every version of XPPAUT has these, so a model may define its own.
+const Names optional_with_one_argument{"ceil", "erf", "erfc", "lgamma"};
 
 class Parser {
  public:
@@ -143,24 +147,6 @@ class Parser {
   int nesting_ = 0;
 };
 
-std::optional<double> applied(const std::string& word, const std::vector<double>& x) {
-  if (x.size() == 1) {
-    if (word == "negate") return -x[0];
-    if (word == "abs") return std::abs(x[0]);
-    if (word == "flr") return std::floor(x[0]);
-  } else if (x.size() == 2) {
-    if (word == "+") return x[0] + x[1];
-    if (word == "-") return x[0] - x[1];
-    if (word == "*") return x[0] * x[1];
-    if (word == "/" && x[1] != 0) return x[0] / x[1];
-    if (word == "^") return std::pow(x[0], x[1]);
-    if (word == "min") return std::min(x[0], x[1]);
-    if (word == "max") return std::max(x[0], x[1]);
-    if (word == "mod") return std::fmod(x[0], x[1]) + (std::fmod(x[0], x[1]) < 0 ? x[1] : 0);
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 bool Formula::is_comparison() const {
@@ -176,18 +162,20 @@ Formula parse_formula(std::string_view text, const Statement& statement) {
   return Parser(text, statement).whole();
 }
 
-std::optional<double> value_of(const Formula& formula, const Lookup& lookup) {
-  if (formula.kind == Formula::Kind::number) return formula.number;
-  if (formula.kind == Formula::Kind::name)
-    return formula.word == "pi" ? std::numbers::pi : lookup(formula.word);
-  std::vector<double> values;
-  for (const Formula& operand : formula.operands) {
-    const auto value = value_of(operand, lookup);
-    if (!value) return std::nullopt;
-    values.push_back(*value);
-  }
-  const auto value = applied(formula.word, values);
-  return value && std::isfinite(*value) ? value : std::nullopt;
+std::size_t arity_of(const std::string& function) {
+  if (index_of(with_one_argument, function) || index_of(optional_with_one_argument, function)) return 1;
+  return index_of(with_two_arguments, function) ? 2 : function == "if" || function == "sum" ? 3 : 0;
+}
+
+bool is_reserved(const std::string& name) {
+  return index_of(with_one_argument, name) || index_of(with_two_arguments, name) ||
+         index_of({"t", "pi", "if", "then", "else", "not", "sum", "of"}, name);
+}
+
+bool names_any(const Formula& formula, const std::function<bool(const std::string&)>& wanted) {
+  return (formula.kind != Formula::Kind::number && wanted(formula.word)) ||
+         std::any_of(formula.operands.begin(), formula.operands.end(),
+                     [&](const Formula& operand) { return names_any(operand, wanted); });
 }
 
 }  // namespace dynscan::xpp

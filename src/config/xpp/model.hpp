@@ -7,17 +7,34 @@
 
 namespace dynscan::xpp {
 
+// Something that a config cannot state. It stops the conversion only if the orbit depends on it.
+struct Obstacle {
+  std::string reason;  // empty if there is none
+  const Statement* statement = nullptr;
+
+  explicit operator bool() const { return !reason.empty(); }
+};
+
 struct Definition {
-  enum class Kind { variable, parameter, derived, fixed, function, aux };
+  // `unsupported` is a name that has only an obstacle: a noise, a table, a Markov variable.
+  enum class Kind { variable, parameter, derived, fixed, function, aux, unsupported };
 
   Kind kind = Kind::variable;
   std::string name;  // spelt as where it is declared, unless a config cannot have that name
   Names arguments;
   Formula formula;
   const Statement* statement = nullptr;
-  bool set_by_event = false;  // a parameter that has to become a variable
+  std::string key;  // its name in the model, in lower case
+  Obstacle obstacle;
+  bool made_variable = false;  // a parameter that has to become a variable
+  bool set_at_start = false;   // by a global with sign 0
+  // Made by the converter. It has no place in XPPAUT's order of evaluation, and shift() does not count it.
+  bool added = false;
+  // In a map: the keys of the fixed quantities that it reads from the step before, each with that of the
+  // variable which keeps the value.
+  std::map<std::string, std::string> remembered;
 
-  bool is_state() const { return kind == Kind::variable || set_by_event; }
+  bool is_state() const { return kind == Kind::variable || made_variable; }
 };
 
 struct Assignment {
@@ -39,20 +56,41 @@ struct Option {
   const Statement* statement = nullptr;
 };
 
-struct Model {
-  std::vector<Definition> definitions;
-  // By lower-case name. Formulas cannot use aux quantities, so they are not here.
-  std::map<std::string, std::size_t> indices;
-  std::map<std::string, Assignment> initial_values;
-  std::vector<Global> globals;
-  std::vector<Option> options;
-  bool has_difference_equation = false;
-
-  const Definition* find(const std::string& lower_name) const;
-  // `wanted`, with as many underscores after it as make it no other name of the model.
-  std::string free_name(std::string wanted) const;
+// 0=formula
+struct Condition {
+  Formula formula;
+  const Statement* statement = nullptr;
 };
 
-Model read_model(const std::vector<Statement>& statements, Report& report);
+struct Model {
+  std::vector<Definition> definitions;
+  // By key. Formulas cannot use aux quantities, so they are not here.
+  std::map<std::string, std::size_t> indices;
+  // Those of the form x[1..3](0)=... are apart, because XPPAUT applies them after all others.
+  std::map<std::string, Assignment> initial_values, array_values;
+  std::vector<Global> globals;
+  std::vector<Option> options;
+  std::vector<Condition> conditions;
+  Names unknowns;  // the keys of what the conditions determine
+  bool has_difference_equation = false;
+
+  const Definition* find(const std::string& key) const;
+  Definition* find(const std::string& key);
+  // `wanted`, with as many underscores after it as make it no other name of the model.
+  std::string free_name(std::string wanted) const;
+  // Adds a definition of the converter's own, under a free name, and returns its key.
+  std::string add(Definition definition);
+};
+
+// What a global's assignment sets, which must be a variable or a parameter.
+const Definition& target_of(const Assignment& assignment, const Model& model);
+
+Model read_model(const Statements& statements, Report& report);
+// Turns the unknowns of algebraic conditions into fixed quantities, or else gives them an obstacle.
+void solve_conditions(Model& model);
+// Marks the divisions whose divisor is 0 in the initial state.
+void mark_zero_divisors(Model& model, double start_time, Report& report);
+// What XPPAUT divides by in place of 0.
+constexpr double least_divisor = 2.23e-15;
 
 }  // namespace dynscan::xpp

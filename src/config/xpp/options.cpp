@@ -45,9 +45,11 @@ Options::Options(const Model& model, Report& report) : model_(model) {
       left_out[option.statement].push_back(option.name);
       continue;
     }
+    if (option.value.empty()) {
+      report.warn(*option.statement, fmt::format("the option {} has no value, and is left out", option.name));
+      continue;
+    }
     report.attempt(*option.statement, [&] {
-      if (option.value.empty())
-        option.statement->fail(fmt::format("the option {} has no value", option.name));
       if (!index_of(worded, name)) number_of(option, &report);
       given_[name] = &option;
       if (name == "fold") folds_.push_back(&option);

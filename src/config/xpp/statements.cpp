@@ -4,19 +4,18 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
+#include <filesystem>
 #include <utility>
 
-#include "config/xpp/formula.hpp"
+#include "base/bytes.hpp"
+#include "config/text_file.hpp"
 
 namespace dynscan::xpp {
 namespace {
 
-constexpr std::size_t most_errors = 20;
-constexpr std::size_t most_statements = 100'000;
-constexpr std::size_t most_expanded_bytes = 16'000'000;
+constexpr int deepest_include = 20;
 constexpr std::size_t npos = std::string::npos;
+constexpr std::string_view include_word = "#include ";
 
 // Text pasted from a paper, or typed in a word processor, has these in place of ASCII.
 std::string plain(std::string_view line) {
@@ -32,213 +31,163 @@ std::string plain(std::string_view line) {
   return std::string(trim(text));
 }
 
-bool is_comment(std::string_view line) {
-  return line.starts_with('"') || (line.starts_with('#') && !line.starts_with("#include "));
+// Where int{...} or int[0.5]{...} begins.
+std::size_t find_integral(const std::string& text) {
+  const std::string lower = lower_case(text);
+  for (std::size_t at = 0; (at = lower.find("int", at)) != npos; ++at) {
+    std::size_t next = at + 3;
+    if (lower[next] == '[') {
+      next = lower.find_first_not_of("0123456789. ", next + 1);
+      if (next == npos || lower[next++] != ']') continue;
+    }
+    if (lower[next] == '{' && (at == 0 || name_length(std::string{'_', lower[at - 1]}) == 1)) return at;
+  }
+  return npos;
 }
 
-struct IndexRange {
-  int first = 0;
-  int last = 0;
+// The lines of one file.
+struct Lines {
+  std::shared_ptr<const Source> source;
+  std::size_t at = 0;
+  std::size_t count = 0;
+
+  bool at_end() const { return at >= source->text.size(); }
+
+  Statement next() {
+    const std::string_view rest = std::string_view(source->text).substr(at);
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    Statement statement{.text = plain(line), .where = {source, at, line.size()}, .line = ++count};
+    at += line.size() + 1;
+    return statement;
+  }
 };
 
-// Finds [first..last], and leaves [j] in its place.
-std::optional<IndexRange> take_range(Statement& statement) {
-  std::string& text = statement.text;
-  const std::size_t dots = text.find("..");
-  const std::size_t open = text.rfind('[', dots);
-  const std::size_t close = text.find(']', open);
-  if (dots == npos || open == npos || close == npos || close < dots) return std::nullopt;
-  const auto bound = [&](std::size_t begin, std::size_t end) {
-    const std::string_view digits = trim(std::string_view(text).substr(begin, end - begin));
-    int value = 0;
-    const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-    if (error != std::errc{} || stop != digits.data() + digits.size())
-      statement.fail("the ends of an array's range must be whole numbers, as in x[1..10]");
-    return value;
-  };
-  const IndexRange range{bound(open + 1, dots), bound(dots + 2, close)};
-  text.replace(open, close - open + 1, "[j]");
-  return range;
-}
-
-// As in XPPAUT, an index becomes digits before the statement is read: x[j+1] is the name x3.
-std::string with_indices(const Statement& statement, int j) {
-  const std::string& text = statement.text;
-  std::string filled;
-  for (std::size_t at = 0; at < text.size();) {
-    const std::size_t open = text.find('[', at);
-    filled += text.substr(at, open - at);
-    if (open == npos) break;
-    const std::size_t close = text.find(']', open);
-    if (close == npos) statement.fail("missing ']'");
-    const auto value = value_of(
-        parse_formula(text.substr(open + 1, close - open - 1), statement),
-        [&](const std::string& name) { return name == "j" ? std::optional<double>(j) : std::nullopt; });
-    if (!value || *value != std::floor(*value))
-      statement.fail("an index must be a whole number, made of j and numbers as in x[j+1]");
-    filled += fmt::format("{:.0f}", *value + 0.0);
-    at = close + 1;
-  }
-  return filled;
-}
-
-class Splitter {
+class LineReader {
  public:
-  Splitter(const std::shared_ptr<const Source>& source, Report& report) : source_(source), report_(report) {}
+  explicit LineReader(Report& report) : report_(report) {}
 
-  std::vector<Statement> read() {
-    while (std::optional<Statement> statement = next()) {
-      report_.attempt(*statement, [&] { add(*statement); });
-      if (statements_.size() > most_statements || bytes_ > most_expanded_bytes) {
-        statement->fail(
-            fmt::format("the model is too large; with arrays written out it may have {} "
-                        "statements and {}",
-                        grouped(most_statements), readable_bytes(most_expanded_bytes)));
-      }
-    }
+  Statements read(const std::shared_ptr<const Source>& source) {
+    folder_ = Path(source->name).parent_path();
+    bytes_ = source->text.size();
+    read_file({source}, 0);
     statements_.emplace_back().comments = comments_;
     return std::move(statements_);
   }
 
  private:
-  bool at_end() const { return at_ >= source_->text.size(); }
-
-  Statement next_line() {
-    const std::string_view rest = std::string_view(source_->text).substr(at_);
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    Statement statement{.text = plain(line), .where = {source_, at_, line.size()}, .line = ++line_};
-    at_ += line.size() + 1;
-    return statement;
+  // To XPPAUT, a % line without a range is an unknown command or defines a name that nothing uses, so people
+  // write comments that way. Inside a block, it is the block's end.
+  bool is_comment(std::string_view line) const {
+    if (line.starts_with('%')) return !in_block_ && !has_range(line);
+    return line.starts_with('"') || (line.starts_with('#') && !line.starts_with(include_word));
   }
 
-  Statement next_joined() {
-    Statement statement = next_line();
-    while (statement.text.ends_with('\\') && !at_end()) {
-      statement.text.pop_back();
-      const Statement more = next_line();
-      if (is_comment(statement.text) && !more.text.empty() && !is_comment(more.text))
-        report_.warn(more, "this line is part of a comment, because the one above ends with a backslash");
-      statement.text += more.text;
+  // XPPAUT drops the rest of a line from its first backslash on, and appends the next line. It does so in
+  // comments too, except on the model's first line.
+  Statement next_joined(Lines& lines, bool included) {
+    Statement statement = lines.next();
+    const bool comment = is_comment(statement.text);
+    if (comment && statement.line == 1 && !included) return statement;
+    for (std::string &text = statement.text, last = text; !lines.at_end();) {
+      const std::size_t backslash = last.find('\\');
+      if (backslash == npos || (!comment && last.find('#') < backslash && !last.ends_with('\\'))) break;
+      text.resize(text.size() - (comment ? 0 : last.size() - backslash));
+      const Statement more = lines.next();
+      if (comment && !more.text.empty() && !is_comment(more.text))
+        report_.warn(more,
+                     "as in XPPAUT, this line is part of a comment, because the one above has a backslash");
+      text += last = more.text;
     }
     return statement;
   }
 
-  // Takes a comment off the end of a statement.
-  void strip_remark(Statement& statement) {
-    const std::size_t remark = statement.text.find('#', 1);
-    if (remark == npos) return;
-    comments_.push_back(statement.text.substr(remark + 1));
-    if (statement.text.starts_with('@') && comments_.back().find('=') != npos)
-      report_.warn(statement, "the options after '#' are left out, although XPPAUT reads them");
-    statement.text = std::string(trim(statement.text.substr(0, remark)));
+  // Takes off a comment, and the semicolon with which other languages end a statement.
+  void strip_end(Statement& statement) {
+    std::string& text = statement.text;
+    if (const std::size_t integral = find_integral(text); integral != npos)
+      text = text.substr(0, integral).append(integral_mark);
+    // In a table, % marks a formula.
+    if (const std::size_t remark = text.find_first_of(command_of(text).starts_with('t') ? "#" : "#%", 1);
+        remark != npos) {
+      comments_.push_back(statement.remark = text.substr(remark + 1));
+      if (text.starts_with('@') && comments_.back().find('=') != npos) {
+        report_.warn(statement, fmt::format("the options after '{}' are left out, although XPPAUT reads them",
+                                            text[remark]));
+      }
+      text.resize(remark);
+    }
+    text.resize(text.find_last_not_of(' ') + 1);
+    // There XPPAUT minds the semicolon, and the reader of initial values warns of it.
+    if (text.find("(0)") > text.find('=')) text.resize(text.find_last_not_of("; ") + 1);
   }
 
-  // Nothing at the end of the model.
-  std::optional<Statement> next() {
-    while (!at_end()) {
-      Statement statement = next_joined();
+  void read_file(Lines lines, int depth) {
+    while (!lines.at_end()) {
+      Statement statement = next_joined(lines, depth > 0);
+      if (depth > 0 && statement.text.starts_with("#done")) return;
       if (statement.text.empty()) continue;
       if (is_comment(statement.text)) {
         comments_.push_back(statement.text.substr(1));
         continue;
       }
       if (statements_.empty()) statements_.emplace_back().comments = std::exchange(comments_, {});
-      strip_remark(statement);
-      if (index_of({"d", "don", "done"}, lower_case(statement.text))) break;
+      if (statement.text.starts_with(include_word)) {
+        include(statement, depth + 1);
+        continue;
+      }
+      if (statement.text.starts_with('%')) {
+        in_block_ = has_range(statement.text);
+      } else {
+        strip_end(statement);
+      }
+      if (const std::string command = command_of(statement.text); command.starts_with('d')) {
+        if (!std::string_view("done").starts_with(lower_case(statement.text)))
+          report_.warn(statement, "the model ends here: XPPAUT takes a command that begins with d for done");
+        return;
+      }
       statement.comments = std::exchange(comments_, {});
-      return statement;
-    }
-    at_ = source_->text.size();
-    return std::nullopt;
-  }
-
-  void add(Statement statement) {
-    const std::string lower = lower_case(statement.text);
-    if (lower.find("int{") != npos || lower.find("int[.") != npos || lower.find("int[0.") != npos)
-      statement.fail("Volterra integrals are not supported");
-    if (statement.text.starts_with('%')) return add_block(statement);
-    const std::optional<IndexRange> range = take_range(statement);
-    statement.ranged = range.has_value();
-    if (!range && lower.find("[j") != npos)
-      statement.fail("the index j has no range here; give one, as in x[1..10]'=-x[j]");
-    expand({statement}, range.value_or(IndexRange{}));
-  }
-
-  void add_block(Statement head) {
-    const std::optional<IndexRange> range = take_range(head);
-    if (!range) head.fail("this '%' ends no block; a block begins with a range, as in %[1..10]");
-    comments_ = head.comments;
-    std::vector<Statement> block;
-    while (true) {
-      std::optional<Statement> statement = next();
-      if (!statement) head.fail("this block has no end; close it with a line that holds only '%'");
-      if (statement->text.starts_with('%')) {
-        if (statement->text.find('[') != npos) statement->fail("blocks cannot be nested; close the first");
-        comments_ = statement->comments;
-        break;
-      }
-      block.push_back(std::move(*statement));
-    }
-    if (!block.empty()) expand(std::move(block), *range);
-  }
-
-  void expand(std::vector<Statement> block, IndexRange range) {
-    for (int j = range.first;; j += range.first < range.last ? 1 : -1) {
-      for (Statement& pattern : block) {
-        bytes_ += pattern.text.size();
-        if (statements_.size() > most_statements || bytes_ > most_expanded_bytes) return;
-        Statement element = pattern;
-        element.text = with_indices(pattern, j);
-        statements_.push_back(std::move(element));
-        pattern.comments.clear();
-        pattern.repeat = true;
-      }
-      if (j == range.last) return;
+      statements_.push_back(std::move(statement));
     }
   }
 
-  std::shared_ptr<const Source> source_;
+  // XPPAUT looks in the current folder, which is the model's as a rule.
+  void include(const Statement& statement, int depth) {
+    const Path path = folder_ / trim(std::string_view(statement.text).substr(include_word.size()));
+    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored))
+      return report_.warn(statement, "there is no file " + path.string() + "; as in XPPAUT, it is left out");
+    if (depth > deepest_include)
+      statement.fail(fmt::format("includes may be {} deep; does a file include itself?", deepest_include));
+    const auto source = decode_text(path.string(), read_input(path, largest_file, statement.where));
+    if ((bytes_ += source->text.size()) > largest_file)
+      statement.fail("the model is too large; with what it includes it may have " +
+                     readable_bytes(largest_file));
+    read_file({source}, depth);
+  }
+
   Report& report_;
-  std::size_t at_ = 0;
-  std::size_t line_ = 0;
+  Path folder_;
   std::size_t bytes_ = 0;
+  bool in_block_ = false;
   Names comments_;  // waiting for their statement
-  std::vector<Statement> statements_;
+  Statements statements_;
 };
 
 }  // namespace
 
-void Report::attempt(const Statement& statement, const std::function<void()>& work) {
-  if (failed_lines_.contains(statement.line)) return;
-  try {
-    work();
-  } catch (const InputError& error) {
-    failed_lines_.insert(statement.line);
-    errors_.emplace_back(error.what());
-  }
-  if (errors_.size() < most_errors) return;
-  errors_.emplace_back("the rest of the model was not checked");
-  throw_errors();
+Statements read_lines(const std::shared_ptr<const Source>& source, Report& report) {
+  return LineReader(report).read(source);
 }
 
-void Report::throw_errors() const {
-  if (!errors_.empty()) throw InputError(join(errors_, "\n"));
-}
-
-void Report::warn(const Statement& statement, const std::string& message) {
-  if (statement.repeat) return;
-  warnings_.emplace(statement.line,
-                    fmt::format("{}:{}: {}", statement.where.source->name, statement.line, message));
-}
-
-Names Report::warnings() const {
-  Names messages;
-  for (const auto& warning : warnings_) messages.push_back(warning.second);
-  return messages;
-}
-
-std::vector<Statement> read_statements(const std::shared_ptr<const Source>& source, Report& report) {
-  return Splitter(source, report).read();
+std::string command_of(std::string_view text) {
+  if (text.find_first_of("@%") == 0) return "";
+  const std::size_t end = std::min(text.find(' '), text.size());
+  const std::string_view word = text.substr(0, end);
+  // XPPAUT takes no space before the ' or the bracket of a definition, but the meaning is plain.
+  const bool spaced_definition =
+      text.find('=') != npos &&
+      (trim(text.substr(end)).find_first_of("='/(") == 0 || word == "!" || word.find('[') != npos);
+  const bool prose = name_length(word) == 0 && word.find('=') == npos && word.find_first_of("!0") != 0;
+  return !prose && (spaced_definition || word.find_first_of("=/'(") != npos) ? "" : lower_case(word);
 }
 
 std::string lower_case(std::string_view text) {

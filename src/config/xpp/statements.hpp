@@ -1,44 +1,31 @@
-// A model file as single statements, and what there is to say about them.
+// A model file as single statements. Reading it takes three passes: lines, the old style, and arrays.
 #pragma once
 
-#include <functional>
-#include <set>
-
-#include "base/error.hpp"
-#include "base/text.hpp"
+#include "config/xpp/report.hpp"
 
 namespace dynscan::xpp {
 
-struct Statement {
-  std::string text;  // with continued lines joined, and array indices filled in
-  Span where;        // its first line
-  std::size_t line = 0;
-  Names comments;       // above it and beside it
-  bool ranged = false;  // it has a range of its own, as in x[1..3](0)=1
-  bool repeat = false;  // an array's element other than the first
+using Statements = std::vector<Statement>;
 
-  [[noreturn]] void fail(const std::string& message) const { throw InputError(where, message); }
-};
+// Of a model and all that it includes.
+constexpr std::size_t largest_file = 4'000'000;
 
-// Gathers errors, so that one attempt at a conversion shows all that stands in its way.
-class Report {
- public:
-  // Notes the InputError that `work` may throw, once for each line.
-  void attempt(const Statement& statement, const std::function<void()>& work);
-  void throw_errors() const;
+// Joins continued lines, takes off comments and reads included files, up to `done`. The first and the last
+// statement have no text, and hold the comments at the model's two ends.
+Statements read_lines(const std::shared_ptr<const Source>& source, Report& report);
+// A file that begins with the number of its equations has commands of its own. This rewrites them in the
+// usual style, and leaves any other file as it is.
+void rewrite_old_style(Statements& statements, Report& report);
+// Gives each element of an array a statement of its own.
+Statements expand_arrays(const Statements& statements, Report& report);
 
-  void warn(const Statement& statement, const std::string& message);
-  // In the order of their lines.
-  Names warnings() const;
+// Stands at the end of a statement in place of a Volterra integral and all that follows it.
+constexpr std::string_view integral_mark = "int{";
 
- private:
-  std::set<std::size_t> failed_lines_;
-  Names errors_;
-  std::set<std::pair<std::size_t, std::string>> warnings_;
-};
-
-// The first and the last have no text, and hold the comments at the model's two ends.
-std::vector<Statement> read_statements(const std::shared_ptr<const Source>& source, Report& report);
+// The first word in lower case if the statement has the form of a command, such as par a=1; else empty.
+std::string command_of(std::string_view text);
+// Whether it has a range such as [1..10].
+bool has_range(std::string_view text);
 
 std::string lower_case(std::string_view text);
 // The length of the name that `text` begins with; 0 if it begins with none.

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
 namespace dynscan::xpp {
 namespace {
@@ -13,63 +13,54 @@ using Level = Expression::Level;
 
 // In characters written, roughly.
 constexpr std::size_t most_work = 8'000'000;
-constexpr long most_terms = 1000;
 
-const Names with_one_argument{"sin", "cos", "tan", "asin",  "acos", "atan", "sinh", "cosh", "tanh", "abs",
-                              "exp", "ln",  "log", "log10", "sqrt", "heav", "sign", "flr",  "ran"};
-const Names with_two_arguments{"atan2", "max", "min", "mod", "normal", "shift"};
-const Names unsupported{"delay", "del_shft", "ishift",  "besselj", "bessely", "besseli",
-                        "erf",   "erfc",     "poisson", "lgamma",  "hom_bcs"};
+constexpr int deepest_writing = 1500;
 
-std::string operand_text(Expression operand, Level least) {
-  return operand.level >= least ? std::move(operand.text) : "(" + operand.text + ")";
+const Names unsupported{"delay", "del_shft", "ishift", "besselj", "bessely", "besseli", "poisson", "hom_bcs"};
+
+bool follows_bindings(const Definition& definition, Fixed fixed) {
+  return definition.kind == Kind::function ||
+         (definition.kind == Kind::derived && !definition.made_variable) ||
+         (definition.kind == Kind::fixed && fixed == Fixed::recomputed);
 }
 
-Expression infix(Expression left, const std::string& word, Expression right) {
-  const Level level = word == "|"                  ? Level::either
-                      : word == "&"                ? Level::both
-                      : word == "+" || word == "-" ? Level::sum
-                      : word == "*" || word == "/" ? Level::product
-                      : word == "^"                ? Level::power
-                                                   : Level::comparison;
-  const auto tighter = static_cast<Level>(static_cast<int>(level) + 1);
-  const bool chains = level != Level::power && level != Level::comparison;
-  const bool two_signs = level >= Level::sum && right.text.starts_with('-');
-  std::string text = operand_text(std::move(left), chains ? level : tighter);
-  text += word == "|" ? " or " : word == "&" ? " and " : level > Level::sum ? word : " " + word + " ";
-  text += operand_text(std::move(right), two_signs ? Level::atom : tighter);
-  return {std::move(text), level};
-}
-
-Expression call_of(const std::string& function, const std::vector<Expression>& operands) {
-  Names texts;
-  for (const Expression& operand : operands) texts.push_back(operand.text);
-  return {function + "(" + join(texts) + ")"};
+void merge(Uses& uses, const Uses& more) {
+  uses.definitions.insert(more.definitions.begin(), more.definitions.end());
+  uses.time = uses.time || more.time;
+  if (!uses.obstacle) uses.obstacle = more.obstacle;
 }
 
 }  // namespace
-
-bool is_reserved(const std::string& name) {
-  return index_of(with_one_argument, name) || index_of(with_two_arguments, name) ||
-         index_of({"t", "pi", "if", "then", "else", "not", "sum", "of"}, name);
-}
 
 Translator::Translator(const Model& model, Expression time, Report& report)
     : model_(model), time_(std::move(time)), report_(report) {
   for (const Kind kind : {Kind::variable, Kind::fixed}) {
     for (const Definition& definition : model.definitions) {
-      if (definition.kind == kind) states_.push_back(&definition);
+      if (definition.kind == kind && !definition.added) states_.push_back(&definition);
     }
   }
   for (const Definition& definition : model.definitions) {
     if (definition.kind != Kind::parameter && definition.kind != Kind::derived) continue;
     parameters_.push_back(&definition);
-    const auto value = value_of(definition.formula, [&](const std::string& word) {
-      const auto found = values_.find(model.find(word));
-      return found != values_.end() ? std::optional(found->second) : std::nullopt;
-    });
-    if (value && !definition.set_by_event) values_[&definition] = *value;
+    const auto number =
+        value_of(definition.formula, [&](const std::string& word) { return value(model.find(word)); });
+    if (number && !definition.made_variable && !definition.set_at_start) values_[&definition] = *number;
   }
+  for (const Definition& definition : model.definitions)
+    report.attempt(*definition.statement, [&] { define(definition, {}); });
+  report.throw_errors();
+  // These may have to write out functions, and so come once it is known what each function reads.
+  for (const Definition& definition : model.definitions) {
+    Bindings earlier;
+    for (const auto& [key, keeper] : definition.remembered)
+      earlier[key] = {{model.find(keeper)->name}, {{model.find(keeper)}}};
+    if (!earlier.empty()) define(definition, earlier);
+  }
+}
+
+std::optional<double> Translator::value(const Definition* definition) const {
+  const auto found = values_.find(definition);
+  return found != values_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 void Translator::spend(std::size_t work) {
@@ -79,13 +70,21 @@ void Translator::spend(std::size_t work) {
 }
 
 Translation Translator::translate(const Formula& formula, const Statement& statement,
-                                  const Bindings& bindings) {
+                                  const Bindings& bindings, Fixed fixed) {
+  return translated(formula, statement, bindings, fixed, {});
+}
+
+Translation Translator::translated(const Formula& formula, const Statement& statement,
+                                   const Bindings& bindings, Fixed fixed, Bindings arguments) {
   statement_ = &statement;
   bindings_ = &bindings;
+  arguments_ = std::move(arguments);
+  fixed_ = fixed;
+  depth_ = 0;
   uses_ = {};
   sum_index_.reset();
-  Expression translated = expression(formula);
-  return {std::move(translated), std::move(uses_)};
+  Expression text = expression(formula);
+  return {std::move(text), std::move(uses_)};
 }
 
 // A config reserves three words that XPPAUT allows.
@@ -93,15 +92,24 @@ std::string Translator::argument_name(const std::string& lower_name) const {
   return index_of({"and", "or", "not"}, lower_name) ? model_.free_name(lower_name + "_argument") : lower_name;
 }
 
-void Translator::define(const Definition& definition) {
+// An argument also goes by its place, as arg1.
+Bindings Translator::arguments_of(const Definition& function, const std::vector<Translation>& values) const {
   Bindings arguments;
-  for (std::size_t i = 0; i < definition.arguments.size(); ++i) {
-    const Translation argument{{argument_name(definition.arguments[i])}};
-    arguments[definition.arguments[i]] = argument;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    arguments[function.arguments[i]] = values[i];
     if (const std::string formal = fmt::format("arg{}", i + 1); model_.find(formal) == nullptr)
-      arguments.emplace(formal, argument);
+      arguments.emplace(formal, values[i]);
   }
-  defined_[&definition] = translate(definition.formula, *definition.statement, arguments);
+  return arguments;
+}
+
+void Translator::define(const Definition& definition, const Bindings& bindings) {
+  std::vector<Translation> names;
+  for (const std::string& argument : definition.arguments) names.push_back({{argument_name(argument)}});
+  Translation translation = translated(definition.formula, *definition.statement, bindings, Fixed::kept,
+                                       arguments_of(definition, names));
+  if (definition.obstacle) translation.uses.obstacle = definition.obstacle;
+  defined_[&definition] = std::move(translation);
 }
 
 std::string Translator::head_of(const Definition& definition) const {
@@ -110,15 +118,16 @@ std::string Translator::head_of(const Definition& definition) const {
   return arguments.empty() ? definition.name : definition.name + "(" + join(arguments) + ")";
 }
 
-Uses Translator::closure(Uses uses, const Statement& statement) {
+Uses Translator::closure(Uses uses, const Statement& statement, Fixed fixed) {
   statement_ = &statement;
   std::vector<const Definition*> waiting(uses.definitions.begin(), uses.definitions.end());
   while (!waiting.empty()) {
     const Definition& next = *waiting.back();
     waiting.pop_back();
-    if (next.kind != Kind::function && next.kind != Kind::derived) continue;
+    if (!follows_bindings(next, fixed)) continue;
     const Uses& inner = of(next).uses;
     spend(inner.definitions.size());
+    uses.time = uses.time || inner.time;
     uses.random = uses.random || (inner.random && next.kind == Kind::function);
     for (const Definition* used : inner.definitions) {
       if (uses.definitions.insert(used).second) waiting.push_back(used);
@@ -127,20 +136,46 @@ Uses Translator::closure(Uses uses, const Statement& statement) {
   return uses;
 }
 
+bool Translator::must_write_out(const Definition& definition) {
+  if (bindings_->empty() || !follows_bindings(definition, fixed_)) return false;
+  const Uses uses = closure({{&definition}}, *statement_, fixed_);
+  return (uses.time && bindings_->contains("t")) ||
+         std::any_of(uses.definitions.begin(), uses.definitions.end(),
+                     [&](const Definition* used) { return bindings_->contains(used->key); });
+}
+
+Expression Translator::written_out(const Definition& definition, const std::vector<Translation>& values) {
+  Bindings outer = std::exchange(arguments_, arguments_of(definition, values));
+  const std::optional<long> index = std::exchange(sum_index_, std::nullopt);
+  Expression body = expression(definition.formula);
+  arguments_ = std::move(outer);
+  sum_index_ = index;
+  return body;
+}
+
 Expression Translator::expression(const Formula& formula) {
   spend(formula.word.size() + 2);
-  if (formula.kind == Formula::Kind::number) return {formula.word};
-  if (formula.kind == Formula::Kind::name) return name(formula.word);
-  return formula.kind == Formula::Kind::call ? call(formula) : operation(formula);
+  if (++depth_ > deepest_writing)
+    statement_->fail("with what it uses written out, this is too deeply nested");
+  Expression text = formula.kind == Formula::Kind::number ? Expression{formula.word}
+                    : formula.kind == Formula::Kind::name ? name(formula.word)
+                    : formula.kind == Formula::Kind::call ? call(formula)
+                                                          : operation(formula);
+  --depth_;
+  return text;
 }
 
 Expression Translator::name(const std::string& word) {
-  if (const auto bound = bindings_->find(word); bound != bindings_->end()) {
+  for (const Bindings* bindings : {&std::as_const(arguments_), bindings_}) {
+    const auto bound = bindings->find(word);
+    if (bound == bindings->end()) continue;
     const Translation& value = bound->second;
     spend(value.expression.text.size());
     if (value.uses.random) statement_->fail("the random value of " + word + " cannot be used a second time");
+    merge(uses_, value.uses);
     return value.expression;
   }
+  uses_.time = uses_.time || word == "t";
   if (word == "t") return time_;
   if (word == "pi") return {"pi"};
   if (word == "i'") {
@@ -159,6 +194,7 @@ Expression Translator::name(const std::string& word) {
   }
   if (definition->kind == Kind::function)
     statement_->fail(fmt::format("the function '{0}' has no arguments; write {0}(...)", word));
+  if (must_write_out(*definition)) return written_out(*definition, {});
   uses_.definitions.insert(definition);
   return {definition->name};
 }
@@ -174,30 +210,43 @@ Expression Translator::operation(const Formula& formula) {
   Expression first = expression(formula.operands[0]);
   if (formula.word == "negate") return {"-" + operand_text(std::move(first), Level::power), Level::sign};
   if (formula.word == "not") return {"not " + operand_text(std::move(first), Level::atom), Level::negation};
-  return infix(std::move(first), formula.word, expression(formula.operands[1]));
+  Expression second = expression(formula.operands[1]);
+  if (formula.divides_by_zero) {
+    const std::string helper = model_.free_name("xpp_divisor");
+    helpers_[helper + "(x)"] = fmt::format("if(x == 0, {}, x)", least_divisor);
+    second = call_of(helper, {second});
+  }
+  return infix(std::move(first), formula.word, std::move(second));
 }
 
 Expression Translator::call(const Formula& formula) {
   const std::string& word = formula.word;
   const Definition* own = model_.find(word);
+  if (own != nullptr ? own->kind == Kind::unsupported : index_of(unsupported, word).has_value()) {
+    merge(uses_, own != nullptr
+                     ? Uses{{own}}
+                     : Uses{.obstacle = {"the function " + word + " is not supported", statement_}});
+    return {"0"};
+  }
   if (own != nullptr && own->kind != Kind::function)
     statement_->fail(fmt::format("'{0}' is used as a function; to multiply, write {0}*(...)", word));
-  // The manual has ceil, although the program lacks it.
-  const std::size_t arity = own != nullptr                                        ? own->arguments.size()
-                            : index_of(with_one_argument, word) || word == "ceil" ? 1
-                            : index_of(with_two_arguments, word)                  ? 2
-                            : word == "if" || word == "sum"                       ? 3
-                                                                                  : 0;
-  if (arity == 0) {
-    statement_->fail(index_of(unsupported, word) ? fmt::format("the function {} is not supported", word)
-                                                 : fmt::format("unknown function '{}'", word));
-  }
+  const std::size_t arity = own != nullptr ? own->arguments.size() : arity_of(word);
+  if (arity == 0) statement_->fail(fmt::format("unknown function '{}'", word));
   if (formula.operands.size() != arity) {
     statement_->fail(fmt::format("'{}' is given {}; it takes {}", word,
                                  counted(formula.operands.size(), "argument"), arity));
   }
   if (word == "sum") return sum(formula);
   if (word == "shift") return shift(formula);
+  if (own != nullptr && must_write_out(*own)) {
+    std::vector<Translation> values;
+    for (const Formula& operand : formula.operands) {
+      const bool outer = std::exchange(uses_.random, false);
+      values.push_back({expression(operand), {.random = uses_.random}});
+      uses_.random = uses_.random || outer;
+    }
+    return written_out(*own, values);
+  }
   std::vector<Expression> operands;
   for (const Formula& operand : formula.operands) operands.push_back(expression(operand));
   if (own != nullptr) {
@@ -217,65 +266,6 @@ Expression Translator::call(const Formula& formula) {
     return call_of(helper, operands);
   }
   return call_of(word == "ln" ? "log" : word == "flr" ? "floor" : word, operands);
-}
-
-// Lists the parameters on whose present values the result rests.
-std::optional<double> Translator::constant(const Formula& formula, Names& parameters) {
-  return value_of(formula, [&](const std::string& word) -> std::optional<double> {
-    spend(1);
-    if (word == "i'") return sum_index_;
-    const auto found = values_.find(model_.find(word));
-    if (bindings_->contains(word) || found == values_.end()) return std::nullopt;
-    parameters.push_back(found->first->name);
-    return found->second;
-  });
-}
-
-long Translator::whole_number(const Formula& formula, const std::string& what) {
-  Names parameters;
-  const auto value = constant(formula, parameters);
-  if (!value || std::abs(*value) > 1e9)
-    statement_->fail(what + " must be a constant here: simple arithmetic on numbers, parameters and i'");
-  for (const std::string& parameter : parameters) {
-    report_.warn(*statement_,
-                 fmt::format("{} is written out for the present value of {}, and will not follow it", what,
-                             parameter));
-  }
-  return static_cast<long>(*value);
-}
-
-Expression Translator::sum(const Formula& formula) {
-  if (sum_index_) statement_->fail("sums cannot be nested, as they share the index i'");
-  const long first = whole_number(formula.operands[0], "the start of a sum");
-  const long last = whole_number(formula.operands[1], "the end of a sum");
-  if (last - first >= most_terms)
-    statement_->fail(fmt::format("a sum may have {} terms", grouped(most_terms)));
-  Expression total{"0"};
-  for (long i = first; i <= last; ++i) {
-    sum_index_ = i;
-    Expression term = expression(formula.operands[2]);
-    total = i == first ? std::move(term) : infix(std::move(total), "+", std::move(term));
-  }
-  sum_index_.reset();
-  return total;
-}
-
-Expression Translator::shift(const Formula& formula) {
-  const Formula& base = formula.operands[0];
-  const Definition* from = base.kind == Formula::Kind::name ? model_.find(base.word) : nullptr;
-  if (from == nullptr || from->kind == Kind::function)
-    statement_->fail("shift must start from a variable or a parameter");
-  const auto& row = from->kind == Kind::variable || from->kind == Kind::fixed ? states_ : parameters_;
-  const long at = std::find(row.begin(), row.end(), from) - row.begin();
-  spend(static_cast<std::size_t>(at) / 256);
-  const long to = at + whole_number(formula.operands[1], "the distance of a shift");
-  if (to < 0 || to >= std::ssize(row))
-    statement_->fail(fmt::format("shift({}, {}) reaches past the model's names", base.word, to - at));
-  const std::string word = lower_case(row[to]->name);
-  const auto bound = bindings_->find(word);
-  if (bound != bindings_->end() && bound->second.expression.text == word)
-    statement_->fail(fmt::format("shift reaches {}, which an argument hides; rename the argument", word));
-  return name(word);
 }
 
 }  // namespace dynscan::xpp

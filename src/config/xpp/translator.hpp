@@ -1,22 +1,17 @@
 // XPPAUT's formulas as a config's expressions, with the same operations in the same order.
 #pragma once
 
+#include "config/xpp/expression.hpp"
 #include "config/xpp/model.hpp"
 
 namespace dynscan::xpp {
 
-struct Expression {
-  // How tightly its outermost operator binds in a config.
-  enum class Level { either, both, negation, comparison, sum, product, sign, power, atom };
-
-  std::string text;
-  Level level = Level::atom;
-};
-
 // What a formula names directly.
 struct Uses {
   std::set<const Definition*> definitions;
+  bool time = false;
   bool random = false;
+  Obstacle obstacle;  // the first function in it that a config lacks
 };
 
 struct Translation {
@@ -24,20 +19,25 @@ struct Translation {
   Uses uses;
 };
 
-// What names stand for in place of their definitions, by lower-case name.
+// What names stand for in place of their definitions, by key.
 using Bindings = std::map<std::string, Translation>;
+
+// What becomes of the fixed quantities that depend on a bound name.
+enum class Fixed { kept, recomputed };
 
 class Translator {
  public:
-  // `time` is what t stands for.
+  // Translates all definitions, and throws their errors. `time` is what t stands for.
   Translator(const Model& model, Expression time, Report& report);
 
-  Translation translate(const Formula& formula, const Statement& statement, const Bindings& bindings = {});
-  // Adds what the functions and derived parameters among `uses` use in turn. Those must be translated.
-  Uses closure(Uses uses, const Statement& statement);
+  // Functions and derived parameters that read a bound name are written out, so that they see its value.
+  Translation translate(const Formula& formula, const Statement& statement, const Bindings& bindings = {},
+                        Fixed fixed = Fixed::kept);
+  // Adds what the functions, derived parameters and recomputed fixed quantities among `uses` use in turn.
+  Uses closure(Uses uses, const Statement& statement, Fixed fixed = Fixed::kept);
 
-  // Translates a definition, and remembers it.
-  void define(const Definition& definition);
+  // Of a parameter that is a simple constant.
+  std::optional<double> value(const Definition* definition) const;
   const Translation& of(const Definition& definition) const { return defined_.at(&definition); }
   // How its name, with a function's arguments, is written in a config.
   std::string head_of(const Definition& definition) const;
@@ -45,6 +45,12 @@ class Translator {
   const std::map<std::string, std::string>& helpers() const { return helpers_; }
 
  private:
+  Translation translated(const Formula& formula, const Statement& statement, const Bindings& bindings,
+                         Fixed fixed, Bindings arguments);
+  Bindings arguments_of(const Definition& function, const std::vector<Translation>& values) const;
+  void define(const Definition& definition, const Bindings& bindings);
+  bool must_write_out(const Definition& definition);
+  Expression written_out(const Definition& definition, const std::vector<Translation>& values);
   Expression expression(const Formula& formula);
   Expression name(const std::string& word);
   Expression operation(const Formula& formula);
@@ -52,7 +58,8 @@ class Translator {
   Expression sum(const Formula& formula);
   Expression shift(const Formula& formula);
   std::optional<double> constant(const Formula& formula, Names& parameters);
-  long whole_number(const Formula& formula, const std::string& what);
+  // Nothing, and an obstacle, unless it is a constant.
+  std::optional<long> whole_number(const Formula& formula, const std::string& what);
   std::string argument_name(const std::string& lower_name) const;
   void spend(std::size_t work);
 
@@ -69,11 +76,11 @@ class Translator {
   // Of the formula in hand.
   const Statement* statement_ = nullptr;
   const Bindings* bindings_ = nullptr;
+  Bindings arguments_;  // of the function whose body this is
+  Fixed fixed_ = Fixed::kept;
+  int depth_ = 0;
   Uses uses_;
   std::optional<long> sum_index_;
 };
-
-// Whether XPPAUT has this lower-case name built in.
-bool is_reserved(const std::string& name);
 
 }  // namespace dynscan::xpp

@@ -27,10 +27,12 @@ class RunWriter : Job {
     draft.add(0, "orbit:");
     const double samples = options.discrete() ? write_steps() : write_times();
     if (options.find("bound") != nullptr) add_number(1, "bound", options.number("bound", 0), "bound");
-    if (options.find("poimap") != nullptr) {
+    if (has_section()) {
       write_section();
     } else {
-      leave_out({"poivar", "poipln", "poisgn"}, "there is no poimap");
+      leave_out(
+          {"poimap", "poivar", "poipln", "poisgn"},
+          options.discrete() ? "a map has no section" : "a section needs poimap=section, maxmin or period");
     }
     if (options.folds().empty()) leave_out({"tor_per"}, "there is no fold");
     draft.add(0, "analysis:");
@@ -41,6 +43,11 @@ class RunWriter : Job {
   }
 
  private:
+  bool has_section() const {
+    const char kind = options.letter("poimap", 'n');
+    return !options.discrete() && (kind == 's' || kind == 'm' || kind == 'p');
+  }
+
   void add_number(int depth, const std::string& key, double value, const std::string& option) {
     draft.add_entry(depth, key, fmt::format("{}", value), options.statement(option));
   }
@@ -57,6 +64,17 @@ class RunWriter : Job {
     if (definition == nullptr || (definition->kind != Kind::variable && definition->kind != Kind::parameter))
       option.statement->fail(fmt::format("{}={} names no variable or parameter", option.name, option.value));
     return *definition;
+  }
+
+  const Definition& column_named_by(const Option& option) const {
+    for (const Definition& each : model.definitions) {
+      if (each.kind != Kind::variable && each.kind != Kind::aux) continue;
+      if (lower_case(each.name) != lower_case(option.value) && each.key != lower_case(option.value)) continue;
+      if (left_out.contains(&each))
+        option.statement->fail("the section needs " + each.name + ", which is left out");
+      return each;
+    }
+    option.statement->fail(fmt::format("{}={} names no variable or aux quantity", option.name, option.value));
   }
 
   void write_range() {
@@ -113,7 +131,7 @@ class RunWriter : Job {
     if (options.number("t0", 0) != 0) add_number(1, "start", options.number("t0", 0), "t0");
     write_method(std::abs(dt));
     const double every = options.number("nout", 1);
-    if (options.find("poimap") != nullptr) {
+    if (has_section()) {
       leave_out({"nout"}, "analyses see the section's points");
       return states_kept;
     }
@@ -136,9 +154,8 @@ class RunWriter : Job {
                                : stiff && variables <= largest_implicit_state ? "rosenbrock"
                                                                               : "tsit5";
     if (const Option* given = options.find("meth"); letter != 'r') {
-      if (!adaptive && !among("emavy"))
-        given->statement->fail(fmt::format("unknown method '{}'", given->value));
-      report.warn(*given->statement, fmt::format("the method {} becomes {}", given->value, method));
+      const char* const known = adaptive || among("emavy") ? "" : "unknown ";
+      report.warn(*given->statement, fmt::format("the {}method {} becomes {}", known, given->value, method));
     }
     draft.add_entry(1, "method", method, options.statement("meth"));
     if (!adaptive) {
@@ -154,11 +171,11 @@ class RunWriter : Job {
   void write_section() {
     const Statement& statement = *options.statement("poimap");
     const char kind = options.letter("poimap", 's');
-    if (options.discrete()) statement.fail("a map cannot have a Poincaré section");
-    if (kind != 's' && kind != 'm' && kind != 'p') statement.fail("poimap must be section, maxmin or period");
     if (kind == 'p') report.warn(statement, "poimap=period becomes a section; its times are in last_times");
-    const Option* variable = options.find("poivar");
-    if (variable == nullptr) statement.fail("poimap needs poivar, the variable of the section");
+    const auto first = std::find_if(model.definitions.begin(), model.definitions.end(),
+                                    [](const Definition& each) { return each.kind == Kind::variable; });
+    const Option by_default{"poivar", first->key, &statement};
+    const Option* variable = options.find("poivar") != nullptr ? options.find("poivar") : &by_default;
     const double sign = options.number("poisgn", 1);
     const double level = options.number("poipln", 0);
     const auto add = [&](const std::string& key, const std::string& value) {
@@ -170,14 +187,15 @@ class RunWriter : Job {
         report.warn(statement, "the section's times count from t0, where XPPAUT counts from 0");
       return add("every", fmt::format("{}", level));
     }
-    const Definition& target = named_by(*variable);
+    const Definition& target = column_named_by(*variable);
+    const bool aux = target.kind == Kind::aux;
+    if (kind == 'm' && aux)
+      variable->statement->fail("poimap=maxmin is supported for variables, not for aux");
     if (kind == 'm' && sign > 0) return add("maxima", target.name);
-    if (kind == 'm') {
-      add("zero", translator.of(target).expression.text);
-    } else {
-      add("zero", level == 0 ? target.name
-                             : fmt::format("{} {} {}", target.name, level < 0 ? '+' : '-', std::abs(level)));
-    }
+    const Expression term = aux || kind == 'm' ? translator.of(target).expression : Expression{target.name};
+    add("zero", level == 0 || kind == 'm'
+                    ? term.text
+                    : infix(term, level < 0 ? "+" : "-", {fmt::format("{}", std::abs(level))}).text);
     add("direction", sign == 0 ? "both" : sign > 0 || kind == 'm' ? "up" : "down");
   }
 };
