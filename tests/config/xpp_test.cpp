@@ -18,25 +18,113 @@ std::string converted(const std::string& model) {
 
 class Xppaut : public ProgramTest {
  protected:
-  Values final_state(const std::string& model, std::size_t size) {
-    const Outcome outcome = dynscan({{"convert", source_path("tests/data/" + model).string()}});
+  // The variables and then the aux quantities.
+  Values final_state(const Path& model) {
+    const Outcome outcome = dynscan({{"convert", model.string()}});
     EXPECT_EQ(outcome.code, 0) << outcome.err;
-    const Values states = scan(outcome.out, {"--set", "analysis.statistics=null"})["last_states"];
-    return {states.end() - static_cast<std::ptrdiff_t>(std::min(size, states.size())), states.end()};
+    warnings = outcome.err;
+    return scan(outcome.out, {"--set", "analysis={last_states: {count: 1}}"})["last_states"];
   }
+  Values final_state_of_file(const std::string& name) {
+    return final_state(source_path("tests/data/" + name));
+  }
+  Values final_state_of(const std::string& text) {
+    write("m.ode", text);
+    return final_state("m.ode");
+  }
+
+  std::string warnings;
 };
 
 // The expected values here and below are the last row of `xppaut MODEL -silent`, version 6.11b, which prints
 // in single precision.
 TEST_F(Xppaut, FormulasMeanWhatTheyDoThere) {
   const Values expected{64, -4, 1, 0, 6, 4, 2, -388, -1, 5, 90, -0.2809453, 0, 5, -10, 11, 54};
-  EXPECT_TRUE(agree(final_state("operators.ode", expected.size()), expected, 1e-7));
+  EXPECT_TRUE(agree(final_state_of_file("operators.ode"), expected, 1e-7));
 }
 
 TEST_F(Xppaut, AFlowWithResetsFollowsTheSameOrbit) {
   // XPPAUT does not print the fifth, a parameter that each of four resets raises by 0.1.
   const Values expected{-0.46203181, 0.91837406, 0.8812542, 1.1189344, 0.4, 1.3082151, 0.1067367};
-  EXPECT_TRUE(agree(final_state("neurons.ode", expected.size()), expected, 1e-7));
+  EXPECT_TRUE(agree(final_state_of_file("neurons.ode"), expected, 1e-7));
+}
+
+TEST_F(Xppaut, ReadsModelsAsPeopleWriteThem) {
+  EXPECT_TRUE(
+      agree(final_state_of_file("habits.ode"), {2, 4, 6, 0.20818397, 14, 0.43060535, 1.3102539}, 1e-7));
+  for (const char* warning :
+       {":4: 4ms is read as 4", ":7: 2;r=7 is read as 2", ":9: as in XPPAUT, this line is part of a comment",
+        ":10: 'revised' is no command", ":17: a divisor is 0 at the start", ":19: w is left out",
+        ":20: shape is left out",
+        ":21: change is left out, which does not change the orbit: the function delay",
+        ":22: noisy is left out", ":23: rate is left out", ":26: this global acts twice",
+        ":28: the model ends here"})
+    EXPECT_TRUE(contains(warnings, warning));
+}
+
+TEST_F(Xppaut, ReadsTheOldStyle) {
+  EXPECT_TRUE(agree(final_state_of_file("old_style.ode"), {-0.80427074, 0.027853489, 0.64723933}, 1e-7));
+  EXPECT_EQ(warnings, "");
+  EXPECT_TRUE(contains(converted("2\nv x=1,y=2\no y\nd"),
+                       "m.ode:1:1: a number here begins a model in the old style"));
+}
+
+// The neurons rise in straight lines, which gives these fractions. XPPAUT agrees within a step.
+TEST_F(Xppaut, AResetFiresTheGlobalsThatItThrowsTheStateAcross) {
+  EXPECT_TRUE(agree(final_state_of_file("avalanche.ode"), {0.7, 4.9 / 9, 3.5 / 9, 4, 4, 4}, 1e-9));
+  // A flag that rests on its global's zero, and a parameter that follows one which the first reset has set.
+  EXPECT_TRUE(agree(final_state_of("x'=1\ns'=0\nc'=0\npar g=1\n!h=2*g\nglobal 1 x-1 {x=0;s=1;g=3}\n"
+                                   "global 1 s {s=0;c=c+h}\n@ total=2.5,dt=.0007"),
+                    {0.5, 0, 12, 3}, 1e-9));
+  EXPECT_TRUE(
+      contains(converted("v[1..30]'=1\nsum_v=sum(0,29)of(shift(v1,i'))\nglobal 1 sum_v-[1..30] {v[j]=0}"),
+               "Line 3: if this reset throws the state across another global's zero"));
+}
+
+// The values are XPPAUT's for the same equations, solved for the accelerations by hand.
+TEST_F(Xppaut, SolvesLinearAlgebraicConditions) {
+  EXPECT_TRUE(
+      agree(final_state_of_file("cart.ode"), {0.387757, 0.011820051, -0.99509257, -0.094081305}, 1e-7));
+  // The solution is (1, 2, 3), and the first pivot is 0.
+  EXPECT_TRUE(agree(final_state_of("0=b+c-5\n0=2*a-c+1\n0=-(a+b*3)+c/3+6\nsolv a\nsolv b\nsolv c\n"
+                                   "x'=a\ny'=b\nz'=c\n@ total=1"),
+                    {1, 2, 3}, 1e-12));
+}
+
+TEST_F(Xppaut, AMapTakesFromTheStepBeforeWhatItUsesAboveItsDefinition) {
+  Values state = final_state_of_file("lagging_map.ode");
+  state.resize(2);
+  EXPECT_TRUE(agree(state, {20.476562, 34.015625}, 1e-7));
+  // Output of an aux quantity makes XPPAUT evaluate b in time.
+  EXPECT_EQ(final_state_of("a=b\nb=x+1\nx(t+1)=a+x\naux aa=a\n@ total=4").at(0), 15);
+}
+
+TEST_F(Xppaut, AFlowWarnsOfTheOrderOnlyWhereTheOrbitDependsOnIt) {
+  const std::string warning = "this uses a quantity that line 3 defines later";
+  EXPECT_TRUE(contains(converted("par a=1\nu=v\nv=x\nx'=-u"), "Line 2: " + warning));
+  EXPECT_TRUE(contains(converted("f(z)=z*v\nu=f(2)\nv=t\nx'=-u"), "Line 2: " + warning));
+  for (const char* harmless : {"par a=1\nu=v\nv=2*a\nx'=-u", "par a=1\nu=v\nv=x\nx'=-v\naux shown=u"}) {
+    EXPECT_TRUE(contains(converted(harmless), "# Converted from"));
+    EXPECT_FALSE(contains(converted(harmless), warning));
+  }
+}
+
+TEST_F(Xppaut, StartsFromValuesThatUseOtherVariables) {
+  // XPPAUT does not print the first, a derived parameter, which is half of x at the start.
+  EXPECT_TRUE(agree(final_state_of("par a=2\n!half=x/2\nx'=half\ny[1..2]'=0\nz'=0\ninit x=3\n"
+                                   "y[1..2](0)=a*x+[j]\nglobal 0 t {z=y2+x;x=erf(0.5)+lgamma(4)}\n@ total=1"),
+                    {1.1561297, 3.468389, 7, 8, 10.31226}, 1e-7));
+}
+
+TEST_F(Xppaut, ReadsIncludedFiles) {
+  std::filesystem::create_directory(path("models"));
+  write("models/rates.inc", "par a=3\nbdry x\n#done\npar a=4\n");
+  write("models/m.ode", "x'=a\n#include rates.inc\n#include absent.inc\ninit x=1\n@ total=1\ndone\n");
+  EXPECT_TRUE(agree(final_state("models/m.ode"), {4}, 1e-12));
+  EXPECT_TRUE(contains(warnings, "models/rates.inc:2: this boundary condition is left out"));
+  EXPECT_TRUE(contains(warnings, "models/m.ode:3: there is no file models/absent.inc"));
+  write("models/rates.inc", "#include rates.inc\n");
+  EXPECT_TRUE(contains(dynscan({{"convert", "models/m.ode"}}).err, "does a file include itself?"));
 }
 
 TEST_F(Xppaut, WritesReadableYamlAndReplacesNothingUnasked) {
@@ -97,7 +185,24 @@ TEST_F(Xppaut, CarriesOverOptionsAndSaysWhatDiffers) {
             "a: {from: 0, to: 2, points: 5, carry: true}"},
            {"x(0)=2*a", "Line 3: the formula 2*a is kept, although XPPAUT reads only the number"},
            {"x(0)=ran(a)+normal(1,2)", "x: a*uniform() + (1 + 2*normal())"},
-           {"u=v\nv=x", "Line 3: this uses a quantity that line 4 defines later"},
+           {"x(0)=3 # mV", "Line 3: x starts at 3, although XPPAUT cannot read this line and starts it at 0"},
+           {"variables x=-47", "state:\n    x: -47\n"},
+           {"@ total=2;", "time: 2\n"},
+           {"@total=2", "Line 3: the first option is used, although XPPAUT skips it"},
+           {"option m.opt", "Line 3: this file of options is not read"},
+           {"aux e=x^2\n@ poimap=section, poivar=e, poipln=1", "section:\n  zero: x^2 - 1\n"},
+           {"@ poimap=section", "section:\n  zero: x\n"},
+           {"global 0 t {a=a/4}", "a: 1/4/4\n"},
+           {"global 0 t {a=5}\ny(t+1)=a", "parameters:\n    a: 5\n"},
+           {"global 1 x {x=0;arret=1}", "Line 3: arret is left out"},
+           {"y'=0\nf(u)=u+x\nglobal 1 x {x=1;y=f(2)}", "x: 1\n        y: 2 + 1\n"},
+           {"y'=x/(1-exp(-x))", "y: x/(1 - exp(-x))\n"},
+           {"%[1..2]\ny[j]'=[j]\n% the end\n% a comment", "y1: 1\n    y2: 2\n"},
+           {"[Hodgkin and Huxley] is the source", "Line 3: '[hodgkin' is no command"},
+           {"markov z 2\n{0} {1}\n{1} {0}\ninit z=1",
+            "Line 3: z is left out, which does not change the orbit"},
+           {"aux r=ran(1)\naux memory=int{exp(-t)#x}", "Line 4: memory is left out"},
+           {"f(u)=u*f(u-1)", "Line 3: f is left out, which does not change the orbit: cyclic definition"},
            {"u=sum(0,a)of(i')", "Line 3: the end of a sum is written out for the present value of a"},
            {"u=x<-1&not(x>2)", "u: x < -1 and not (x > 2)"},
            {"u=\u22121\t+ x", "u: -1 + x"},
@@ -118,24 +223,31 @@ TEST_F(Xppaut, NamesTheLineOfAllThatItCannotConvert) {
   for (int i = 0; i < 60; ++i) doubling += "x=x+x;";
   for (const auto& [lines, message] : std::vector<std::pair<std::string, std::string>>{
            {"y'=delay(x,1)", "3:1: the function delay is not supported"},
-           {"table f f.tab\nwiener w", "4:1: noise (wiener)"},
-           {"markov z 2\n{0} {1}\n{1} {0}", "3:1: Markov variables"},
+           {"table f f.tab\nwiener w\ny'=f(w)", "4:1: noise (wiener)"},
+           {"markov z 2\n{0} {1}\n{1} {0}\ny'=z", "3:1: Markov variables"},
            {"y(t)=int{exp(-t)#x}", "3:1: Volterra integrals"},
            {"0=x+1", "3:1: algebraic conditions"},
-           {"#include more.ode", "3:1: #include is not supported"},
+           {"0=u^3-x\nsolv u\ny'=u", "3:1: algebraic conditions are supported only if they are linear"},
+           {"0=x\nsolv u\ny'=u", "3:1: these algebraic conditions do not determine"},
+           {"u=delay(x,1)\nglobal 1 u {x=0}", "3:1: the function delay is not supported"},
+           {"table k k.tab\ny'=shift(x,k(1))", "3:1: tables are not supported"},
+           {"special k=conv(even,9,1,w,x)\ny'=k(0)", "3:1: the special array conv needs a table"},
+           {"u=0\nexport {x} {u}\ny'=u", "4:1: code in a library"},
+           {"u=u+1\ny'=u", "3:1: cyclic definition: u uses itself"},
+           {"u=v\nv=x\ny'=u\naux e=x\n@ meth=d,nout=2",
+            "3:1: this uses a quantity that line 4 defines later, so"},
+           {"y'=x % 2", "3:1: unexpected '%'"},
            {"y'=2x", "3:1: unexpected 'x'; write out every operator"},
            {"y'=1+\\\n2\nz'=yy", "5:1: unknown name 'yy'; did you mean 'y'?"},
            {"par b=1,5", "3:1: expected a name, not '5'"},
            {"par A=2", "3:1: 'A' is declared on line 1 already"},
            {"init y=2", "3:1: 'y' is not a variable"},
            {"aux e=x\ny'=e", "4:1: formulas cannot use the aux quantity 'e'"},
-           {"f(u)=f(u)", "3:1: dynscan cannot run this: cyclic definition"},
+           {"f(u)=f(u)\ny'=f(1)", "3:1: cyclic definition: f uses itself"},
            {"y'=ran(1)", "3:1: dynscan cannot run this"},
            {"@ dt=0", "3:1: dynscan cannot run this"},
            {"global 0 x-1 {x=0}", "3:1: a global with sign 0"},
            {"global 1 x {x=0}\n@ meth=d", "3:1: a map cannot have a global"},
-           {"y'=0\nf(u)=u+x\nglobal 1 x {x=1;y=f(1)}",
-            "5:1: the function f reads x, which this global has just set"},
            {"y[1..n]'=0", "3:1: the ends of an array's range must be whole numbers"},
            {"%[1..2]\ny[j]'=0", "3:1: this block has no end"},
            {"y'=shift(x,x)", "3:1: the distance of a shift must be a constant"},

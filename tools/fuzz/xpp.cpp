@@ -3,6 +3,8 @@
 #include "fuzz.hpp"
 
 void dynscan::fuzz(const std::shared_ptr<const Source>& source) {
+  // It would read this machine's files.
+  if (source->text.find("#include") != std::string::npos) return;
   // The converter has written something wrong if the config's syntax is what fails.
   try {
     xpp::convert(source);

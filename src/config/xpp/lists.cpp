@@ -68,13 +68,17 @@ std::vector<Item> assignments_in(std::string_view text) {
   return items;
 }
 
+std::string_view without_suffix(std::string_view value) {
+  const std::size_t size = number_length(value);
+  const bool goes_on = trim(value.substr(size)).find_first_of("+-*/^<>=!&|,") == 0;
+  return size == 0 || goes_on ? value : value.substr(0, size);
+}
+
 Formula read_value(std::string_view text, const Statement& statement, Report& report) {
   text = text.empty() ? "0" : trim(text);
-  // What follows the number is no operator in 5mV, 1d-3 or 1;b=2.
-  const std::size_t size = number_length(text);
-  if (size > 0 && size < text.size() && trim(text.substr(size)).find_first_of("+-*/^<>=!&|,") != 0) {
-    report.warn(statement, fmt::format("{} is read as {}, as in XPPAUT", text, text.substr(0, size)));
-    text = text.substr(0, size);
+  if (const std::string_view number = without_suffix(text); number != text) {
+    report.warn(statement, fmt::format("{} is read as {}, as in XPPAUT", text, number));
+    text = number;
   }
   Formula formula = parse_formula(text, statement);
   if (!formula.is_plain_number()) {

@@ -13,6 +13,9 @@ struct Item {
 // Words that no formula could use as names are left out, with a warning.
 std::vector<Item> items_of(std::string_view list, const Statement& statement, Report& report);
 
+// The number that a value begins with, if what follows is no operator, as in 5mV or 1;b=2. Else all of it.
+std::string_view without_suffix(std::string_view value);
+
 // The words of the form name=number in any text.
 std::vector<Item> assignments_in(std::string_view text);
 

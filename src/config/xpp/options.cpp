@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "config/xpp/lists.hpp"
+
 namespace dynscan::xpp {
 namespace {
 
@@ -23,15 +25,10 @@ std::string matched_name(const std::string& written) {
   return "";
 }
 
-double number_of(const Option& option, Report* report = nullptr) {
-  const Formula formula = parse_formula(option.value, *option.statement);
-  const auto value = value_of(formula, [](const std::string&) { return std::nullopt; });
+double number_of(const Option& option, Report& report) {
+  const auto value = value_of(read_value(option.value, *option.statement, report),
+                              [](const std::string&) { return std::nullopt; });
   if (!value) option.statement->fail(fmt::format("the option {} needs a number", option.name));
-  if (report != nullptr && !formula.is_plain_number()) {
-    report->warn(*option.statement, fmt::format("{}={} is evaluated, although XPPAUT reads only the number "
-                                                "that it begins with, or else 0",
-                                                option.name, option.value));
-  }
   return *value;
 }
 
@@ -50,7 +47,7 @@ Options::Options(const Model& model, Report& report) : model_(model) {
       continue;
     }
     report.attempt(*option.statement, [&] {
-      if (!index_of(worded, name)) number_of(option, &report);
+      if (!index_of(worded, name)) numbers_[name] = number_of(option, report);
       given_[name] = &option;
       if (name == "fold") folds_.push_back(&option);
     });
@@ -65,8 +62,7 @@ const Option* Options::find(const std::string& name) const {
 }
 
 double Options::number(const std::string& name, double otherwise) const {
-  const Option* option = find(name);
-  return option != nullptr ? number_of(*option) : otherwise;
+  return numbers_.contains(name) ? numbers_.at(name) : otherwise;
 }
 
 char Options::letter(const std::string& name, char otherwise) const {

@@ -25,6 +25,7 @@ class Options {
  private:
   const Model& model_;
   std::map<std::string, const Option*> given_;
+  std::map<std::string, double> numbers_;
   std::vector<const Option*> folds_;
 };
 

@@ -158,11 +158,14 @@ class Reader {
       model_.options.push_back({lower_case(name), text, statement_});
   }
 
-  // XPPAUT evaluates x[1..3](0), but takes x(0) as a value.
+  // XPPAUT evaluates x[1..3](0), but takes x(0) as a value. It starts from 0 if it meets anything strange in
+  // either, unless the value is a negative number.
   void read_initial_value(const std::string& name, std::string_view body) {
-    const std::string_view text = trim(body.substr(0, body.find_last_not_of("; ") + 1));
-    if (body.ends_with(';') && (statement_->ranged || !text.starts_with('-')))
-      warn("this initial value is used, although XPPAUT skips it because of the ';'");
+    const std::string_view text = without_suffix(trim(body.substr(0, body.find_last_not_of("; ") + 1)));
+    const bool strange = text != trim(body) || text.starts_with('+') || !statement_->remark.empty();
+    if (strange && (statement_->ranged || !text.starts_with('-')))
+      warn(fmt::format("{} starts at {}, although XPPAUT cannot read this line and starts it at 0", name,
+                       text));
     if (!statement_->ranged) return set_initial(name, value(text));
     model_.array_values[lower_case(name)] = {lower_case(name), formula(text), statement_};
   }
@@ -223,6 +226,11 @@ class Reader {
   }
 
   void read_global(std::string_view text) {
+    if (const std::size_t close = text.rfind('}');
+        close != npos && close + 1 < text.size() && text.rfind('{') < close) {
+      warn("what follows the last '}' is left out, as in XPPAUT");
+      text = text.substr(0, close + 1);
+    }
     const std::size_t sign_end = text.find_first_of(" {");
     const auto sign = index_of({"-1", "0", "1", "+1"}, text.substr(0, sign_end));
     const std::size_t open = text.rfind('{');

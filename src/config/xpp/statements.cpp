@@ -106,9 +106,9 @@ class LineReader {
     std::string& text = statement.text;
     if (const std::size_t integral = find_integral(text); integral != npos)
       text = text.substr(0, integral).append(integral_mark);
-    // In a table, % marks a formula.
-    if (const std::size_t remark = text.find_first_of(command_of(text).starts_with('t') ? "#" : "#%", 1);
-        remark != npos) {
+    // In a formula, % is more likely meant as an operator, and in a table it marks one.
+    const bool is_list = text.starts_with('@') || command_of(text).find_first_of("pni") == 0;
+    if (const std::size_t remark = text.find_first_of(is_list ? "#%" : "#", 1); remark != npos) {
       comments_.push_back(statement.remark = text.substr(remark + 1));
       if (text.starts_with('@') && comments_.back().find('=') != npos) {
         report_.warn(statement, fmt::format("the options after '{}' are left out, although XPPAUT reads them",
