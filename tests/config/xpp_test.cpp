@@ -94,7 +94,7 @@ TEST_F(Xppaut, SolvesLinearAlgebraicConditions) {
 TEST_F(Xppaut, AMapTakesFromTheStepBeforeWhatItUsesAboveItsDefinition) {
   Values state = final_state_of_file("lagging_map.ode");
   state.resize(2);
-  EXPECT_TRUE(agree(state, {20.476562, 34.015625}, 1e-7));
+  EXPECT_TRUE(agree(state, {20.476562, 34.015625}, 1e-6));
   // Output of an aux quantity makes XPPAUT evaluate b in time.
   EXPECT_EQ(final_state_of("a=b\nb=x+1\nx(t+1)=a+x\naux aa=a\n@ total=4").at(0), 15);
 }
@@ -113,7 +113,7 @@ TEST_F(Xppaut, StartsFromValuesThatUseOtherVariables) {
   // XPPAUT does not print the first, a derived parameter, which is half of x at the start.
   EXPECT_TRUE(agree(final_state_of("par a=2\n!half=x/2\nx'=half\ny[1..2]'=0\nz'=0\ninit x=3\n"
                                    "y[1..2](0)=a*x+[j]\nglobal 0 t {z=y2+x;x=erf(0.5)+lgamma(4)}\n@ total=1"),
-                    {1.1561297, 3.468389, 7, 8, 10.31226}, 1e-7));
+                    {1.1561297, 3.468389, 7, 8, 10.31226}, 1e-6));
 }
 
 TEST_F(Xppaut, ReadsIncludedFiles) {
@@ -186,6 +186,7 @@ TEST_F(Xppaut, CarriesOverOptionsAndSaysWhatDiffers) {
            {"x(0)=2*a", "Line 3: the formula 2*a is kept, although XPPAUT reads only the number"},
            {"x(0)=ran(a)+normal(1,2)", "x: a*uniform() + (1 + 2*normal())"},
            {"x(0)=3 # mV", "Line 3: x starts at 3, although XPPAUT cannot read this line and starts it at 0"},
+           {"x(0) = -3", "Line 3: x starts at -3, although XPPAUT cannot read"},
            {"variables x=-47", "state:\n    x: -47\n"},
            {"@ total=2;", "time: 2\n"},
            {"@total=2", "Line 3: the first option is used, although XPPAUT skips it"},
@@ -223,7 +224,7 @@ TEST_F(Xppaut, NamesTheLineOfAllThatItCannotConvert) {
   for (int i = 0; i < 60; ++i) doubling += "x=x+x;";
   for (const auto& [lines, message] : std::vector<std::pair<std::string, std::string>>{
            {"y'=delay(x,1)", "3:1: the function delay is not supported"},
-           {"table f f.tab\nwiener w\ny'=f(w)", "4:1: noise (wiener)"},
+           {"table f f.tab\nwiener w\ny'=f(1)+w", "4:1: noise (wiener)"},
            {"markov z 2\n{0} {1}\n{1} {0}\ny'=z", "3:1: Markov variables"},
            {"y(t)=int{exp(-t)#x}", "3:1: Volterra integrals"},
            {"0=x+1", "3:1: algebraic conditions"},

@@ -159,11 +159,13 @@ class Reader {
   }
 
   // XPPAUT evaluates x[1..3](0), but takes x(0) as a value. It starts from 0 if it meets anything strange in
-  // either, unless the value is a negative number.
+  // either. A negative value is read by other rules: anything may follow it, but no space may stand before
+  // it.
   void read_initial_value(const std::string& name, std::string_view body) {
     const std::string_view text = without_suffix(trim(body.substr(0, body.find_last_not_of("; ") + 1)));
     const bool strange = text != trim(body) || text.starts_with('+') || !statement_->remark.empty();
-    if (strange && (statement_->ranged || !text.starts_with('-')))
+    if (text.starts_with('-') && !statement_->ranged ? body.starts_with(' ') || text.starts_with("- ")
+                                                     : strange)
       warn(fmt::format("{} starts at {}, although XPPAUT cannot read this line and starts it at 0", name,
                        text));
     if (!statement_->ranged) return set_initial(name, value(text));
