@@ -15,7 +15,7 @@ namespace {
 
 using Kind = Definition::Kind;
 
-// For all avalanches together. Each of n globals that all affect each other takes about n^3.
+// For all avalanches together. With n globals that all set each other's variables, there are about n^4.
 constexpr std::size_t most_terms = 5000;
 // A config's own limit.
 constexpr std::size_t most_events = 128;
