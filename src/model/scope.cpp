@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "model/stable/stabiliser.hpp"
+
 namespace dynscan {
 namespace {
 
@@ -12,6 +14,13 @@ constexpr int deepest_expansion = 4000;
 constexpr long most_work = 1'000'000;
 
 }  // namespace
+
+Scope::Scope(Graph& graph) : graph_(graph), stabiliser_(std::make_unique<Stabiliser>(graph)) {}
+Scope::~Scope() = default;
+
+Node Scope::parameter(const std::string& name) {
+  return stabiliser_->stabilised(value_of(symbols_.at(name)));
+}
 
 std::string Scope::Symbol::what() const {
   return (kind == Kind::parameter ? "the value of " : "the definition of ") + name.value;
@@ -83,7 +92,14 @@ void Scope::forget_terms() {
 }
 
 Node Scope::read(const Text& text, const std::string& what) {
-  return lower(parse_expression(text, what), Frame{text, what, {}});
+  const Syntax tree = parse_expression(text, what);
+  const Frame frame{text, what, {}};
+  const Node node = lower(tree, frame);
+  try {
+    return stabiliser_->stabilised(extension_ ? extension_->finish(node) : node);
+  } catch (const Extension::Refusal& refusal) {
+    frame.fail(tree, refusal.problem, refusal.advice);
+  }
 }
 
 void Scope::require_fixed(Node node, const Text& text, const std::string& what) const {
@@ -97,7 +113,7 @@ void Scope::require_fixed(Node node, const Text& text, const std::string& what) 
 Node Scope::fixed(const Text& text, const std::string& what) {
   const Node node = graph_.as_real(lower(parse_expression(text, what), Frame{text, what, {}, true}));
   require_fixed(node, text, what);
-  return node;
+  return stabiliser_->stabilised(node);
 }
 
 Node Scope::expand(const Symbol& symbol, const Nodes& operands, bool draws_once) {
@@ -235,6 +251,7 @@ Node Scope::lower_call(const Syntax& tree, const Frame& frame, const Nodes& oper
 }
 
 Node Scope::lower_operation(const std::string& word, const Nodes& operands) {
+  if (const auto node = extension_ ? extension_->operation(word, operands) : std::nullopt) return *node;
   Graph& g = graph_;
   if (word == "not") return g.invert(g.as_condition(operands[0]));
   if (word == "negate") return g.negate(g.as_real(operands[0]));

@@ -1,17 +1,10 @@
 // The record of what a scan has done.
 #pragma once
 
-#include <array>
-
-#include "kernels/launch.hpp"
 #include "scan/scan.hpp"
+#include "store/tally.hpp"
 
 namespace dynscan {
-
-struct Tally {
-  std::array<u64, dyn::status_kinds> status{};  // finished points
-  std::array<u64, dyn::doubt_kinds> doubts{};   // points or bundles
-};
 
 // A file in the restart folder; none if the id is 0.
 struct RestartFile {
@@ -22,6 +15,12 @@ struct RestartFile {
   bool operator==(const RestartFile&) const = default;
 };
 
+// Raise it with any change that gives a stored scan other bits, such as another order of a sum or another
+// formula for a derivative. A run that takes up the work of another revision then warns.
+constexpr u64 arithmetic_revision = 2;
+// That of outputs which name none.
+constexpr u64 first_revision = 1;
+
 // One or more runs in a row that computed in the same way.
 struct Provenance {
   std::string version;
@@ -30,6 +29,7 @@ struct Provenance {
   std::string device;
   std::string started;
   u64 runs = 1;
+  u64 revision = arithmetic_revision;
 };
 
 struct Record {
@@ -58,8 +58,6 @@ struct Record {
   u64 points_done(const Layout& layout) const;
   std::vector<RestartFile> files() const;
 };
-
-void add_tally(const Tally& from, Tally& into);
 
 // JSON, with ranges in points.
 std::string encode_record(const Record& record, const Layout& layout);
