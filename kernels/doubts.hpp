@@ -17,6 +17,7 @@ enum Doubt : u8 {
   doubt_large_offset,
   doubt_many_attractors,
   doubt_unclear_bands,
+  doubt_lost_population,
   doubt_kinds
 };
 

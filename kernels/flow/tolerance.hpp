@@ -52,6 +52,31 @@ struct Tolerance {
       peak[i] = select(abs(x[i]) > abs(peak[i]), abs(x[i]), peak[i]);
   }
 
+  // The lanes in which a population ought to grow from a size at which it has no correct digits. `heading` is
+  // -1 if time runs backward.
+  template <class Moment>
+  DYN_INLINE Mask has_lost_a_population(const Real* constant, const Real* x, const Moment& at,
+                                        const Real& heading) const {
+    Mask lost[System::population_count];
+    Mask found = no_lanes();
+    DYN_UNROLL
+    for (int k = 0; k < System::population_count; ++k) {
+      const int i = System::population(k);
+      // One that has always been 0 is absent, and not lost.
+      const Mask present = atol(i) > 0 ? x[i] != Real(0) : peak[i] > Real(0);
+      lost[k] = both(present, abs(x[i]) < Real(atol(i) > 0 ? atol(i) : 16 * least_floor));
+      found = either(found, lost[k]);
+    }
+    if (!any(found)) return found;
+    Real growth[System::population_count];
+    System::population_growth(constant, x, at, growth);
+    found = no_lanes();
+    DYN_UNROLL
+    for (int k = 0; k < System::population_count; ++k)
+      found = either(found, both(lost[k], growth[k] * heading > Real(0)));
+    return found;
+  }
+
   // For a step of length `h` that ends at `x`.
   template <class Moment>
   DYN_INLINE void find_floors(const Real* constant, const Real* x, const Moment& at, const Real& h,

@@ -106,7 +106,10 @@ struct FlowOrbit {
 
   DYN_INLINE Mask running() const { return going; }
   DYN_INLINE Wide share_done() const { return elapsed / course_.length; }
-  DYN_INLINE Mask whole() const { return verdict == Real(status_ok); }
+  DYN_INLINE Mask whole() const {
+    return verdict == Real(status_ok) ||
+           (System::population_count > 0 ? verdict == Real(doubtful) : no_lanes());
+  }
   DYN_INLINE u8 status(int index) const {
     const auto marker = static_cast<u8>(static_cast<int>(lane(verdict, index)));
     const bool never_crossed = System::has_section && is_set(whole() && !crossed, index);
@@ -114,6 +117,7 @@ struct FlowOrbit {
   }
 
  private:
+  static constexpr u8 doubtful = status_ok | bit_of(doubt_lost_population);
   using Cruiser = Cruise<System, Analyses>;
 
   Course course_;
@@ -238,6 +242,11 @@ struct FlowOrbit {
     if constexpr (System::adaptive) {
       control.update(abs(step.h), error, accepted, shortened || jumped, live);
       control.tolerances.reach(x);
+    }
+    if constexpr (System::population_count > 0) {
+      const Moment now{course_.time(elapsed), 0, context.point, modes()};
+      const Mask lost = control.tolerances.has_lost_a_population(context.constant, x, now, course_.heading);
+      verdict = select(both(going, lost), Real(doubtful), verdict);
     }
     if constexpr (System::adaptive || has_surfaces) {
       other_steps = select(System::adaptive ? live : jumped, other_steps + Wide(1.0), other_steps);

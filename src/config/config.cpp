@@ -100,7 +100,7 @@ Config load_config(const Path& path, const Names& overrides) try {
   const Setting* named = root.kind == Setting::Kind::map ? root.find("output") : nullptr;
   Path output = named != nullptr ? Path(named->word().value) : path.filename().replace_extension(".h5");
   Scan scan = read_scan(std::move(root), reader_beside(path));
-  if (const auto warning = stability_warning(scan)) warnings.push_back(*warning);
+  for (const std::string& warning : field_warnings(scan)) warnings.push_back(warning);
   return {std::move(scan), std::move(output), std::move(warnings)};
 } catch (const std::bad_alloc&) {
   throw InputError(

@@ -20,6 +20,11 @@ Names describe_doubts(const Scan& scan, const Tally& tally) {
         "is "
         "over 5%. Lengthen the orbit");
   }
+  add(dyn::doubt_lost_population,
+      "a population fell below orbit.atol, or below the least number that the precision holds, where it "
+      "should "
+      "grow again; what follows can be wrong. Use orbit.atol: auto and double precision, or its logarithm as "
+      "the variable");
   add(dyn::doubt_unsettled,
       "the orbit has not settled on an attractor (label -2): it still drifts, or lies on an unstable cycle. "
       "Lengthen the orbit");

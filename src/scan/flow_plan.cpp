@@ -99,6 +99,25 @@ void plan_tolerances(Scan& scan, KernelSettings& settings) {
   settings.functions.push_back({"rate_magnitudes", finite_or_zero(g, sizes)});
 }
 
+// A population is a variable that is a factor of its own rate, so that any remnant of it can grow back.
+void plan_populations(Scan& scan, KernelSettings& settings) {
+  System& system = scan.system;
+  KernelSettings::Integers populations;
+  Nodes growth;
+  for (std::size_t i = 0; scan.flow.adaptive && i < system.dimension(); ++i) {
+    const Node variable = system.graph.leaf(Op::state, static_cast<int>(i));
+    if (!vanishes_with(system.graph, system.equations[i], variable)) continue;
+    const Node slope = own_slope(system, i);
+    if (system.graph.fixed_value(slope).value_or(1) == 0) continue;
+    populations.push_back(static_cast<std::int64_t>(i));
+    growth.push_back(slope);
+  }
+  settings.set_integer("population_count", populations.size());
+  if (populations.empty()) return;
+  settings.set("population", populations);
+  settings.functions.push_back({"population_growth", growth});
+}
+
 void plan_section(Scan& scan, KernelSettings& settings) {
   const Flow& flow = scan.flow;
   settings.set("has_section", flow.section != Flow::Section::none);
@@ -121,6 +140,7 @@ void plan_flow(Scan& scan) {
   settings.set("adaptive", flow.adaptive);
   settings.set("steady", scan.steady());
   plan_tolerances(scan, settings);
+  plan_populations(scan, settings);
   settings.set_integer("max_steps", flow.max_steps);
   settings.set("forward", g.fixed_value(flow.time).value_or(0) > 0);
   settings.set("ragged", flow.adaptive || !system.smooth() || g.depends({flow.time, flow.dt}) != 0);

@@ -51,6 +51,13 @@ TEST_P(Causes, AStateThatOnlyPassedTheBound) {
   summary(stars, {1, 1}, {"--set", "orbit.bound=1e20"});
 }
 
+TEST_P(Causes, AStateThatRunsAway) {
+  const std::string said = summary(ode("x: 1", "x: x^2") + "orbit: {time: 2}", {2});
+  EXPECT_TRUE(contains(said, "at t = 1, x = "));
+  EXPECT_TRUE(contains(said, "it grows without limit"));
+  EXPECT_EQ(occurrences(said, "raise"), 0U);
+}
+
 TEST_P(Causes, AMapThatLeavesTheRangeOfALogarithm) {
   const std::string said = summary(R"(
 system: {type: map, state: {x: 9000.5, y: 0}, parameters: {a: 1}, equations: {x: x - a, y: log(x)}}

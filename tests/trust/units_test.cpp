@@ -111,7 +111,30 @@ TEST_P(Units, APopulationThatFallsFarAndReturnsIsFollowed) {
   }
 }
 
-TEST_P(Units, SoIsAPairOfWhichNeitherIsAFactorOfItsRate) {
+TEST_P(Units, APopulationThatCannotBeFollowedGivesAWarning) {
+  const auto said = [&](const Names& options) {
+    write("scan.yaml", lotka_volterra);
+    return dynscan({run() + Names{"--overwrite"} + options}).err;
+  };
+  EXPECT_EQ(occurrences(said({}), "warning"), 0U);
+  EXPECT_TRUE(contains(said({"--set", "orbit.atol=1e-10"}), "at 2 of 4 points, a population"));
+  // From 800, y falls to 1e-64.
+  EXPECT_TRUE(contains(said({"--set", "precision=single", "--set", "scan.x=[0, 100, 800]"}),
+                       "at 1 of 3 points, a population"));
+}
+
+TEST_P(Units, RobertsonsReactionOverElevenDecades) {
+  // The reference solution of the problem ROBER in Mazzia and Magherini's Test Set for Initial Value Problem
+  // Solvers.
+  const Data data =
+      scan(ode("a: 1, b: 0, c: 0", "a: 1e4*b*c - 0.04*a, b: 0.04*a - 1e4*b*c - 3e7*b^2, c: 3e7*b^2") +
+           "orbit: {time: 1e11, method: rosenbrock, max_steps: 1e4}\nanalysis: {last_states: {}}");
+  const Values& end = data["last_states"];
+  EXPECT_TRUE(
+      agree({end[0] / 2.083340149701255e-8, end[1] / 8.333360770334713e-14, end[2]}, {1, 1, 1}, 1e-5));
+}
+
+TEST_P(Units, APairThatFallsAndReturnsTogetherIsFollowed) {
   // A slow passage through a Hopf bifurcation: the amplitude falls to exp(-100), and is back at t = 20.
   const Data data = scan(ode("x: 1, y: 0", "x: 2*(t - 10)*x - y, y: x + 2*(t - 10)*y") +
                          "orbit: {time: 20}\nanalysis: {last_states: {}}");

@@ -14,7 +14,5 @@ bool plan_bit_slices(Scan& scan);
 // For a PDE: equations that its differences answer wrongly, and corners of the scan where the domain is empty
 // or the step is too long for RK4.
 Names field_warnings(const Scan& scan);
-// The same as one text.
-std::optional<std::string> stability_warning(const Scan& scan);
 
 }  // namespace dynscan

@@ -72,9 +72,4 @@ Names field_warnings(const Scan& scan) {
   return warnings;
 }
 
-std::optional<std::string> stability_warning(const Scan& scan) {
-  const Names warnings = field_warnings(scan);
-  return warnings.empty() ? std::nullopt : std::optional(join(warnings, "\nwarning: "));
-}
-
 }  // namespace dynscan
