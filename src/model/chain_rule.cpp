@@ -54,7 +54,8 @@ void ChainRule::visit(Node node, Node of_leaf) {
     return;
   }
   if (term.is_condition() || (rate(a) == no_node && rate(b) == no_node && rate(c) == no_node)) return;
-  const bool is_root = term.op == Op::sqrt || term.op == Op::cbrt || term.op == Op::pow;
+  const bool is_root =
+      term.op == Op::sqrt || term.op == Op::cbrt || (term.op == Op::pow && !is_at_least_one(b));
   const bool square_of_root = term.op == Op::multiply && a == b && g_[a].op == Op::sqrt;
   const bool steep = square_of_root
                          ? facts(g_[a].operands[0]).steep
@@ -105,7 +106,7 @@ Node ChainRule::product_rule(Node a, Node b) {
   // A factor that passes 0 at a finite rate outweighs any steepness of the other: x*sqrt(x) is flat at 0.
   const auto part = [&](Node held, Node moving) {
     const Node product = s_.multiply(held, rate(moving));
-    if (!facts(moving).steep || g_.number_of(held)) return product;
+    if (!facts(moving).steep || g_.fixed_value(held).value_or(0) != 0) return product;
     Node outweighs = is_zero(held);
     if (facts(held).steep) outweighs = g_.combine(Op::both, outweighs, is_finite(g_, rate(held)));
     return s_.select(outweighs, no_node, product);
@@ -144,7 +145,8 @@ Node ChainRule::quotient_rule(Node node, Node a, Node b) {
   const Node inverse = g_.divide(one, b);
   Node of_b = s_.multiply(g_.negate(node), rate(b));
   // As in a product: x/(1 + sqrt(x)) has the slope 1 at 0.
-  if (facts(b).steep && !facts(a).steep && !g_.number_of(a)) of_b = s_.select(is_zero(a), no_node, of_b);
+  if (facts(b).steep && !facts(a).steep && g_.fixed_value(a).value_or(0) == 0)
+    of_b = s_.select(is_zero(a), no_node, of_b);
   const Node plain = s_.multiply(inverse, s_.add(rate(a), of_b));
   if (facts(b).growth < explosive) return plain;
   // The numerator must not be on the point of overflowing too.
@@ -163,10 +165,11 @@ Node ChainRule::root_rule(Node a, Node slope) {
 Node ChainRule::power_rule(Node node, Node a, Node b) {
   const Node zero = g_.number(0);
   const Node lowered = g_.multiply(b, g_.power(a, g_.subtract(b, g_.number(1))));
-  const Node of_base = root_rule(a, g_.select(is_zero(b), zero, lowered));
+  const Node of_base =
+      is_at_least_one(b) ? s_.multiply(lowered, rate(a)) : root_rule(a, g_.select(is_zero(b), zero, lowered));
   const Node grown = g_.multiply(node, g_.call(Op::log, a));
   const Node plain = s_.add(of_base, s_.multiply(g_.select(is_zero(node), zero, grown), rate(b)));
-  if (facts(a).growth < explosive) return plain;
+  if (facts(a).growth < explosive || is_at_least_one(b)) return plain;
   return g_.saturated(plain, g_.select(g_.compare(Op::less, b, zero), a, zero));
 }
 

@@ -66,6 +66,8 @@ class ChainRule {
   Node root_rule(Node a, Node slope);
   Node weighted(Node of_a, Node a, Node of_b, Node b);
   Node saturating(Node rate, Node argument);
+  // A guard that a fixed parameter makes idle is left out, which changes no result.
+  bool is_at_least_one(Node a) const { return g_.fixed_value(a).value_or(0) >= 1; }
   Node is_zero(Node a) { return g_.compare(Op::equal, a, g_.number(0)); }
 
   Graph& g_;

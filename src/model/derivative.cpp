@@ -68,11 +68,15 @@ Nodes directional_derivatives(Graph& graph, const Nodes& outputs, std::size_t di
 
 Nodes sensitivities(Graph& graph, const Nodes& outputs, std::size_t dimension) {
   Sparse s(graph);
+  // A rough bound needs no stable forms, whose derivatives would be repeated for each variable.
+  const Nodes written = graph.substituted(outputs, [&](Node node) {
+    return graph[node].op == Op::rarely ? std::optional(graph[node].operands[2]) : std::nullopt;
+  });
   Nodes sums(outputs.size(), no_node);
   for (std::size_t column = 0; column <= dimension; ++column) {
     Nodes direction(dimension + 1, no_node);
     direction[column] = graph.leaf(Op::direction, static_cast<int>(column));
-    const Nodes changes = derivatives(graph, outputs, direction, direction.back());
+    const Nodes changes = derivatives(graph, written, direction, direction.back());
     for (std::size_t i = 0; i < sums.size(); ++i) {
       if (s.sparse(changes[i]) != no_node) sums[i] = s.add(sums[i], graph.call(Op::abs, changes[i]));
     }

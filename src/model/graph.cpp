@@ -215,8 +215,8 @@ Nodes Graph::substituted(const Nodes& outputs, const std::function<std::optional
   std::map<Node, Node> image{{no_node, no_node}};
   for (const Node node : needed_by(outputs)) {
     const auto [a, b, c] = (*this)[node].operands;
-    const std::optional<Node> other = replacement(node);
-    image[node] = other ? *other : with_operands(node, {image[a], image[b], image[c]});
+    const Node rebuilt = with_operands(node, {image[a], image[b], image[c]});
+    image[node] = replacement(rebuilt).value_or(rebuilt);
   }
   Nodes result;
   for (const Node node : outputs) result.push_back(image[node]);

@@ -1,6 +1,9 @@
 #include "model/stable/overflow.hpp"
 
 #include <algorithm>
+#include <set>
+
+#include "model/chain_rule.hpp"
 
 namespace dynscan {
 namespace {
@@ -9,7 +12,7 @@ namespace {
 class Rescaling {
  public:
   Rescaling(Graph& graph, Algebra& algebra, const Algebra::Image& image)
-      : g_(graph), algebra_(algebra), image_(image) {}
+      : g_(graph), s_(graph), algebra_(algebra), image_(image) {}
 
   bool has_exponentials(const Polynomial& sum) const {
     return std::any_of(sum.begin(), sum.end(), [&](const auto& part) {
@@ -19,10 +22,16 @@ class Rescaling {
     });
   }
 
-  Node largest_exponent(const Polynomial& sum) {
+  // The exponent to take out of a sum and of `numerator`, if it has one. Where the numerator has only one,
+  // that is the shortest way: a Hill function becomes 1/(1 + exp(h log k - h log x)). Else it is the sum's
+  // largest.
+  Node shift_for(const Polynomial& sum, const Polynomial& numerator) {
+    std::set<Node> above;
+    for (const auto& part : numerator) above.insert(exponent_of(part.first));
+    if (above.size() == 1) return *above.begin();
     Node largest = no_node;
     for (const auto& part : sum) {
-      const Node exponent = exponent_of(part.first);
+      const Node exponent = s_.dense(exponent_of(part.first));
       largest = largest == no_node ? exponent : g_.call(Op::max, largest, exponent);
     }
     return largest;
@@ -30,12 +39,18 @@ class Rescaling {
 
   // The sum over exp(shift).
   Node shifted(const Polynomial& sum, Node shift) {
-    Node total = g_.number(0);
+    Node total = no_node;
     for (const auto& [monomial, coefficient] : sum) {
-      const Node rest = algebra_.node_of(monomial, coefficient, [&](Node atom) { return mantissa_of(atom); });
-      total = g_.add(total, g_.multiply(rest, g_.call(Op::exp, g_.subtract(exponent_of(monomial), shift))));
+      Monomial mantissas = monomial;
+      std::erase_if(mantissas, [&](const auto& factor) {
+        return g_[factor.first].op == Op::exp || g_[factor.first].op == Op::pow;
+      });
+      Node part = algebra_.node_of(mantissas, coefficient, [&](Node atom) { return mantissa_of(atom); });
+      const Node exponent = exponent_of(monomial);
+      if (exponent != shift) part = s_.multiply(part, g_.call(Op::exp, s_.add(exponent, s_.negate(shift))));
+      total = s_.add(total, part);
     }
-    return total;
+    return s_.dense(total);
   }
 
   // Overflow, or if the sum has no constant term, underflow.
@@ -50,12 +65,11 @@ class Rescaling {
     return op == Op::exp || op == Op::pow || op == Op::cosh || op == Op::sinh;
   }
 
-  // An exponential atom is its mantissa times exp(its exponent).
+  // cosh(u) and sinh(u) are their mantissas times exp|u|.
   Node mantissa_of(Node atom) {
     const Term term = g_[atom];
     if (!is_exponential(atom)) return image_(atom);
     const Node one = g_.number(1);
-    if (term.op == Op::exp || term.op == Op::pow) return one;
     const Node argument = image_(term.operands[0]);
     const Node size = g_.call(Op::abs, argument);
     const Node twice = g_.add(one, g_.call(Op::exp, g_.multiply(g_.number(-2), size)));
@@ -63,20 +77,22 @@ class Rescaling {
     return term.op == Op::cosh ? of_cosh : g_.multiply(of_cosh, g_.call(Op::tanh, argument));
   }
 
+  // no_node if it has no exponentials.
   Node exponent_of(const Monomial& monomial) {
-    Node sum = g_.number(0);
+    Node sum = no_node;
     for (const auto& [atom, power] : monomial) {
       const Term term = g_[atom];
       if (!is_exponential(atom)) continue;
       Node exponent = image_(term.operands[0]);
       if (term.op != Op::exp) exponent = g_.call(term.op == Op::pow ? Op::log : Op::abs, exponent);
       if (term.op == Op::pow) exponent = g_.multiply(image_(term.operands[1]), exponent);
-      sum = g_.add(sum, g_.multiply(g_.number(power), exponent));
+      sum = s_.add(sum, s_.multiply(g_.number(power), exponent));
     }
     return sum;
   }
 
   Graph& g_;
+  Sparse s_;
   Algebra& algebra_;
   const Algebra::Image& image_;
 };
@@ -86,8 +102,10 @@ std::optional<StableForm> without_inner_poles(Graph& g, Algebra& algebra, const 
                                               const Algebra::Image& image) {
   const Polynomial& below = algebra.expanded(quotient.operands[1]);
   Monomial poles = common_factor(below);
+  // Orbits start at x = 0, but they do not meet the zero of a sum exactly.
   std::erase_if(poles, [&](const auto& factor) {
-    return factor.second > 0 || (g[factor.first].depends & on_state) == 0;
+    const Term& atom = g[factor.first];
+    return factor.second > 0 || (atom.depends & on_state) == 0 || atom.op == Op::add || atom.op == Op::fma;
   });
   if (poles.empty() || below.size() < 2) return std::nullopt;
   const Polynomial clearing{{times({}, poles, -1), 1.0}};
@@ -112,7 +130,8 @@ std::optional<StableForm> form_without_overflow(Graph& graph, Algebra& algebra, 
     return is_quotient ? without_inner_poles(graph, algebra, term, image) : std::nullopt;
 
   const Node needed = rescaling.leaves_the_range(sum, image(large));
-  const Node shift = rescaling.largest_exponent(sum);
+  const Node shift =
+      rescaling.shift_for(sum, is_quotient ? algebra.expanded(term.operands[0]) : Polynomial{});
   const Node rest = rescaling.shifted(sum, shift);
   const Node value = is_quotient
                          ? graph.divide(rescaling.shifted(algebra.expanded(term.operands[0]), shift), rest)
