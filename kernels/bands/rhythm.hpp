@@ -80,7 +80,7 @@ struct Rhythm {
   }
 
   // The next block begins, with `x` as its first point.
-  DYN_INLINE void next_block(const Ruler<rank>& ruler, const Point& x, const Mask& lanes) {
+  DYN_COLD void next_block(const Ruler<rank>& ruler, const Point& x, const Mask& lanes) {
     const Mask early = block < Real(first_compared - 1);
     const Mask full = lanes && !early && taken - folded_at >= Wide(fewest_points);
     if (any(full)) count_approaches(full);
@@ -201,7 +201,7 @@ struct Rhythm {
 
   // The first return is accepted generously and judged strictly. Otherwise an orbit that flips from side to
   // side as it closes in could miss its first return, and pass with its second.
-  DYN_INLINE Mask seek_cycle(const Ruler<rank>& ruler, const Point& x, const Mask& lanes) {
+  DYN_COLD Mask seek_cycle(const Ruler<rank>& ruler, const Point& x, const Mask& lanes) {
     const Real apart = ruler.template distance<Settings>(x, returns.reference);
     const Mask far = apart + apart > nearest[2];
     const Mask open = returns.laps == Real(0);
