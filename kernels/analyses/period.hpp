@@ -72,7 +72,7 @@ struct Period : Analysis<Settings> {
         advance(context, ahead, steps, seeking);
         returned = returned || (seeking && close_together(context, ahead, reference, limit));
       }
-      const Mask holds = keeps_returning(context, ahead, steps, limit, returned);
+      const Mask holds = keeps_returning(context, reference, ahead, steps, Real(longest), limit, returned);
       period = select(holds, steps, period);
       open = returned && !holds;
     }
@@ -99,6 +99,30 @@ struct Period : Analysis<Settings> {
         limit[i] = greater(limit[i], Real(sizeof(Scalar) == 4 ? 0x1p-126 : 0x1p-1022));
       }
     }
+  }
+
+  // Those of `holds` in which two orbits stay together until the one ahead is `end` steps after `first`.
+  // `returned` is `lag` steps after it.
+  static DYN_INLINE Mask keeps_returning(const Here& context, const Real (&first)[dimension],
+                                         const Real (&returned)[dimension], const Real& lag, const Real& end,
+                                         const Real (&limit)[dimension], Mask holds) {
+    Real behind[dimension], ahead[dimension];
+    copy(first, behind);
+    copy(returned, ahead);
+    Real steps_behind = Real(0);
+    Real steps_ahead = lag;
+    // A state that repeats exactly has to go on doing so.
+    Mask exact = System::autonomous ? all_lanes() : no_lanes();
+    DYN_UNROLL
+    for (int i = 0; i < dimension; ++i) exact = exact && behind[i] == ahead[i];
+    DYN_ROLLED
+    for (Mask going = holds && !exact && lag < end; any(going);) {
+      advance(context, behind, steps_behind, going);
+      advance(context, ahead, steps_ahead, going);
+      holds = holds && (!going || close_together(context, behind, ahead, limit));
+      going = going && holds && steps_ahead < end;
+    }
+    return holds;
   }
 
  private:
@@ -133,29 +157,6 @@ struct Period : Analysis<Settings> {
       left = left && !moving;
     }
     steps = select(lanes, steps + Real(1), steps);
-  }
-
-  // The lanes in which all later states return after `lag` steps too. `returned` is `lag` after the
-  // reference.
-  DYN_INLINE Mask keeps_returning(const Here& context, const Real (&returned)[dimension], const Real& lag,
-                                  const Real (&limit)[dimension], Mask holds) const {
-    Real behind[dimension], ahead[dimension];
-    copy(reference, behind);
-    copy(returned, ahead);
-    Real steps_behind = Real(0);
-    Real steps_ahead = lag;
-    // A state that repeats exactly has to go on doing so.
-    Mask exact = System::autonomous ? all_lanes() : no_lanes();
-    DYN_UNROLL
-    for (int i = 0; i < dimension; ++i) exact = exact && behind[i] == ahead[i];
-    DYN_ROLLED
-    for (Mask going = holds && !exact && lag < Real(longest); any(going);) {
-      advance(context, behind, steps_behind, going);
-      advance(context, ahead, steps_ahead, going);
-      holds = holds && (!going || close_together(context, behind, ahead, limit));
-      going = going && holds && steps_ahead < Real(longest);
-    }
-    return holds;
   }
 };
 

@@ -121,6 +121,7 @@ struct RefinedPeriod : Period<Settings> {
       Mask closes = open && close_together(context, x, search.x, limit);
       if (!any(closes)) continue;
       closes = closes && mod(this->period, steps) == Real(0);
+      closes = this->keeps_returning(context, search.x, x, steps, this->period, limit, closes);
       this->period = select(closes, steps, this->period);
       shortened = shortened || closes;
     }

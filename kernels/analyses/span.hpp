@@ -46,7 +46,8 @@ struct Span {
 struct Swing {
   Real extent, peak, travel;
 
-  // A variable far from 0, such as a temperature in kelvin, is judged by its swing and not by its value.
+  // A variable far from 0, such as a temperature in kelvin, is judged by how far it moves, and not by its
+  // value.
   static constexpr Scalar widest_offset = 256;
 
   // One that dies away never returns to within a share of its own size. It is at rest once it moves by no
@@ -58,8 +59,8 @@ struct Swing {
 
   // `noise` is the share of a value that rounding or the integrator leaves uncertain.
   DYN_INLINE Real tolerance(Scalar share, Scalar noise) const {
-    const Real moving = Real(share) * lesser(peak, Real(widest_offset) * extent);
-    return greater(select(rests(share), rest_limit(share), moving), Real(noise) * peak);
+    const Real moving = Real(share) * lesser(peak, Real(widest_offset) * greater(extent, travel));
+    return greater(select(rests(share), rest_limit(share), Real(0)), greater(moving, Real(noise) * peak));
   }
 };
 

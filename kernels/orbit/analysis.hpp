@@ -129,6 +129,8 @@ struct AnalysisList : Member... {
   }
   template <u64 Step>
   static constexpr bool bulky_after = ((Member::prepare_from <= Step && Member::bulky) || ... || false);
+  template <u64 Step>
+  static constexpr bool active_after = ((Member::prepare_from <= Step) || ... || false);
   static constexpr bool has_marks = (Member::has_marks || ... || false);
 
   template <class F>

@@ -158,7 +158,9 @@ struct MapOrbit {
   DYN_HOT_LOOP Mask take_steps(const Here& context, u32 count) {
     State state;
     copy(x, state);
-    Analyses local = analyses;
+    // Before any analysis begins there is nothing to keep in registers, and copying a bulky one would show.
+    constexpr bool active = Analyses::template active_after<From>;
+    Either<active, Analyses, Analyses&> local = analyses;
     auto kept = memory;
     const Mask live = known_live(bounded);
     const Real anchor = repeats.anchor[0];
@@ -217,7 +219,7 @@ struct MapOrbit {
       });
     }
     copy(state, x);
-    analyses = local;
+    if constexpr (active) analyses = local;
     memory = kept;
     return met_anchor;
   }

@@ -9,6 +9,7 @@
 #include "config/read_orbit.hpp"
 #include "diagnosis/last_sighting.hpp"
 #include "diagnosis/retrace.hpp"
+#include "model/magnitudes.hpp"
 
 namespace dynscan {
 namespace {
@@ -39,6 +40,7 @@ class Examination {
               "Such motion is not followed: smooth the switch, as with tanh(x/0.001) for sign(x), or end "
               "orbit.time sooner"};
     }
+    if (const auto cause = lost_population()) return *cause;
     if (failure == dyn::failure_out_of_steps) return out_of_steps();
     if (const auto cause =
             seen_ && seen_->is_last && has_terms() ? retraced(failure, seen_->place) : std::nullopt)
@@ -122,6 +124,23 @@ class Examination {
       return blame.has_value();
     });
     return {found, advice};
+  }
+
+  // A variable that is a factor of its own rate cannot change its sign, unless errors below atol make it.
+  std::optional<Cause> lost_population() {
+    if (!seen_ || !has_terms() || !system_.flow || !scan_.flow.adaptive || !system_.events.empty())
+      return std::nullopt;
+    const State start = model_.start().x;
+    for (std::size_t i = 0; i < start.size(); ++i) {
+      if (start[i] * seen_->place.x[i] >= 0 || system_.circumferences[i] != no_node ||
+          !vanishes_with(system_.graph, system_.equations[i], i)) {
+        continue;
+      }
+      return Cause{fmt::format("before {}, the population {} fell below its tolerance and changed its sign",
+                               when(seen_->place.time), system_.variables[i]),
+                   "Use orbit.atol: auto and double precision, or its logarithm as the variable"};
+    }
+    return std::nullopt;
   }
 
   Cause out_of_steps() {

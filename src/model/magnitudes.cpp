@@ -91,8 +91,8 @@ Nodes magnitudes(Graph& graph, const Nodes& outputs, double time_weight) {
   return result;
 }
 
-bool vanishes_with(const Graph& graph, Node term, Node factor) {
-  std::set<Node> vanishing{factor};
+bool vanishes_with(const Graph& graph, Node term, std::size_t variable) {
+  std::set<Node> vanishing;
   for (const Node node : graph.needed_by({term})) {
     const Term& own = graph[node];
     const bool a = vanishing.contains(own.operands[0]);
@@ -101,6 +101,7 @@ bool vanishes_with(const Graph& graph, Node term, Node factor) {
     const bool vanishes = [&] {
       switch (own.op) {
         case Op::number: return own.value == 0;
+        case Op::state: return static_cast<std::size_t>(own.index) == variable;
         case Op::add:
         case Op::min:
         case Op::max: return a && b;

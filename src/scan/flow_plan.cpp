@@ -105,8 +105,7 @@ void plan_populations(Scan& scan, KernelSettings& settings) {
   KernelSettings::Integers populations;
   Nodes growth;
   for (std::size_t i = 0; scan.flow.adaptive && i < system.dimension(); ++i) {
-    const Node variable = system.graph.leaf(Op::state, static_cast<int>(i));
-    if (!vanishes_with(system.graph, system.equations[i], variable)) continue;
+    if (!vanishes_with(system.graph, system.equations[i], i)) continue;
     const Node slope = own_slope(system, i);
     if (system.graph.fixed_value(slope).value_or(1) == 0) continue;
     populations.push_back(static_cast<std::int64_t>(i));

@@ -118,9 +118,12 @@ TEST_P(Units, APopulationThatCannotBeFollowedGivesAWarning) {
   };
   EXPECT_EQ(occurrences(said({}), "warning"), 0U);
   EXPECT_TRUE(contains(said({"--set", "orbit.atol=1e-10"}), "at 2 of 4 points, a population"));
-  // From 800, y falls to 1e-64.
-  EXPECT_TRUE(contains(said({"--set", "precision=single", "--set", "scan.x=[0, 100, 800]"}),
-                       "at 1 of 3 points, a population"));
+  // From 800, y falls to 1e-64. What is left of it can have either sign, and if negative, the orbit diverges.
+  const std::string single = said({"--set", "precision=single", "--set", "scan.x=[0, 100, 800]"});
+  EXPECT_EQ(occurrences(single, "at 1 of 3 points, a population") +
+                occurrences(single, "the population y fell below"),
+            1U)
+      << single;
 }
 
 TEST_P(Units, RobertsonsReactionOverElevenDecades) {
