@@ -35,9 +35,11 @@ struct Attractors : Fingerprint<Settings> {
 
   template <bool Measuring>
   DYN_INLINE void before_step(const Here& context, const Real* x, const Moment& at) {
+    const Mask fresh = Measuring ? not_yet_round() : all_lanes();
+    if (!any(fresh)) return;
     Features feature;
     this->features_of(context, x, at, feature);
-    this->window.add(feature, this->window_directions, all_lanes());
+    this->window.add(feature, this->window_directions, known_live(fresh));
   }
 
   static DYN_INLINE u64 next_mark(u64 step) {
@@ -76,9 +78,10 @@ struct Attractors : Fingerprint<Settings> {
   DYN_INLINE void observe(const Here& context, const Sample<System>& seen, const Mask&) {
     Features feature;
     this->features_of(context, seen.value, seen.at, feature);
+    const Mask fresh = not_yet_round();
     if constexpr (Settings::scaled) {
       if (seen.at.step <= last_lap_from) {
-        this->scale.add(feature, all_lanes());
+        if (any(fresh)) this->scale.add(feature, known_live(fresh));
         if (seen.at.step <= search_from) return copy(feature, this->returns.reference);
       } else {
         this->cycle.add(feature, this->cycle_directions, all_lanes());
@@ -89,7 +92,7 @@ struct Attractors : Fingerprint<Settings> {
       this->cycle.add(feature, this->cycle_directions, all_lanes());
       this->seek_state(context, seen.value, this->returns.reference, all_lanes());
     }
-    this->extent.add(seen.value, seen.value, all_lanes());
+    if (any(fresh)) this->extent.add(seen.value, seen.value, known_live(fresh));
   }
 
   DYN_COLD void conclude(const Here& context, const Real* x, const Mask& lanes) {
@@ -117,6 +120,12 @@ struct Attractors : Fingerprint<Settings> {
   static constexpr u64 middle_of_lead_in = (Settings::begin + search_from) / 2;
 
   static DYN_INLINE u64 end_of_block(u64 number) { return window_from + number * Settings::window / blocks; }
+
+  // Once the whole state has come back exactly, the orbit is a cycle, and further laps add nothing to its
+  // extent.
+  DYN_INLINE Mask not_yet_round() const {
+    return System::autonomous && !Settings::chosen_terms ? this->returns.exact == Real(0) : all_lanes();
+  }
 
   // A feature that has decayed to its tolerance has shrunk at least e^9 times over the orbit. Half that rate
   // is asked of it over half the lead-in.

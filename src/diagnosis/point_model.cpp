@@ -133,7 +133,8 @@ std::optional<PointModel::Blame> PointModel::blame(const Nodes& outputs, const P
   const auto variable = static_cast<std::size_t>(bad - found.begin());
   const Node node = source_of(outputs[variable], [&](Node each) { return !std::isfinite(values_[each]); });
   const Term& term = graph_[node];
-  const auto [a, b, c] = term.operands;
+  const Node a = term.operands[0];
+  const Node b = term.operands[1];
   const auto said = [&](std::string_view what, Node argument, std::string cure) {
     const std::string cause = argument == no_node ? "" : ", as " + value_text(argument);
     return Blame{fmt::format("{} in {} {} {}{}", term_text(scan.system, node), role,

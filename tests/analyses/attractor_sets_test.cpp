@@ -106,11 +106,11 @@ system:
     s: -s
     x: sx*v
     y: sy*if(model == 0, u - u^3 - v/4, if(model == 1, -u - v/4, (1 - u^2)*v - u)))yaml" +
-                           units + "    model: 0\n    far: " + (precision == "double" ? "300" : "3") + R"(
+                               units + "    model: 0\n    far: " + (precision == "double" ? "300" : "3") + R"(
 scan: {units: [0, 1, 2, 3], model: [0, 1, 2], s: [-1.2, -0.5, 0.3, 0.9]}
 orbit: {time: 300, bound: 1e20}
-analysis: {attractors: {max: 2}}
-precision: )" + precision);
+analysis: {attractors: {max: 2}})",
+                           {"--set", "precision=" + precision});
     expect_in_each(data["attractors/kind"], 4, {3, 3, 3, 0, 1, 0});
     expect_in_each(data["attractors/share"], 4, {0.5, 0.5, 1, 0, 1, 0});
   }

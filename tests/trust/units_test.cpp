@@ -56,8 +56,8 @@ scan: {s: [1e-12, 1, 1e8], r: [0.5, 0.99, 1]}
 orbit: {steps: 5000}
 analysis: {period: {}}
 )";
-  for (const std::string precision : {"double", "single"})
-    EXPECT_EQ(scan(spiral + "precision: " + precision)["period"], repeated({1, 1, 0}, 3));
+  for (const std::string precision : {"precision: double", "precision: single"})
+    EXPECT_EQ(scan(spiral + precision)["period"], repeated({1, 1, 0}, 3));
 }
 
 TEST_P(Units, ASpiralIntoAnEquilibriumIsNoCycle) {
@@ -149,8 +149,8 @@ TEST_P(Units, VariablesThatStartAtZeroOrComeToRestDoNotStallTheSteps) {
   const std::string system =
       ode("a: 0, b: 0, c: 1, d: 1", "a: 'max(t - 700, 0)', b: 8*(t/1000)^7, c: 1 - exp(c), d: -3*d");
   for (const std::string method : {"tsit5", "rosenbrock"}) {
-    const Data data = scan(system + "orbit: {time: 1000, max_steps: 3e4, method: " + method +
-                           "}\nanalysis: {last_states: {}}");
+    const Data data = scan(system + "orbit: {time: 1000, max_steps: 3e4}\nanalysis: {last_states: {}}",
+                           {"--set", "orbit.method=" + method});
     EXPECT_TRUE(agree(data["last_states"], {45000, 1000, 0, 0}, 1e-3)) << method;
   }
 }
