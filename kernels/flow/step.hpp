@@ -107,8 +107,7 @@ struct FlowStep {
   // After take(), if steps are adaptive.
   DYN_INLINE void set_tolerance(const Tolerance<System>& rule) {
     if constexpr (System::atol_follows_orbit)
-      rule.find_floors(context.constant, stage[Method::stages - 1], moment(Real(1)), abs(h), narrow(to),
-                       floors_);
+      rule.find_floors(context.constant, stage[Method::stages - 1], moment(Real(1)), h, narrow(to), floors_);
   }
 
   // The error allowed in variable i, if it has this size.

@@ -8,8 +8,10 @@
 //   two balanced forces thus keeps a floor. A population does not, as all terms of its rate shrink along with
 //   it, and so it keeps its relative accuracy however far it falls.
 // - It is at most that share of the largest size that x has had. With `atol: 0`, this part is left out.
-//   Where steps have become too short for time to resolve much more, as when x' = -sqrt(x) runs out in finite
-//   time, the floor is that most.
+// - It is just that share for a variable that only fades between refills (see src/model/small_values.hpp),
+// and
+//   where steps have become too short for time to resolve much more, as when x' = -sqrt(x) runs out in finite
+//   time.
 // - The rounding error of the rate is added, since no step is short enough to beat it.
 #pragma once
 
@@ -77,12 +79,16 @@ struct Tolerance {
     return found;
   }
 
-  // For a step of length `h` that ends at `x`.
+  // For a step that ends at `x`. It is negative if time runs backward.
   template <class Moment>
-  DYN_INLINE void find_floors(const Real* constant, const Real* x, const Moment& at, const Real& h,
+  DYN_INLINE void find_floors(const Real* constant, const Real* x, const Moment& at, const Real& step,
                               const Real& elapsed, Real (&floor)[dimension]) const {
     constexpr Scalar share = System::rtol / 100;
+    const Real h = abs(step);
     const Mask brief = h < Real(0x1p-36) * elapsed;
+    Real slope[1] = {Real(0)};
+    if constexpr (System::has_fading) System::fading_slope(constant, x, at, slope);
+    const Mask fading = both(slope[0]<Real(0), step> Real(0));
     Real magnitude[implicit ? 2 * dimension : dimension];
     if constexpr (!System::has_source) System::rate_magnitudes(constant, x, at, magnitude);
     DYN_UNROLL
@@ -94,8 +100,11 @@ struct Tolerance {
       Real rounding = fma(Real((implicit ? 16 : 2) * epsilon), inflow, Real(least_floor));
       // An implicit step that is far too long ends among huge numbers, whose rounding must not excuse it.
       if constexpr (implicit) rounding = lesser(rounding, max_norm(peak));
+      Mask at_most = brief;
+      if constexpr (System::has_fading)
+        at_most = System::fades(i) != 0 && atol(i) < 0 ? either(brief, fading) : brief;
       const Real size = atol(i) < 0 ? abs(lesser(inflow, peak[i])) : greater(-peak[i], Real(0));
-      floor[i] = fma(Real(share), select(brief, abs(peak[i]), size), rounding);
+      floor[i] = fma(Real(share), select(at_most, abs(peak[i]), size), rounding);
     }
   }
 };

@@ -9,7 +9,7 @@
 #include "config/read_orbit.hpp"
 #include "diagnosis/last_sighting.hpp"
 #include "diagnosis/retrace.hpp"
-#include "model/magnitudes.hpp"
+#include "model/small_values.hpp"
 
 namespace dynscan {
 namespace {
@@ -133,7 +133,7 @@ class Examination {
     const State start = model_.start().x;
     for (std::size_t i = 0; i < start.size(); ++i) {
       if (start[i] * seen_->place.x[i] >= 0 || system_.circumferences[i] != no_node ||
-          !vanishes_with(system_.graph, system_.equations[i], i)) {
+          !vanishes_with(system_.graph, system_.equations[i], {i})) {
         continue;
       }
       return Cause{fmt::format("before {}, the population {} fell below its tolerance and changed its sign",

@@ -1,7 +1,5 @@
 #include "model/magnitudes.hpp"
 
-#include <set>
-
 #include "model/slopes.hpp"
 
 namespace dynscan {
@@ -89,40 +87,6 @@ Nodes magnitudes(Graph& graph, const Nodes& outputs, double time_weight) {
   Nodes result;
   for (const Node node : outputs) result.push_back(all.of(node));
   return result;
-}
-
-bool vanishes_with(const Graph& graph, Node term, std::size_t variable) {
-  std::set<Node> vanishing;
-  for (const Node node : graph.needed_by({term})) {
-    const Term& own = graph[node];
-    const bool a = vanishing.contains(own.operands[0]);
-    const bool b = vanishing.contains(own.operands[1]);
-    const bool c = vanishing.contains(own.operands[2]);
-    const bool vanishes = [&] {
-      switch (own.op) {
-        case Op::number: return own.value == 0;
-        case Op::state: return static_cast<std::size_t>(own.index) == variable;
-        case Op::add:
-        case Op::min:
-        case Op::max: return a && b;
-        case Op::multiply: return a || b;
-        case Op::fma: return (a || b) && c;
-        case Op::select: return b && c;
-        case Op::rarely: return c;
-        case Op::negate:
-        case Op::divide:
-        case Op::abs:
-        case Op::pow:
-        case Op::sin:
-        case Op::tanh:
-        case Op::expm1:
-        case Op::log1p: return a;
-        default: return false;
-      }
-    }();
-    if (vanishes) vanishing.insert(node);
-  }
-  return vanishing.contains(term);
 }
 
 }  // namespace dynscan

@@ -10,7 +10,4 @@ namespace dynscan {
 // is the share of t that counts, which is small where t has more digits than the state.
 Nodes magnitudes(Graph& graph, const Nodes& outputs, double time_weight);
 
-// Whether `term` is 0 wherever this variable is, as y (x - 1) is with y.
-bool vanishes_with(const Graph& graph, Node term, std::size_t variable);
-
 }  // namespace dynscan

@@ -6,6 +6,7 @@
 
 #include "model/derivative.hpp"
 #include "model/magnitudes.hpp"
+#include "model/small_values.hpp"
 
 namespace dynscan {
 namespace {
@@ -70,13 +71,6 @@ void plan_surfaces(Scan& scan, KernelSettings& settings) {
                              {"wrap", plan_angles(scan)}});
 }
 
-// The derivative of a variable's rate by that variable.
-Node own_slope(System& system, std::size_t variable) {
-  Nodes direction(system.dimension(), no_node);
-  direction[variable] = system.graph.number(1);
-  return derivatives(system.graph, {system.equations[variable]}, direction)[0];
-}
-
 // kernels/flow/tolerance.hpp tells how these are used.
 void plan_tolerances(Scan& scan, KernelSettings& settings) {
   System& system = scan.system;
@@ -91,6 +85,14 @@ void plan_tolerances(Scan& scan, KernelSettings& settings) {
   settings.set("atol", atol);
   settings.set("one_atol", atol.size() == 1);
   settings.set("atol_follows_orbit", follows_orbit);
+  const Fading fading = follows_orbit ? find_fading(system) : Fading{};
+  settings.set("has_fading", !fading.variables.empty());
+  if (!fading.variables.empty()) {
+    KernelSettings::Integers fades(system.dimension());
+    for (const std::size_t i : fading.variables) fades[i] = 1;
+    settings.set("fades", fades);
+    settings.functions.push_back({"fading_slope", {fading.steepest}});
+  }
   if (!follows_orbit || system.source) return;
   const double time_weight = scan.single_precision ? DBL_EPSILON / FLT_EPSILON : 1;
   Nodes sizes = magnitudes(g, system.equations, time_weight);
@@ -105,7 +107,7 @@ void plan_populations(Scan& scan, KernelSettings& settings) {
   KernelSettings::Integers populations;
   Nodes growth;
   for (std::size_t i = 0; scan.flow.adaptive && i < system.dimension(); ++i) {
-    if (!vanishes_with(system.graph, system.equations[i], i)) continue;
+    if (!vanishes_with(system.graph, system.equations[i], {i})) continue;
     const Node slope = own_slope(system, i);
     if (system.graph.fixed_value(slope).value_or(1) == 0) continue;
     populations.push_back(static_cast<std::int64_t>(i));

@@ -31,6 +31,15 @@ TEST_P(Format1, FinishedFilesOpenAndUnfinishedOnesResumeFromWhereTheyStand) {
   }
 }
 
+TEST_P(Format1, AnOutputKeepsTheDefaultsThatItWasBegunWith) {
+  std::filesystem::copy(source_path("tests/fixtures/format1"), path(""),
+                        std::filesystem::copy_options::recursive);
+  const Outcome outcome = dynscan({{"run", "flow.yaml", "-o", "flow_unfinished.h5", "--backend", backend()}});
+  ASSERT_EQ(outcome.code, 0) << outcome.err;
+  EXPECT_TRUE(contains(outcome.err, "keeps its stored orbit.atol = 1e-10"));
+  EXPECT_EQ(dynscan({{"run", "flow.yaml", "--set", "orbit.atol=auto"}}).code, 2);
+}
+
 TEST_P(Format1, AFlowWithFixedStepsResumesToTheSameOrbitsAndExponents) {
   std::filesystem::copy(source_path("tests/fixtures/format1"), path(""),
                         std::filesystem::copy_options::recursive);

@@ -155,6 +155,19 @@ TEST_P(Units, VariablesThatStartAtZeroOrComeToRestDoNotStallTheSteps) {
   }
 }
 
+TEST_P(Units, ADecayIsFollowedOnlyWhereItCanMatter) {
+  const std::string orbit =
+      "orbit: {time: 50, method: rosenbrock, max_steps: 3e4}\nanalysis: {last_states: {}}";
+  const std::string kicks = "events: [{zero: sin(pi*(t - 0.5)), set: {s: s + 1}}]";
+  // Fifty decays to the least number would take a million steps.
+  const Data synapses = scan(
+      ode("v: 0, s: 0, g: 0", "v: 1 + s, s: -1000*s, g: 500*(sin(t) > 0)*(1 - g) - 1000*g", kicks) + orbit);
+  EXPECT_TRUE(agree(synapses["last_states"], {50.05, 0, 0}, 1e-7));
+  // Here y grows from what the decay of s has left by t = 40, which is exp(-200).
+  const Data seeded = scan(ode("s: 1, y: 0", "s: (t > 60) - 5*s, y: (t > 40)*(s + 20*y)") + orbit);
+  EXPECT_NEAR(seeded["last_states"][1], 1.0 / 25, 1e-5);
+}
+
 TEST_P(Units, AScannedForceKeepsAllItsDigits) {
   const std::string duffing =
       ode("x: 1, y: 0", "x: y, y: x - x^3 - 0.3*y + f*cos(w*t)", "parameters: {f: 0.5, w: 1.2}") +
