@@ -4,20 +4,21 @@
 #include <cmath>
 
 #include "model/slopes.hpp"
+#include "model/stable/norms.hpp"
 
 namespace dynscan {
 namespace {
 
 // From this degree on, a state within the default bound can overflow single precision.
 constexpr int explosive = 4;
-constexpr int deepest_sum = 8;
+constexpr int deepest_positive_sum = 4;
 
 // Whether a term is plainly above 0, or with `or_zero` not below it.
 bool is_positive(const Graph& g, Node node, bool or_zero, int depth = 0) {
   const Term& term = g[node];
   const auto [a, b, c] = term.operands;
   const auto holds = [&](Node part, bool weakly) { return is_positive(g, part, weakly, depth + 1); };
-  if (depth > deepest_sum / 2) return false;
+  if (depth > deepest_positive_sum) return false;
   switch (term.op) {
     case Op::number: return term.value > 0;
     case Op::multiply: return or_zero && a == b;
@@ -25,18 +26,6 @@ bool is_positive(const Graph& g, Node node, bool or_zero, int depth = 0) {
     case Op::add: return (holds(a, or_zero) && holds(b, true)) || (holds(a, true) && holds(b, or_zero));
     default: return false;
   }
-}
-
-// Gathers the terms of which `node` is the sum of squares; false if it is something else.
-bool gather_squared(const Graph& g, Node node, Nodes& squared, int depth = 0) {
-  const Term& term = g[node];
-  const auto [a, b, c] = term.operands;
-  if (depth > deepest_sum) return false;
-  if (term.op == Op::add)
-    return gather_squared(g, a, squared, depth + 1) && gather_squared(g, b, squared, depth + 1);
-  if ((term.op != Op::multiply && term.op != Op::fma) || a != b) return false;
-  squared.push_back(a);
-  return term.op == Op::multiply || gather_squared(g, c, squared, depth + 1);
 }
 
 }  // namespace
@@ -216,7 +205,7 @@ Node ChainRule::rate_of(Node node, const Term& term) {
     case Op::pow: return power_rule(node, a, b);
     case Op::sqrt:
       // A norm has a kink at the origin. Like hypot, it takes the side of its first moving component.
-      if (Nodes squared; gather_squared(g_, a, squared)) {
+      if (const Nodes squared = components_of(g_, node); !squared.empty()) {
         const auto moving =
             std::find_if(squared.begin(), squared.end(), [&](Node x) { return rate(x) != no_node; });
         const Node at_origin = is_zero(node);

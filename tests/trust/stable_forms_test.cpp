@@ -49,6 +49,8 @@ TEST_P(StableForms, RemovableSingularitiesAsPeopleWriteThem) {
                                    : 1 / std::tanh(x) - 1 / x;
        },
        around(0, 1)},
+      {"(1 - x^3)/(1 - x)", [](Long x) { return 1 + x + x * x; }, around(1, 0.5)},
+      {"(1 - x^k)/(1 - x)", [](Long x) { return (1 + x) * (1 + x * x); }, around(1, 0.25)},
       {"exprel(x)", exprel, around(0, 1)}};
   for (const auto& [precision, share] : {std::pair{"double", 1e-11}, {"single", 2e-4}}) {
     for_each_row(terms, one_step(terms, precision, "vt: -63, k: 4, zero: 0"),
@@ -90,6 +92,8 @@ TEST_P(StableForms, SaturatedSigmoidsAndRootsAtZero) {
       {"x*sqrt(abs(x))", level, {0}},
       {"x*sqrt(x^2 + (2*x)^2)", level, {0}},
       {"abs(x)^1.5", level, {0}},
+      {"(x^2 + (2*x)^2)*(x/sqrt(x^2 + (2*x)^2))", level, {0}},
+      {"x^3/abs(x)", level, {0}},
       {"sqrt(x)^3", level, {0}},
       {"sqrt(max(x, 0))", level, {-1}},
       {"exp(-1/x^2)", level, {0}}};

@@ -60,10 +60,10 @@ class RemovableSingularities::Cancellation {
   Algebra& algebra_;
 };
 
-RemovableSingularities::Zero RemovableSingularities::zero_from(const Series& series, Node argument) {
+RemovableSingularities::Zero RemovableSingularities::zero_from(const Series& series, Node argument,
+                                                               double unit) {
   std::vector<double> terms = series.coefficients;
-  // The unit is the largest power of two, up to 1, in which no coefficient exceeds the first.
-  double unit = 1;
+  // The unit is the largest power of two, up to the given one, in which no coefficient exceeds the first.
   for (std::size_t k = 1; k < terms.size(); ++k) {
     while (std::abs(terms[k]) * std::pow(unit, k) > std::abs(terms[0])) unit /= 2;
   }
@@ -80,11 +80,58 @@ RemovableSingularities::Zero RemovableSingularities::zero_from(const Series& ser
   return {argument, series.order, scaled, polynomial_in(graph_, scaled, terms)};
 }
 
+// x^k - 1 vanishes with k log(x), and that with x - 1.
+RemovableSingularities::Zero RemovableSingularities::through_inner_zero(Zero outer) {
+  const Product& parts = algebra_.factored(outer.argument);
+  for (const auto& [factor, exponent] : parts.factors) {
+    if (graph_[factor].op != Op::log || exponent != 1 || outer.order != 1) continue;
+    const std::optional<Zero>& inner = zero_of(factor);
+    if (!inner) continue;
+    const Monomial replaced = times(parts.factors, {{factor, -1}, {inner->argument, inner->order}});
+    outer.argument = algebra_.node_of(replaced, parts.coefficient, [](Node same) { return same; });
+    outer.regular = graph_.multiply(outer.regular, regular_part(factor, *inner));
+    break;
+  }
+  return outer;
+}
+
+// Where several factors vanish, one can be far from its zero while another is near its own.
+Node RemovableSingularities::regular_part(Node factor, const Zero& zero) {
+  const Node near = graph_.near_zero(zero.scaled);
+  const Node vanishing = algebra_.node_of({{zero.argument, zero.order}}, 1, image_);
+  return graph_.select(near, zero.regular, graph_.divide(image_(factor), vanishing));
+}
+
+// A factor's own zero, or else one that it shares with a plain line across the fraction bar, as 1 - x^3 with
+// 1 - x.
+std::map<Node, std::optional<RemovableSingularities::Zero>> RemovableSingularities::zeros_in(
+    const Product& product) {
+  const auto offset_of_line = [&](Node factor) {
+    const Polynomial& sum = algebra_.expanded(factor);
+    const Monomial& varying = sum.empty() ? Monomial{} : sum.rbegin()->first;
+    const bool is_line = sum.size() == 2 && sum.contains({}) && varying.size() == 1 &&
+                         varying.begin()->second == 1 && graph_[varying.begin()->first].op <= Op::parameter;
+    return is_line ? sum.at({}) : 0;
+  };
+  std::map<Node, std::optional<Zero>> zeros;
+  for (const auto& [factor, exponent] : product.factors) {
+    std::optional<Zero>& zero = zeros[factor] = zero_of(factor);
+    for (const auto& [line, side] : product.factors) {
+      if (zero || side * exponent > 0 || offset_of_line(line) == 0 || offset_of_line(factor) != 0) continue;
+      const std::optional<Series> series = series_of(graph_, algebra_, factor, line);
+      if (series && series->order > 0)
+        zero = zero_from(*series, line, std::exp2(std::logb(offset_of_line(line))));
+    }
+  }
+  return zeros;
+}
+
 const std::optional<RemovableSingularities::Zero>& RemovableSingularities::zero_of(Node factor) {
   if (const auto known = zeros_.find(factor); known != zeros_.end()) return known->second;
   for (const Node argument : series_arguments(graph_, algebra_, factor)) {
     const std::optional<Series> series = series_of(graph_, algebra_, factor, argument);
-    if (series && series->order > 0) return zeros_[factor] = zero_from(*series, argument);
+    if (series && series->order > 0)
+      return zeros_[factor] = through_inner_zero(zero_from(*series, argument, 1));
   }
   return zeros_[factor];
 }
@@ -96,17 +143,13 @@ int RemovableSingularities::cancelled_in(Node node) const {
 
 std::optional<StableForm> RemovableSingularities::of_product(Node node) {
   const Product& product = algebra_.factored(node);
-  const auto has = [&](auto&& test) {
-    return std::any_of(product.factors.begin(), product.factors.end(), test);
-  };
-  if (!has([](const auto& factor) { return factor.second < 0; }) ||
-      !has([&](const auto& factor) { return zero_of(factor.first).has_value(); })) {
+  std::map<Node, std::optional<Zero>> zeros = zeros_in(product);
+  if (std::none_of(zeros.begin(), zeros.end(), [](const auto& entry) { return entry.second.has_value(); }))
     return std::nullopt;
-  }
   Cancellation cancellation(algebra_);
   std::map<Node, Product> parts_of;
   for (const auto& [factor, exponent] : product.factors) {
-    const std::optional<Zero>& zero = zero_of(factor);
+    const std::optional<Zero>& zero = zeros[factor];
     parts_of[factor] = cancellation.add(zero ? zero->argument : factor, exponent * (zero ? zero->order : 1),
                                         zero.has_value());
   }
@@ -129,7 +172,7 @@ std::optional<StableForm> RemovableSingularities::of_product(Node node) {
       if (prime.cancels())
         cancelling = cancelling.value_or(0) | graph_[algebra_.node_of(prime.sum, image_)].depends;
     }
-    const std::optional<Zero>& zero = zero_of(factor);
+    const std::optional<Zero>& zero = zeros[factor];
     if (!cancelling) {
       others = times(others, {{image_(factor), exponent}});
       continue;
@@ -139,16 +182,12 @@ std::optional<StableForm> RemovableSingularities::of_product(Node node) {
               times(primes.factors, parts.factors, power)};
     if (!zero) continue;
 
-    // Where several factors vanish, this one can be far from its zero while another is near its own.
-    const Node near = graph_.near_zero(zero->scaled);
-    const Node vanishing = algebra_.node_of({{zero->argument, zero->order}}, 1, image_);
-    const Node regular = graph_.select(near, zero->regular, graph_.divide(image_(factor), vanishing));
-    others = times(others, {{regular, exponent}});
+    others = times(others, {{regular_part(factor, *zero), exponent}});
     // If only parameters cancel, as in (exp(k*x) - 1)/k, derivatives along the orbit lose nothing. The value
     // does if it is a difference, and tanh(k*x)/k is good until k is 0.
     const Op op = graph_[factor].op;
     const bool is_difference = op == Op::add || op == Op::fma || op == Op::log;
-    const Node here = (*cancelling & on_orbit) != 0 ? near
+    const Node here = (*cancelling & on_orbit) != 0 ? graph_.near_zero(zero->scaled)
                       : is_difference ? graph_.near_zero(graph_.multiply(graph_.number(64), zero->scaled))
                                       : graph_.compare(Op::equal, zero->scaled, graph_.number(0));
     needed = graph_.combine(Op::either, needed, here);
@@ -167,7 +206,7 @@ std::optional<StableForm> RemovableSingularities::of_sum(Node node) {
     if (!part || part->order >= 0) continue;
     const std::optional<Series> whole = series_of(graph_, algebra_, node, argument);
     if (!whole || whole->order < 0) continue;
-    const Zero zero = zero_from(*whole, argument);
+    const Zero zero = zero_from(*whole, argument, 1);
     const Node near = graph_.near_zero(zero.scaled);
     const Node base = image_(argument);
     return StableForm{near, graph_.multiply(graph_.power(base, graph_.number(zero.order)), zero.regular)};

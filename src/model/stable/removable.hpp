@@ -33,7 +33,10 @@ class RemovableSingularities {
   };
   class Cancellation;
 
-  Zero zero_from(const Series& series, Node argument);
+  Zero zero_from(const Series& series, Node argument, double unit);
+  Zero through_inner_zero(Zero outer);
+  Node regular_part(Node factor, const Zero& zero);
+  std::map<Node, std::optional<Zero>> zeros_in(const Product& product);
   const std::optional<Zero>& zero_of(Node factor);
   int cancelled_in(Node node) const;
 

@@ -18,9 +18,12 @@ class Stabiliser {
   struct Seen {
     Node image = no_node;
     bool divides = false;  // it is a product with something other than a number below the line
+    Node norm = no_node;   // one that is below the line there
   };
 
   Seen look_at(Node node);
+  // The stable form of a product with something below the line.
+  std::optional<StableForm> of_product(Node node, Node norm);
 
   Graph& graph_;
   Algebra algebra_;
