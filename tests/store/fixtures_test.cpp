@@ -12,7 +12,8 @@ TEST_P(Format1, FinishedFilesOpenAndUnfinishedOnesResumeFromWhereTheyStand) {
                         std::filesystem::copy_options::recursive);
   EXPECT_EQ(info("map_packed.h5", "/state"), "complete");
   EXPECT_EQ(Data(path("map_packed.h5")).differing(Data(path("map.h5"))), Names{});
-  for (const std::string kind : {"map", "flow", "basins", "automaton", "pde"}) {
+  for (const std::string kind :
+       {"map", "flow", "basins", "automaton", "pde", "auto_map", "auto_flow", "auto_pde"}) {
     EXPECT_TRUE(contains(dynscan({{"run", kind + ".yaml"}}).err, kind + ".h5 is complete already"));
 
     // It has orbits in flight, and where there are grids, a finished and a partial one.
