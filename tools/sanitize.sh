@@ -32,6 +32,9 @@ scans=(
   "configs/clay.yaml orbit.steps=2"
   "tests/fixtures/format1/map.yaml scan.x.points=301 orbit.steps=3000 analysis.bandcount.grid.y.bins=70"
   "tests/fixtures/format1/flow.yaml orbit.time=60"
+  "tests/fixtures/format1/auto_map.yaml orbit.steps=6000 analysis.attractors.window=3000"
+  "tests/fixtures/format1/auto_flow.yaml orbit.time=400 analysis.attractors.window=200"
+  "tests/fixtures/format1/auto_pde.yaml orbit.time=0.1 orbit.sample=0.001"
 )
 
 check() {

@@ -5,6 +5,7 @@
 
 #include "kernels/analyses/span.hpp"
 #include "kernels/orbit/analysis.hpp"
+#include "kernels/orbit/replay.hpp"
 
 namespace dyn {
 
@@ -126,22 +127,13 @@ struct Period : Analysis<Settings> {
   }
 
  private:
-  // How far each variable is from where it started. One that has not moved at first is followed for some
-  // steps.
+  // How far each variable is from where it was at first.
   DYN_INLINE void find_travel(const Here& context, Real (&travel)[dimension]) const {
-    Real x[dimension];
-    System::initial(context.constant, reference, context.at_step(0), x);
     fill(travel, Real(0));
-    constexpr u64 steps = replays ? smaller<u64>(dimension + 1, smaller<u64>(16, Settings::begin)) : 0;
-    DYN_ROLLED
-    for (u64 step = 0; step <= steps; ++step) {
+    replay_start(context, [&](const Real* x, const Moment&) {
       DYN_UNROLL
       for (int i = 0; i < dimension; ++i) travel[i] = greater(abs(x[i] - reference[i]), travel[i]);
-      if (step == steps) return;
-      Real next[dimension];
-      System::step(context.constant, x, context.at_step(step), next);
-      copy(next, x);
-    }
+    });
   }
 
   // One step in each of `lanes`, whose state is `steps` after the reference.

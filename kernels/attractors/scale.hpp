@@ -3,27 +3,12 @@
 #pragma once
 
 #include "kernels/attractors/outline.hpp"
+#include "kernels/orbit/replay.hpp"
 
 namespace dyn {
 
 // Below this, numbers lose digits and stop decaying, so they count as zero.
 constexpr Scalar negligible = sizeof(Scalar) == 4 ? Scalar(1e-25) : Scalar(1e-250);
-
-// Calls visit(state, moment) for a map's first few states, which show the units of a variable that later
-// decays to zero. They are computed anew, because shortcuts may skip any part of the orbit itself.
-template <class System, class F>
-DYN_INLINE void replay_start(const Context<System>& context, F&& visit) {
-  // A system file may keep variables of its own, which only the real orbit has.
-  constexpr u64 steps = System::has_source ? 0 : 16;
-  Real x[System::dimension];
-  fill(x, Real(0));
-  System::initial(context.constant, x, context.at_step(0), x);
-  DYN_ROLLED
-  for (u64 n = 0; n <= steps; ++n) {
-    visit(x, context.at_step(n));
-    if constexpr (steps > 0) System::step(context.constant, x, context.at_step(n), x);
-  }
-}
 
 // The error that a step leaves in a value, as a share of it, with a wide margin.
 template <class System, bool Flow>

@@ -39,7 +39,7 @@ void check_on(const World& world, const CheckRequest& request) {
   if (!offline) hardware = choose_hardware(world, scan, request.devices);
   world.from_root([&] {
     protect_inputs(request.config, scan, {config.output, request.kernel});
-    check_gnuplot_files(config.output, scan.gnuplot_files);
+    check_gnuplot_files(config.output, scan.gnuplot_files, NamedBy::config);
     if (!request.kernel.empty()) {
       refuse_if_claimed(request.kernel);
       replace_file(request.kernel, generate_kernel(scan).text);

@@ -9,7 +9,9 @@
 #include "config/read_orbit.hpp"
 #include "diagnosis/last_sighting.hpp"
 #include "diagnosis/retrace.hpp"
+#include "diagnosis/term_text.hpp"
 #include "model/small_values.hpp"
+#include "model/switches.hpp"
 
 namespace dynscan {
 namespace {
@@ -178,16 +180,22 @@ class Examination {
       return Cause{at + past_bound(ending.place.x),
                    runs_away ? "From there it grows without limit" : raise_bound, false};
     }
-    if (ending.blame && (ending.kind == Kind::undefined || failure == dyn::failure_step_vanished))
+    // An overflow just ahead of a state whose own rates are finite only shows how steeply a flow shoots up.
+    const bool shoots_up = system_.flow && ending.blame && ending.blame->overflow &&
+                           !model_.blame(system_.equations, ending.place, "");
+    if (ending.blame && !shoots_up &&
+        (ending.kind == Kind::undefined || failure == dyn::failure_step_vanished))
       return Cause{at + ending.blame->text, ending.blame->cure};
-    if (ending.kind == Kind::singular) {
+    if (ending.kind == Kind::singular || ending.kind == Kind::undefined) {
       const State rates = model_.values(system_.equations, ending.place);
       const std::size_t i = largest_of(rates);
       return Cause{
           fmt::format("{}the solution is singular: {} = {:.6g} changes at the rate {:.3g}, and steps shrink "
                       "to nothing",
                       at, system_.variables[i], ending.place.x[i], rates[i]),
-          "No method can pass that: end orbit.time sooner, or reset the state by an event before it"};
+          fmt::format("No method can pass that: end orbit.time sooner, or reset the state by an event well "
+                      "before {} = {:.3g}",
+                      system_.variables[i], ending.place.x[i])};
     }
     if (!system_.flow) return std::nullopt;
     const bool stiff = ending.kind == Kind::too_slow && could_be_implicit();
@@ -204,11 +212,26 @@ class Examination {
     return std::nullopt;
   }
 
+  // The first term of the equations that is not defined for all states; empty if there is none.
+  std::string partial_term() const {
+    for (const Node node : system_.graph.usually_needed_by(system_.equations)) {
+      const Term& term = system_.graph[node];
+      if ((term.depends & on_state) != 0 && has_limited_range(term.op)) return term_text(system_, node);
+    }
+    return "";
+  }
+
   // No more than the kernel could tell.
   Cause unexplained(dyn::Failure failure) const {
     if (failure == dyn::failure_step_vanished) {
       return {"steps shrank to nothing" + about_when(),
               "Look there for a pole or a term that leaves its range, or loosen orbit.rtol and orbit.atol"};
+    }
+    if (const std::string term = partial_term(); system_.field && !term.empty()) {
+      return {fmt::format("the field is not finite, or beyond orbit.bound,{}; {} may have left its range",
+                          about_when(), term),
+              "If so, limit its argument, as with max(..., 0); if not, shorten any orbit.dt or raise "
+              "orbit.bound"};
     }
     const std::string what = failure == dyn::failure_not_finite     ? "is not finite"
                              : failure == dyn::failure_beyond_bound ? "is beyond orbit.bound"

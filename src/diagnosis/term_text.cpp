@@ -36,7 +36,11 @@ Written written(const System& system, Node node, int depth) {
   switch (term.op) {
     case Op::number:
       return {fmt::format("{:.6g}", term.value), term.value < 0 ? binds_as_product : binds_as_name};
-    case Op::state: return {system.variables[static_cast<std::size_t>(term.index)]};
+    case Op::state: {
+      // A field's further leaves are its neighbours and coordinates.
+      const auto index = static_cast<std::size_t>(term.index);
+      return {index < system.dimension() ? system.variables[index] : "..."};
+    }
     case Op::time: return {system.flow ? "t" : "n"};
     case Op::uniform:
     case Op::point_uniform: return {"uniform()"};

@@ -145,8 +145,12 @@ bool same_rows(const Path& first, const Path& second, u64 first_line_bytes) {
 }
 
 // What speaks against writing text to `path`, or moving aside what is there; empty if nothing does.
-std::string objection_to(const Path& path, const Path& output) {
-  if (path.filename().string().starts_with('.'))
+std::string objection_to(const Path& path, const Path& output, NamedBy namer) {
+  const auto is_free = [&] {
+    return !exists(symlink_status(path)) ||
+           (is_regular_file(path) && read_file(path, signature.size()) == signature);
+  };
+  if (path.filename().string().starts_with('.') && (namer == NamedBy::output || !is_free()))
     return "begins with a dot, as the settings of other programs do";
   if (is_directory(path)) return "is a folder";
   if (is_other(path)) return "is not a plain file";
@@ -160,9 +164,9 @@ std::string objection_to(const Path& path, const Path& output) {
 
 }  // namespace
 
-void check_gnuplot_files(const Path& output, const std::vector<GnuplotFile>& files) {
+void check_gnuplot_files(const Path& output, const std::vector<GnuplotFile>& files, NamedBy namer) {
   for (const GnuplotFile& file : files) {
-    const std::string objection = objection_to(folder_of(output) / file.name, output);
+    const std::string objection = objection_to(folder_of(output) / file.name, output, namer);
     if (objection.empty()) continue;
     throw InputError(fmt::format(
         "the text file '{}', which the scan names for {}, {}; run the config with another name for it, which "
@@ -197,7 +201,8 @@ bool write_gnuplot_files(const Path& output, const std::vector<GnuplotFile>& fil
     }
     // The same scan, computed again or packed, has another first line but nothing new to say.
     if (found.starts_with(signature) && same_rows(draft.path(), path, first_line.size())) continue;
-    check_gnuplot_files(output, {file});  // The scan may have run for days since the first check.
+    // The scan may have run for days since the first check.
+    check_gnuplot_files(output, {file}, NamedBy::config);
     publish_and_keep_old(draft.path(), path);
   }
   return true;

@@ -8,9 +8,11 @@
 
 namespace dynscan {
 
-// These names come from a config or an output, which may be someone else's. Refuses those of dot files,
-// folders, HDF5 files and an output's own companions.
-void check_gnuplot_files(const Path& output, const std::vector<GnuplotFile>& files);
+enum class NamedBy { config, output };
+
+// Refuses the names of folders, HDF5 files and an output's own companions. A config may name a dot file that
+// is new or dynscan's own. An output, which may be someone else's and hides its names, may name none.
+void check_gnuplot_files(const Path& output, const std::vector<GnuplotFile>& files, NamedBy namer);
 
 // Writes those that are missing, beside the finished output. A file with other content is kept under another
 // name. Returns false if `stopped` held before all were written.

@@ -18,8 +18,7 @@ class Rewriter {
       const Term term = g_[node];
       const bool changes = (term.depends & on_orbit) != 0;
       forms_[node] = changes ? rewritten(node, term) : Forms{node, node};
-      for (const Op op : {Op::sqrt, Op::pow, Op::log, Op::log2, Op::log10, Op::log1p, Op::asin, Op::acos})
-        partial = partial || (changes && term.op == op);
+      partial = partial || (changes && has_limited_range(term.op));
       system_.hidden_jumps = system_.hidden_jumps || (term.op == Op::atan2 && (term.depends & on_state) != 0);
     }
     for (Node& equation : system_.equations) {
@@ -95,6 +94,12 @@ class Rewriter {
 };
 
 }  // namespace
+
+bool has_limited_range(Op op) {
+  constexpr std::array limited{Op::sqrt,  Op::pow,   Op::log,  Op::log2,
+                               Op::log10, Op::log1p, Op::asin, Op::acos};
+  return std::find(limited.begin(), limited.end(), op) != limited.end();
+}
 
 void expose_switches(System& system) {
   Rewriter(system).rewrite();

@@ -30,7 +30,8 @@ void check_collisions(const RunRequest& request, const Destination& destination)
   for (const GnuplotFile& file : destination.scan.gnuplot_files)
     outputs.push_back(folder_of(destination.name) / file.name);
   protect_inputs(request.config, destination.scan, outputs);
-  check_gnuplot_files(destination.name, destination.scan.gnuplot_files);
+  check_gnuplot_files(destination.name, destination.scan.gnuplot_files,
+                      request.config.empty() ? NamedBy::output : NamedBy::config);
   if (report.empty()) return;
   if (fs::is_directory(report) ||
       access((fs::exists(report) ? report : folder_of(report)).c_str(), W_OK) != 0)

@@ -68,6 +68,13 @@ TEST_F(Files, TextFilesMayNotBeDotFilesFoldersOrOutputs) {
   }
   EXPECT_EQ(text(".profile"), "mine");
   EXPECT_EQ(dynscan({run("theirs.h5")}).code, 0);
+
+  // A config's own hidden file is written, and written again.
+  const Names hidden = run() + Names{"--overwrite", "--set", "gnuplot.period=.periods"};
+  EXPECT_EQ(dynscan({hidden}).code, 0);
+  EXPECT_EQ(dynscan({hidden}).code, 0);
+  EXPECT_TRUE(exists(".periods"));
+  expect_refusal({{"resume", "scan.h5"}}, "begins with a dot");
 }
 
 TEST_F(Files, InfoShowsWhatResumeWouldRunAndWrite) {

@@ -95,6 +95,27 @@ TEST_P(Causes, APoleAndASlide) {
   summary(slide, {1}, {"--set", "system.equations.x=0.5 - tanh(x/0.001)"});
 }
 
+TEST_P(Causes, ASpikeWhoseResetComesTooLate) {
+  const auto neuron = [](const std::string& threshold) {
+    return ode("v: -65", "v: (2*exp((v + 50)/2) - v - 40)/10",
+               "events: [{zero: v - " + threshold + ", direction: up, set: {v: -65}}]") +
+           "orbit: {time: 100}";
+  };
+  const std::string said = summary(neuron("30"), {3});
+  EXPECT_TRUE(contains(said, "the solution is singular: v = "));
+  EXPECT_TRUE(contains(said, "reset the state by an event well before v = "));
+  summary(neuron("-20"), {1});
+}
+
+TEST_P(Causes, AFieldThatRunsDry) {
+  const std::string said = summary(
+      "system: {type: pde, domain: {x: {from: 0, to: 1, sites: 32}}, parameters: {k: 1}, state: {u: 1}, "
+      "equations: {u: 0.001*u_xx - k*sqrt(u)}}\nscan: {k: [0, 1]}\norbit: {time: 5, dt: 0.001}",
+      {1, 2});
+  EXPECT_TRUE(contains(said, "warning: 1 orbit diverged (status 2) at k = 1"));
+  EXPECT_TRUE(contains(said, "sqrt(u) may have left its range"));
+}
+
 TEST_P(Causes, ADerivativeThatIsInfinite) {
   const std::string said = summary(
       "system: {type: map, state: {x: 3}, equations: {x: floor(x) - 1 + 1e-300*cbrt(x - 1)}}\norbit: {steps: "
