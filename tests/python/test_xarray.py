@@ -53,7 +53,7 @@ def test_results_have_labelled_axes(dynscan, engine):
         assert data["density"].sel({"α": 0.2, "θ_bin": 0.25}) == 3000
         assert data["symbols"].values.astype(str).tolist() == [["R"] * 3, ["LRLR"] * 3]
         assert data.attrs["format_version"] == 1
-        assert "tolerance: 1e-09" in data.attrs["config"]
+        assert "tolerance: auto" in data.attrs["config"]
         xr.testing.assert_equal(data, packed)
 
 
