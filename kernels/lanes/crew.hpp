@@ -7,7 +7,7 @@
 
 namespace dyn::crew {
 
-#if DYN_GPU && defined(DYN_CREW)
+#if DYN_GPU && DYN_CREW > 1
 constexpr u32 size = DYN_CREW;
 
 DYN_INLINE int member() { return static_cast<int>(threadIdx.x % size); }

@@ -24,7 +24,7 @@ double result_bytes_per_unit(const Scan& scan) {
 u64 least_batch_bytes(const Scan& scan) {
   u64 bytes = scan.accumulator_words * sizeof(u64);
   for (const Result& result : scan.results) bytes += result.row_bytes();
-  return bytes * scan.layout.line_points + scan.scratch_words * sizeof(dyn::u32) + scan.field_bytes;
+  return bytes * scan.layout.line_points + scan.scratch_words * sizeof(dyn::u32) + scan.plan.field_bytes;
 }
 
 void Batch::Buffer::reserve(u64 bytes) {

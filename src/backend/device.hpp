@@ -63,7 +63,7 @@ class Device {
  public:
   virtual ~Device() = default;
 
-  virtual void load(const Bytes& binary) = 0;
+  virtual void load(const Bytes& binary, const Bytes& arguments) = 0;
   // Call it on the thread that will use it.
   virtual std::unique_ptr<Engine> make_engine() = 0;
 

@@ -71,11 +71,11 @@ std::string locate_function(const Scan& scan) {
 KernelSettings system_settings(const Scan& scan) {
   const System& system = scan.system;
   int cost = system.graph.cost(system.equations);
-  for (const KernelPart& part : scan.parts) cost += part.cost;
+  for (const KernelPart& part : scan.plan.parts) cost += part.cost;
 
   if (system.flow) cost = 8 * (cost + 4 * static_cast<int>(system.dimension()));
 
-  KernelSettings settings = scan.stepper;
+  KernelSettings settings = scan.plan.stepper;
   settings.set_integer("dimension", system.dimension());
   settings.set_integer("observables", system.observables.size());
   settings.set_integer("inputs", std::max<std::size_t>(input_count(scan), 1));
@@ -123,8 +123,8 @@ KernelSettings system_settings(const Scan& scan) {
 u64 crew_size(const Scan& scan) {
   constexpr u64 idle_threads = 16'384;  // About a warp for each scheduler of a large GPU.
   // All threads of a crew store results, which suits only an analysis that stores nothing else.
-  if (!scan.steady() || scan.flow.section_zero != no_node || scan.parts.size() != 1) return 1;
-  const u64 crew = std::bit_ceil(scan.parts[0].tangent_vectors);
+  if (!scan.steady() || scan.flow.section_zero != no_node || scan.plan.parts.size() != 1) return 1;
+  const u64 crew = std::bit_ceil(scan.plan.parts[0].tangent_vectors);
   return crew <= 32 && scan.layout.units() <= idle_threads / crew ? crew : 1;
 }
 
@@ -163,8 +163,8 @@ KernelSource generate_kernel(const Scan& scan) {
   std::string parts;
   Names survey;
   Names main;
-  for (std::size_t i = 0; i < scan.parts.size(); ++i) {
-    const KernelPart& part = scan.parts[i];
+  for (std::size_t i = 0; i < scan.plan.parts.size(); ++i) {
+    const KernelPart& part = scan.plan.parts[i];
     headers.include("kernels/analyses/" + part.header);
     parts += fmt::format("struct Settings{} {{\n  using System = ScanSystem;\n{}}};\n", i,
                          emitter.members(part.settings));
@@ -180,7 +180,8 @@ KernelSource generate_kernel(const Scan& scan) {
 
   if (scan.single_precision) source.text += "#define DYN_SINGLE\n";
   if (scan.system.dimension() > largest_unrolled_state) source.text += "#define DYN_LARGE_STATE\n";
-  if (crew_size(scan) > 1) source.text += fmt::format("#define DYN_CREW {}\n", crew_size(scan));
+  source.crew = crew_size(scan);
+  source.most_orbits = scan.layout.units();
   source.text += headers.text();
   if (scan.system.source) source.text += scan.system.source->code;
   source.text += fmt::format(

@@ -8,8 +8,12 @@
 namespace dynscan {
 
 struct KernelSource {
-  std::string text;
-  int registers = 0;  // about how many values the inner loop keeps
+  std::string text;  // the scan's shape
+  // The scan's numbers. They are copied into the loaded kernel's global `dynscan_arguments`.
+  Bytes arguments;
+  u64 crew = 1;               // the threads that a GPU gives each orbit
+  u64 most_orbits = ~u64{0};  // that a CPU thread should advance side by side
+  int registers = 0;          // about how many values the inner loop keeps
   int value_bytes = 8;
   bool field = false;
   std::shared_ptr<const Source> system_file;  // if the text holds the user's code

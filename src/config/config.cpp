@@ -4,84 +4,18 @@
 
 #include "base/shell.hpp"
 #include "config/antgpu/cfg.hpp"
-#include "config/read_axes.hpp"
-#include "config/read_orbit.hpp"
-#include "config/read_system.hpp"
+#include "config/read_scan.hpp"
 #include "config/text_file.hpp"
 #include "config/yaml.hpp"
 #include "scan/field/plan.hpp"
-#include "scan/flow_plan.hpp"
-#include "scan/planner.hpp"
 
 namespace dynscan {
 namespace {
-
-// A misspelt --set would declare a new parameter, and leave the one that was meant as it is.
-void check_added_parameters(const Setting& system, const Scope& scope) {
-  const Setting& parameters = *system.find("parameters");
-  Names declared;
-  for (const Setting& entry : parameters.items) {
-    if (!entry.added_by_override) declared.push_back(entry.key.value);
-  }
-  for (const Setting& entry : parameters.items) {
-    if (!entry.added_by_override || scope.is_used(entry.key.value)) continue;
-    entry.fail_at_key(fmt::format("the system has no parameter '{}'; {}", entry.key.value,
-                                  suggest(entry.key.value, declared)));
-  }
-}
-
-void read_gnuplot_files(Setting& files, Scan& scan) {
-  Names contents;
-  for (const Result& result : scan.results) {
-    if (result.role == Result::Role::data) contents.push_back(result.name);
-  }
-  if (index_of(contents, "period") && index_of(contents, "last_states"))
-    contents.insert(contents.end(), {"periodic_states", "acyclic_states"});
-  for (const Setting& file : files.as_map(contents).items) {
-    const std::string& name = file.word().value;
-    if (name.empty() || name == "." || name == ".." ||
-        name.find_first_of(std::string("/\0", 2)) != std::string::npos)
-      file.fail("this file is written beside the output; name it without a folder");
-    using Points = GnuplotFile::Points;
-    const Points points = file.key.value == "periodic_states"  ? Points::periodic
-                          : file.key.value == "acyclic_states" ? Points::acyclic
-                                                               : Points::all;
-    scan.gnuplot_files.push_back({name, points == Points::all ? file.key.value : "last_states", points});
-  }
-}
 
 FileReader reader_beside(const Path& config) {
   return [folder = folder_of(config)](const Text& name, u64 most_bytes) {
     return read_input(folder / name.value, most_bytes, name.span.size > 1 ? name.span : name.whole());
   };
-}
-
-Scan read_scan(Setting root, const FileReader& read) {
-  if (root.kind == Setting::Kind::empty)
-    root.fail("the config is empty; it needs system, orbit and analysis");
-  root.as_map({"system", "scan", "orbit", "section", "analysis", "precision", "seed", "output", "gnuplot"});
-  root.erase("output");
-  Scan scan;
-  Scope scope(scan.system.graph);
-  Setting& system = root.require("system", "{type: map, state: {x: 0.5}, equations: {x: 4*x*(1 - x)}}");
-  declare_system(system, scan.system, scope);
-  scan.single_precision = root.get("precision", "double").choice({"double", "single"}) == 1;
-  scan.seed = root.get("seed", "0").count(0, ~u64{0});
-  Setting& axes = root.get("scan", "");
-  read_axes(axes, read, scan);
-  read_system(system, read, scan, scope);
-  read_orbit(root, scan, scope);
-  plan_analyses(root.require("analysis", "{period: {}}"), scan, scope);
-  if (scan.system.flow) plan_flow(scan);
-  check_added_parameters(system, scope);
-  scope.check_declarations();
-  if (scan.system.field) plan_field(system, scan);
-  for (const std::string& name : scan.system.parameters)
-    scan.system.parameter_values.push_back(scope.parameter(name));
-  check_axes_against_results(axes, scan);
-  if (Setting* files = root.find("gnuplot")) read_gnuplot_files(*files, scan);
-  scan.resolved = std::move(root);
-  return scan;
 }
 
 }  // namespace

@@ -112,7 +112,7 @@ void choose_gpus(const World& world, const Scan& scan, const std::vector<Gpu>& v
 }
 
 bool runs_as_team(const World& world, const Scan& scan, int threads) {
-  return scan.spans_device &&
+  return scan.plan.spans_device &&
          scan.layout.units() < 2 * static_cast<u64>(threads) * static_cast<u64>(world.size());
 }
 
@@ -205,8 +205,7 @@ Bytes compile_kernel(const Scan& scan, const std::string& backend, const std::st
       say("compiling the kernel for " + target + "; a large system can take minutes, and is then cached");
   });
   const KernelSource source = generate_kernel(scan);
-  return backend == "cuda" ? compile_for_cuda(source, target)
-                           : compile_for_cpu(source, target, scan.layout.units());
+  return backend == "cuda" ? compile_for_cuda(source, target) : compile_for_cpu(source, target);
 }
 
 double load_kernels(const World& world, const Scan& scan, Hardware& hardware, bool quiet) {
@@ -224,7 +223,7 @@ double load_kernels(const World& world, const Scan& scan, Hardware& hardware, bo
     compile_seconds += now() - started;
     world.together([&] {
       for (const auto& device : hardware.devices) {
-        if (device->target == target) device->load(binary);
+        if (device->target == target) device->load(binary, generate_kernel(scan).arguments);
       }
     });
   }

@@ -137,7 +137,7 @@ void plan_flow(Scan& scan) {
   System& system = scan.system;
   Graph& g = system.graph;
   const Flow& flow = scan.flow;
-  KernelSettings& settings = scan.stepper;
+  KernelSettings& settings = scan.plan.stepper;
   settings.set("adaptive", flow.adaptive);
   settings.set("steady", scan.steady());
   plan_tolerances(scan, settings);

@@ -5,7 +5,7 @@
 
 namespace dynscan {
 
-// Fills `scan.stepper`, once the analyses are planned.
+// Fills `scan.plan.stepper`, once the analyses are planned.
 void plan_flow(Scan& scan);
 
 }  // namespace dynscan

@@ -7,7 +7,7 @@ namespace dynscan {
 void KernelSettings::set(const std::string& name, const Value& value) { constants.emplace_back(name, value); }
 
 Pass Scan::first_pass() const {
-  const bool surveys = std::any_of(parts.begin(), parts.end(),
+  const bool surveys = std::any_of(plan.parts.begin(), plan.parts.end(),
                                    [](const KernelPart& part) { return part.pass == Pass::survey; });
   return surveys ? Pass::survey : Pass::main;
 }

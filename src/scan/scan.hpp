@@ -108,6 +108,14 @@ struct GnuplotFile {
   Points points = Points::all;
 };
 
+// How a scan is computed.
+struct Plan {
+  KernelSettings stepper;  // what a flow's or a field's stepper is told, besides the system itself
+  std::vector<KernelPart> parts;
+  u64 field_bytes = 0;        // about what one field needs while it runs
+  bool spans_device = false;  // a field is so large that a whole device should run it
+};
+
 struct Scan {
   System system;
   std::vector<Axis> axes;
@@ -119,16 +127,13 @@ struct Scan {
   u64 transient = 0;
   double bound = 0;
   Flow flow;
-  KernelSettings stepper;  // what a flow's or a field's stepper is told, besides the system itself
 
-  std::vector<KernelPart> parts;
   std::vector<Result> results;
   std::vector<Accumulator> accumulators;
   u64 accumulator_words = 0;
   u64 scratch_words = 0;  // 32-bit words that finishing one bundle needs
   Pass last_pass = Pass::main;
-  u64 field_bytes = 0;        // about what one field needs while it runs
-  bool spans_device = false;  // a field is so large that a whole device should run it
+  Plan plan;
 
   Setting resolved;
   InputFiles files;

@@ -15,7 +15,7 @@ class Simulation {
  public:
   Simulation(u64 bundles, u64 size, unsigned seed) : size_(size), finished_(bundles), random_(seed) {
     scan_.layout = {.points = bundles * size, .bundle_points = size};
-    scan_.parts = {{.pass = Pass::survey}};
+    scan_.plan.parts = {{.pass = Pass::survey}};
     scan_.accumulators = {{Accumulator::Merge::sum, size, Pass::survey, 0},
                           {Accumulator::Merge::sum, size, Pass::main, size}};
     scan_.accumulator_words = 2 * size;

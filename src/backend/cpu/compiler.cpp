@@ -19,20 +19,20 @@ std::string compiler() {
 }
 
 // More vectors side by side hide more latency, until their values no longer fit in registers.
-int interleaved_vectors(const KernelSource& source, const std::string& target, u64 orbits) {
+int interleaved_vectors(const KernelSource& source, const std::string& target) {
   const int vector_bytes = target == "avx512" ? 64 : target == "avx2" ? 32 : 16;
   const int lanes = vector_bytes / source.value_bytes;
   const int registers = target == "avx512" ? 48 : 32;  // Constants can be read from memory.
   if (source.field) return 1;                          // Its sites do not wait for each other.
   int vectors = 1;
   while (vectors < 8 && 2 * vectors * lanes <= 64 && 2 * vectors * source.registers <= registers &&
-         static_cast<u64>(vectors) * static_cast<u64>(lanes) < orbits) {
+         static_cast<u64>(vectors) * static_cast<u64>(lanes) < source.most_orbits) {
     vectors *= 2;
   }
   return vectors;
 }
 
-Names options_for(const KernelSource& source, const std::string& target, u64 orbits) {
+Names options_for(const KernelSource& source, const std::string& target) {
   // GCC 12's auto-vectoriser fuses multiply-adds even with contraction off.
   Names options{"-std=c++20",
                 "-O2",
@@ -48,7 +48,7 @@ Names options_for(const KernelSource& source, const std::string& target, u64 orb
                 "-s",
                 "--param=sccvn-max-alias-queries-per-access=200",
                 "--param=sra-max-scalarization-size-Ospeed=8192",
-                fmt::format("-DDYN_VECTORS={}", interleaved_vectors(source, target, orbits))};
+                fmt::format("-DDYN_VECTORS={}", interleaved_vectors(source, target))};
   // C allows what C++ would make undefined or refuse, and a missing return would crash.
   const Names for_c{"-fwrapv", "-fno-strict-aliasing", "-fsigned-char", "-Wno-narrowing",
                     "-Werror=return-type"};
@@ -93,13 +93,13 @@ std::string cpu_arithmetic(const std::string& target) {
   return fmt::format("SLEEF {}.{}.{}", SLEEF_VERSION_MAJOR, SLEEF_VERSION_MINOR, SLEEF_VERSION_PATCHLEVEL);
 }
 
-Bytes compile_for_cpu(const KernelSource& source, const std::string& target, u64 orbits) {
+Bytes compile_for_cpu(const KernelSource& source, const std::string& target) {
   const Finished version = run_program({compiler(), "--version"});
   if (!version.succeeded) {
     throw std::runtime_error(
         "the CPU back end needs a C++20 compiler; install one, or name it in DYNSCAN_CXX: " + version.output);
   }
-  Names command = options_for(source, target, orbits);
+  Names command = options_for(source, target);
   return cached(join({"cpu", DYNSCAN_PROCESSOR, version.output, join(command), source.text}, "\n"), [&] {
     const ScratchFolder folder;
     const Path input = folder.path() / "kernel.cpp";

@@ -16,8 +16,7 @@ u64 host_memory();
 // What decides how library functions round.
 std::string cpu_arithmetic(const std::string& target);
 
-// `orbits` is how many one thread will have at most; it decides the number of lanes, not the results.
-Bytes compile_for_cpu(const KernelSource& source, const std::string& target, u64 orbits);
+Bytes compile_for_cpu(const KernelSource& source, const std::string& target);
 // With `as_team`, all threads run one large field at a time.
 std::unique_ptr<Device> make_cpu_device(const std::string& target, int threads, bool as_team);
 

@@ -34,6 +34,10 @@ class Library {
     close(descriptor_);
   }
 
+  void set_arguments(const Bytes& arguments) const {
+    std::copy(arguments.begin(), arguments.end(), static_cast<char*>(dlsym(handle_, "dynscan_arguments")));
+  }
+
   template <class... Argument>
   void call(const char* name, Argument... arguments) const {
     reinterpret_cast<void (*)(Argument...)>(dlsym(handle_, name))(arguments...);
@@ -105,8 +109,9 @@ class CpuDevice final : public Device {
  public:
   unsigned team = 1;
 
-  void load(const Bytes& binary) override {
+  void load(const Bytes& binary, const Bytes& arguments) override {
     kernel_ = std::make_unique<Library>(binary);
+    kernel_->set_arguments(arguments);
     kernel_->call("dynscan_describe", &traits);
     // Lanes are refilled from the rest of the batch when ragged orbits end.
     parallel_orbits = traits.team_threads != 0 ? 1 : u64{traits.lanes} * (traits.ragged != 0 ? 16 : 1);

@@ -189,12 +189,19 @@ class CudaDevice final : public Device {
     workers = 2;
   }
 
-  void load(const Bytes& binary) override {
+  void load(const Bytes& binary, const Bytes& arguments) override {
     check_cuda(cudaSetDevice(gpu_.index), "opening the GPU");
     // Workers sleep while they wait, and leave their cores to the writer and to other ranks.
     check_cuda(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), "opening the GPU");
     DYNSCAN_DRIVER(cuModuleLoadData, &module_, binary.data());
-    traits = CudaEngine(gpu_, module_, *this).describe();
+    CudaEngine engine(gpu_, module_, *this);
+    if (!arguments.empty()) {
+      void* block = nullptr;
+      call_driver<decltype(cuModuleGetGlobal)>("cuModuleGetGlobal_v2", reinterpret_cast<CUdeviceptr*>(&block),
+                                               nullptr, module_, "dynscan_arguments");
+      engine.upload(block, arguments.data(), arguments.size());
+    }
+    traits = engine.describe();
     int blocks = 0;
     DYNSCAN_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks,
                    function_of(module_, "dynscan_advance"),

@@ -239,7 +239,7 @@ void plan_attractors(Setting& options, Planner& planner) {
   scan.scratch_words = std::max(scan.scratch_words, u64{shape.scratch_words()});
   scan.last_pass = Pass::label;
   plan_results(std::min(most, orbits), part, planner);
-  scan.parts.push_back(part);
+  scan.plan.parts.push_back(part);
 }
 
 }  // namespace dynscan

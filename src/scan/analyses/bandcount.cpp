@@ -94,10 +94,10 @@ void plan_automatic_count(const Setting& axes, double states, KernelPart& part, 
   settings.set("of_flow", system.flow);
   for (const char* name : {"extent", "survey"})
     settings.set(name, planner.add_accumulator({Accumulator::Merge::max, 2 * rank, Pass::survey}));
-  scan.parts.push_back({.type = "BandSurvey",
-                        .header = "automatic_bandcount.hpp",
-                        .pass = Pass::survey,
-                        .settings = settings});
+  scan.plan.parts.push_back({.type = "BandSurvey",
+                             .header = "automatic_bandcount.hpp",
+                             .pass = Pass::survey,
+                             .settings = settings});
 
   const bool single_orbits = scan.layout.bundle_points == 1;
   u64 cells = 0;
@@ -142,7 +142,7 @@ void plan_bandcount(Setting& options, Planner& planner) {
                                         ValueType::i32,
                                         {},
                                         true}));
-  scan.parts.push_back(part);
+  scan.plan.parts.push_back(part);
 }
 
 }  // namespace dynscan

@@ -28,7 +28,7 @@ std::int64_t plan_counts(Setting& options, const GridPlan& grid, bool stored, Pl
         Result{"density_outside", "measured states in no bin", ValueType::u64, {}, true}}) {
     part.settings.set(result.name + "_result", stored ? planner.add_result(result) : -1);
   }
-  scan.parts.push_back(part);
+  scan.plan.parts.push_back(part);
   return counts;
 }
 

@@ -38,7 +38,7 @@ void plan_dimensions(Setting& options, Planner& planner) {
   part.settings.set("dimension_result", dimensions);
   part.settings.set("error_result", errors);
   part.settings.set("entropy_result", add("entropy", "Shannon entropy of the grid, natural logarithm"));
-  planner.scan.parts.push_back(part);
+  planner.scan.plan.parts.push_back(part);
 }
 
 }  // namespace dynscan

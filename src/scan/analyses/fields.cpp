@@ -46,7 +46,7 @@ void plan_records(KernelPart part, Result values, Result times, bool all_exist, 
   part.settings.set("whole_numbers", cells != Field::Cells::real);
   part.settings.set("values_result", planner.add_result(values));
   part.settings.set("times_result", times.name.empty() ? -1 : planner.add_result(times));
-  planner.scan.parts.push_back(part);
+  planner.scan.plan.parts.push_back(part);
 }
 
 // Also within the means that the equations use.
@@ -157,7 +157,7 @@ void plan_field_period(Setting& options, Planner& planner) {
                                         ValueType::i32}));
   part.settings.set("period_time_result",
                     continuous ? planner.add_result({"period_time", "the time that one period takes"}) : -1);
-  scan.parts.push_back(part);
+  scan.plan.parts.push_back(part);
 }
 
 void plan_field_lyapunov(Setting& options, Planner& planner) {
@@ -187,7 +187,7 @@ void plan_field_lyapunov(Setting& options, Planner& planner) {
   part.settings.set("whole_spectrum", field.vectors == free_values);
   part.settings.set("last_from_volume", false);
   plan_spectrum(options, field.vectors, part, planner);
-  planner.scan.parts.push_back(part);
+  planner.scan.plan.parts.push_back(part);
 }
 
 void plan_field_first_time(Setting& options, Planner& planner) {
@@ -208,7 +208,7 @@ void plan_field_first_time(Setting& options, Planner& planner) {
   part.settings.set(
       "first_time_result",
       planner.add_result({"first_time", "when the condition first held at a site; NaN if never"}));
-  planner.scan.parts.push_back(part);
+  planner.scan.plan.parts.push_back(part);
 }
 
 void plan_power_spectrum(Setting& options, Planner& planner) {
@@ -244,8 +244,8 @@ void plan_power_spectrum(Setting& options, Planner& planner) {
                           "mean power of the modes with each number of waves",
                           ValueType::f64,
                           {{.name = "wavenumber", .size = shells}, planner.variable_dimension()}}));
-  scan.field_bytes += 4 * sizeof(double) * field.sites();
-  scan.parts.push_back(part);
+  scan.plan.field_bytes += 4 * sizeof(double) * field.sites();
+  scan.plan.parts.push_back(part);
 }
 
 }  // namespace dynscan

@@ -58,7 +58,7 @@ void plan_first_time(Setting& options, Planner& planner) {
   part.settings.set(
       "first_time_result",
       planner.add_result({"first_time", "when the condition first held; NaN if never", ValueType::f64}));
-  planner.scan.parts.push_back(part);
+  planner.scan.plan.parts.push_back(part);
 }
 
 }  // namespace dynscan

@@ -12,7 +12,7 @@ void plan_ftle(Setting& options, Planner& planner) {
                            2 * dimension + 4);
   part.settings.set("ftle_result",
                     planner.add_result({"ftle", "finite-time Lyapunov exponent", planner.scan.real_type()}));
-  planner.scan.parts.push_back(part);
+  planner.scan.plan.parts.push_back(part);
 }
 
 }  // namespace dynscan

@@ -96,7 +96,7 @@ void plan_extent(const GridPlan& grid, KernelPart& part, Planner& planner) {
   const Accumulator extent{Accumulator::Merge::max, 2 * grid.dimensions.size(), Pass::survey};
   part.settings.set("extent", grid.fitted ? planner.add_accumulator(extent) : -1);
   if (!grid.fitted) return;
-  planner.scan.parts.push_back(
+  planner.scan.plan.parts.push_back(
       {.type = "GridExtent", .header = "extent.hpp", .pass = Pass::survey, .settings = part.settings});
 }
 

@@ -21,7 +21,7 @@ void plan_last_states(Setting& options, Planner& planner) {
       "last_times_result",
       flow ? planner.add_result({"last_times", "the times of the last states", ValueType::f64, {sample}})
            : -1);
-  planner.scan.parts.push_back(part);
+  planner.scan.plan.parts.push_back(part);
 }
 
 }  // namespace dynscan

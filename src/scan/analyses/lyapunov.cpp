@@ -86,7 +86,7 @@ void plan_lyapunov(Setting& options, Planner& planner) {
   part.settings.set_integer("exponents", exponents);
   part.settings.set("whole_spectrum", exponents == system.dimension());
   plan_spectrum(options, exponents, part, planner);
-  planner.scan.parts.push_back(part);
+  planner.scan.plan.parts.push_back(part);
 }
 
 }  // namespace dynscan

@@ -103,7 +103,7 @@ void plan_period(Setting& options, Planner& planner) {
         planner.add_result(
             {"multiplier", "the cycle's largest in modulus, signed where it is real", scan.real_type()}));
   }
-  scan.parts.push_back(part);
+  scan.plan.parts.push_back(part);
 }
 
 }  // namespace dynscan

@@ -53,7 +53,7 @@ void plan_statistics(Setting& options, Planner& planner) {
     }
     part.settings.set(all[i] + "_result", id);
   }
-  planner.scan.parts.push_back(part);
+  planner.scan.plan.parts.push_back(part);
 }
 
 }  // namespace dynscan

@@ -84,7 +84,7 @@ void plan_symbols(Setting& options, Planner& planner) {
   part.settings.set(
       "rotation_number_result",
       planner.add_result({"rotation_number", "the share of the first symbol", planner.scan.real_type()}));
-  planner.scan.parts.push_back(part);
+  planner.scan.plan.parts.push_back(part);
 }
 
 }  // namespace dynscan

@@ -94,7 +94,7 @@ bool plan_bit_slices(Scan& scan) {
   if (digits.back() > most_digits) return false;
   const Nodes rule = rule_of(scan.system, *groups);
   const bool fixed = (scan.system.graph.depends(rule) & on_point) == 0;
-  KernelSettings& settings = scan.stepper;
+  KernelSettings& settings = scan.plan.stepper;
   settings.set_integer("groups", groups->size());
   settings.set("digits", digits.back());
   settings.set("group_kind", kinds);

@@ -16,7 +16,7 @@ using Kind = KernelSettings::Function::Kind;
 void plan_leaves(Scan& scan) {
   const System& system = scan.system;
   const Field& field = *system.field;
-  KernelSettings& settings = scan.stepper;
+  KernelSettings& settings = scan.plan.stepper;
   Integers kinds, indices, offsets;
   for (const Leaf& leaf : field.leaves) {
     kinds.push_back(leaf.kind);
@@ -50,7 +50,7 @@ void plan_functions(Scan& scan) {
   System& system = scan.system;
   const Field& field = *system.field;
   Graph& g = system.graph;
-  KernelSettings& settings = scan.stepper;
+  KernelSettings& settings = scan.plan.stepper;
   Integers variables;
   for (const Node term : field.mean_terms) {
     const bool plain =
@@ -92,10 +92,10 @@ void plan_functions(Scan& scan) {
 void plan_team(u64 cells, u64 bytes, Scan& scan) {
   const u64 units = scan.layout.units();
   const bool warp = cells <= 32 || (cells <= 1024 && bytes <= 20'000 && units >= 512);
-  scan.spans_device = cells > (units >= 128 ? u64{1} << 18 : 8192);
-  scan.stepper.set("spans_device", scan.spans_device);
+  scan.plan.spans_device = cells > (units >= 128 ? u64{1} << 18 : 8192);
+  scan.plan.stepper.set("spans_device", scan.plan.spans_device);
   const u64 threads = warp ? 32 : std::min<u64>(divide_up(cells, 32) * 32, cells > 2048 ? 512 : 256);
-  scan.stepper.set_integer("team_threads", threads);
+  scan.plan.stepper.set_integer("team_threads", threads);
 }
 
 }  // namespace
@@ -103,7 +103,7 @@ void plan_team(u64 cells, u64 bytes, Scan& scan) {
 void plan_field(const Setting& section, Scan& scan) {
   const System& system = scan.system;
   const Field& field = *system.field;
-  KernelSettings& settings = scan.stepper;
+  KernelSettings& settings = scan.plan.stepper;
   Integers shape, edges;
   for (const Field::Axis& axis : field.axes) {
     shape.push_back(axis.sites);
@@ -130,7 +130,7 @@ void plan_field(const Setting& section, Scan& scan) {
                              grouped(state), grouped(most_cells)));
   const u64 state_bytes = state * (sliced || scan.single_precision ? 4 : 8);
   const u64 buffers = field.continuous ? 4 : 2;
-  scan.field_bytes += (buffers + 2) * state_bytes;
+  scan.plan.field_bytes += (buffers + 2) * state_bytes;
   plan_team(cells, buffers * state_bytes, scan);
   const u64 work = state * std::max<u64>(field.block_passes, 1);
   settings.set_integer("pause_steps", std::bit_floor(std::clamp<u64>((u64{1} << 24) / work, 1, 512)));

@@ -5,7 +5,7 @@
 
 namespace dynscan {
 
-// Fills `scan.stepper`, once all expressions are read. `section` is what errors point at.
+// Fills `scan.plan.stepper`, once all expressions are read. `section` is what errors point at.
 void plan_field(const Setting& section, Scan& scan);
 
 // Tells the stepper the rule's table, and returns true, if the rule can be applied to words of bits.
