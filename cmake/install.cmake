@@ -6,7 +6,7 @@ set(data_folder ${CMAKE_INSTALL_DATADIR}/dynscan)
 function(write_launcher path launcher_packages launcher_venv)
   configure_file(${PROJECT_SOURCE_DIR}/tools/dynscan-plot.in ${path} @ONLY)
 endfunction()
-write_launcher(dynscan-plot "${PROJECT_SOURCE_DIR}/tools" "$here/venv")
+write_launcher(dynscan-plot "${PROJECT_SOURCE_DIR}/python" "$here/venv")
 file(RELATIVE_PATH bin_to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/dynscan)
 write_launcher(installed/dynscan-plot "$here/${bin_to_data}/python" "$here/${bin_to_data}/venv")
 
@@ -14,7 +14,7 @@ write_launcher(installed/dynscan-plot "$here/${bin_to_data}/python" "$here/${bin
 set_target_properties(dynscan PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS dynscan)
 install(PROGRAMS slurm/dynscan-job ${PROJECT_BINARY_DIR}/installed/dynscan-plot TYPE BIN)
-install(DIRECTORY tools/dynscan_plot DESTINATION ${data_folder}/python
+install(DIRECTORY python/dynscan DESTINATION ${data_folder}/python
   FILES_MATCHING PATTERN "*.py" PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY configs DESTINATION ${data_folder} PATTERN "*.h5*" EXCLUDE)
 install(DIRECTORY slurm DESTINATION ${data_folder} FILES_MATCHING PATTERN "*.sbatch")

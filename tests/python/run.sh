@@ -7,6 +7,6 @@ python=$1/venv/bin/python
 "$python" -c 'import pytest, xarray, h5netcdf, netCDF4, matplotlib' ||
   { echo "skipped: see scripts/requirements.txt" && exit 77; }
 here=$(cd "$(dirname "$0")" && pwd)
-export DYNSCAN=$1/dynscan DYNSCAN_CACHE=$1/test-cache PYTHONPATH=$here/../../tools
+export DYNSCAN=$1/dynscan DYNSCAN_CACHE=$1/test-cache PYTHONPATH=$here/../../python
 cd "$here"
 exec "$python" -m pytest -q -p no:cacheprovider "${@:2}"

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from numpy.typing import ArrayLike, NDArray
 
-from dynscan_plot import cli
+from dynscan.plotting import cli
 
 FIXTURES = Path(__file__).parents[2] / "fixtures/format1"
 Colour = tuple[int, ...]

@@ -11,7 +11,7 @@ import pytest
 from matplotlib.image import imread
 from pictures import FIXTURES, command, write
 
-from dynscan_plot.cli import main
+from dynscan.plotting.cli import main
 
 
 def test_the_default_picture_lands_in_the_current_folder(logistic: Path, tmp_path: Path) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from pictures import Picture, panels, write
 
-from dynscan_plot import reading
+from dynscan.plotting import reading
 
 
 def test_basins_with_their_marks_and_borders(tmp_path: Path) -> None:
