@@ -1,0 +1,104 @@
+"""Outputs as `xarray.Dataset`s, from a file or from memory."""
+
+import math
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from .errors import ConfigError
+from .output.contents import MARKERS, Array, Contents, Values, Variable, as_text, contents_of, range_without_values
+from .output.file import open_file, read_contents, recorded_as_complete
+from .output.formula import Formula
+from .output.lazy import FileValues, FormulaIndex, Masked, lazily
+
+# Markers with more values take too long to read on opening. The checkpoint then tells whether the scan is complete.
+MOST_MARKERS_READ = 10**7
+
+
+def open(path: str | os.PathLike[str]) -> xr.Dataset:
+    """Opens the output of a scan, finished or not. Values are read only when they are used.
+
+    What is not computed reads as NaN, so the integers of an unfinished scan come as floats. The file is neither locked
+    nor kept open. Raises ConfigError if it is not an output of dynscan.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise ConfigError(f"open takes the path of an output, not a {type(path).__name__}")
+    path = Path(path).expanduser()
+    with open_file(path) as file:
+        contents = read_contents(file)
+        markers = markers_in(contents)
+        small = all(math.prod(marker.values.shape) <= MOST_MARKERS_READ for marker in markers)
+        complete = all(marker.read().all() for marker in markers) if small else recorded_as_complete(file)
+        results = {name: replace(each, values=FileValues(each.values)) for name, each in contents.results.items()}
+        dataset = assemble(
+            replace(contents, results=results), complete, lambda values: lazily(values, remember=complete)
+        )
+    dataset.encoding["source"] = str(path.absolute())
+    return dataset
+
+
+def to_dataset(
+    variables: Mapping[str, tuple[Sequence[str], Array | None, Mapping[str, Any]]], attrs: Mapping[str, Any]
+) -> xr.Dataset:
+    """Gives what `open` would give for a file with these datasets and root attributes, without copying the arrays.
+
+    Each dataset is its dimensions' names, its values and its attributes. An axis may lack its values as in a file.
+    """
+    sizes = {
+        dimension: size
+        for dimensions, values, _ in variables.values()
+        if values is not None
+        for dimension, size in zip(dimensions, values.shape, strict=True)
+    }
+    found = {
+        name: range_without_values(name, sizes[name], attributes)
+        if values is None
+        else Variable(tuple(dimensions), values, attributes)
+        for name, (dimensions, values, attributes) in variables.items()
+    }
+    contents = contents_of(found, attrs)
+    complete = all(marker.read().all() for marker in markers_in(contents))
+    return assemble(contents, complete, lambda values: values[(slice(None),) * len(values.shape)])
+
+
+def markers_in(contents: Contents) -> list[Variable]:
+    return [contents.results[name] for name in MARKERS.values() if name in contents.results]
+
+
+def assemble(contents: Contents, complete: bool, to_data: Callable[[Values], Any]) -> xr.Dataset:
+    """`to_data` turns a result's values into something that xarray can hold."""
+    results = {}
+    for name, result in contents.results.items():
+        markers = [contents.results[marker] for marker in contents.markers(result)]
+        values = result.values if complete or name in MARKERS.values() else Masked(result, markers)
+        results[name] = xr.Variable(result.dimensions, to_data(values), kept_attributes(result))
+        if result.chunks:
+            results[name].encoding["preferred_chunks"] = dict(zip(result.dimensions, result.chunks, strict=True))
+
+    coordinates = {
+        name: xr.Variable(column.dimensions, column.read(), kept_attributes(column))
+        for name, column in contents.columns.items()
+    }
+    indexes: dict[str, xr.Index] = {}
+    for name, scale in contents.scales.items():
+        if isinstance(scale.values, Formula):
+            coordinates[name] = xr.Variable(name, lazily(scale.values), dict(scale.attributes))
+            indexes[name] = FormulaIndex(name, scale.values, range(scale.values.size))
+        else:
+            labelled = scale.values.dtype.kind in "OSU"
+            points = np.array([as_text(label) for label in scale.read()]) if labelled else scale.read()
+            indexed = xr.Coordinates({name: xr.Variable(name, points, dict(scale.attributes))})
+            coordinates[name], indexes[name] = indexed.variables[name], indexed.xindexes[name]
+    return xr.Dataset(results, xr.Coordinates(coordinates, indexes), dict(contents.attributes))
+
+
+def kept_attributes(variable: Variable) -> dict[str, Any]:
+    """Adds what `plot` needs to know after NaNs have made integers into floats, or `sel` has taken a dimension away."""
+    # xarray tells the coordinates by other means, and writes this attribute itself.
+    kept = {name: value for name, value in variable.attributes.items() if name != "coordinates"}
+    return kept | {"stored_type": str(variable.values.dtype), "stored_dimensions": " ".join(variable.dimensions)}
