@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "config/arrays/array.hpp"
+#include "config/columns.hpp"
 #include "config/delimited.hpp"
 #include "config/text_file.hpp"
 #include "config/yaml.hpp"
@@ -30,6 +31,8 @@ Array read_array(Setting& entry, const FileReader& read, InputFiles& files, u64 
                       : entry.as_map({"values", "rle", "file", "at"}).find("values");
   if (list != &entry && entry.items.size() != (entry.find("at") != nullptr ? 2 : 1))
     entry.fail(entry.title() + " needs one of values, rle and file, as in {rle: bo$2bo$3o!}");
+  if (list != nullptr && names_npy(*list))
+    return read_array(list->as_map({"file"}), read, files, most_values);
   if (list != nullptr) {
     read_list(list->as_list("[[0, 1], [1, 0]]"), 0, array);
     return array;

@@ -6,6 +6,8 @@
 #include <cfloat>
 #include <cmath>
 
+#include "config/arrays/array.hpp"
+#include "config/columns.hpp"
 #include "config/table.hpp"
 #include "config/text_file.hpp"
 #include "model/syntax.hpp"
@@ -24,11 +26,11 @@ Names scannable_names(const System& system) {
   return names;
 }
 
-void read_values(Setting& list, Axis& axis) {
+void take_values(std::vector<double> values, const Setting& where, Axis& axis) {
+  if (values.empty()) where.fail(fmt::format("the axis {} is empty; list at least one value", axis.name));
   axis.kind = Axis::Kind::list;
-  for (Setting& item : list.as_list("[0.5, 1]").items) axis.table.push_back(item.number());
-  axis.points = axis.table.size();
-  if (axis.points == 0) list.fail(fmt::format("the axis {} is empty; list at least one value", axis.name));
+  axis.points = values.size();
+  axis.table = std::move(values);
 }
 
 void read_range(Setting& setting, Axis& axis) {
@@ -58,10 +60,17 @@ void read_range(Setting& setting, Axis& axis) {
   axis.table = geometric_factors(axis.from, axis.to, axis.intervals);
 }
 
-void read_table(const Setting& file, const FileReader& read, Axis& axis, Scan& scan) {
+Table read_table_file(const Setting& file, const FileReader& read, Scan& scan) {
   const Text& name = file.word();
   const Bytes& bytes = scan.files[name.value] = read(name, largest_table);
-  Table table = parse_table(decode_text(name.value, bytes), scannable_names(scan.system));
+  if (is_npy(bytes)) {
+    file.fail(fmt::format("{0} does not name its columns; give each its own file, as in {{a: {{file: {0}}}}}",
+                          name.value));
+  }
+  return parse_table(decode_text(name.value, bytes), scannable_names(scan.system));
+}
+
+void take_table(Table table, Axis& axis) {
   axis.kind = Axis::Kind::table;
   axis.points = table.values.size() / table.columns.size();
   axis.targets = std::move(table.columns);
@@ -71,26 +80,34 @@ void read_table(const Setting& file, const FileReader& read, Axis& axis, Scan& s
 Axis read_axis(Setting& setting, const FileReader& read, Scan& scan) {
   Axis axis{.name = setting.key.value, .targets = {setting.key.value}};
   const Names names = scannable_names(scan.system);
-  if (setting.kind == Setting::Kind::map && setting.find("file") != nullptr) {
-    if (!is_name(axis.name) || index_of(names, axis.name)) {
+  const bool scannable = index_of(names, axis.name).has_value();
+  const bool in_file = setting.kind == Setting::Kind::map && setting.find("file") != nullptr;
+  if (in_file ? !(scannable && names_npy(setting)) : !scannable && has_columns(setting)) {
+    if (!is_name(axis.name) || scannable) {
       setting.fail_at_key("a table's axis needs a name of its own; write point: {file: ...}");
     }
-    read_table(*setting.as_map({"file", "carry"}).find("file"), read, axis, scan);
+    take_table(in_file ? read_table_file(*setting.as_map({"file", "carry"}).find("file"), read, scan)
+                       : read_columns(setting, names, read, scan.files),
+               axis);
     return axis;
   }
-  if (!index_of(names, axis.name)) {
+  if (!scannable) {
     setting.fail_at_key(fmt::format("the axis '{}' is neither a parameter nor a variable; {}", axis.name,
                                     suggest(axis.name, names)));
   }
   axis.in_bundle = index_of(scan.system.variables, axis.name).has_value();
   if (setting.kind == Setting::Kind::list) {
-    read_values(setting, axis);
+    take_values(read_column(setting, read, scan.files), setting, axis);
+  } else if (in_file) {
+    take_values(read_npy_column(*setting.as_map({"file", "carry"}).find("file"), read, scan.files), setting,
+                axis);
   } else if (setting.kind != Setting::Kind::map) {
     setting.fail(fmt::format(
         "the axis {} must be a range, as in {{from: 0, to: 1, points: 100}}, or a list, as in [0.5]",
         axis.name));
   } else if (setting.find("values") != nullptr) {
-    read_values(*setting.as_map({"values", "carry"}).find("values"), axis);
+    Setting& values = *setting.as_map({"values", "carry"}).find("values");
+    take_values(read_column(values, read, scan.files), values, axis);
   } else {
     read_range(setting.as_map({"from", "to", "points", "endpoint", "spacing", "carry", "values", "file"}),
                axis);

@@ -68,10 +68,7 @@ class TableReader {
     rest_ = data;
     separator_ = separator_of(trim(*header));
     for (const std::string_view cell : split_cells(*header, separator_)) {
-      if (!index_of(known_, cell)) {
-        cells_.fail(cell, fmt::format("the column '{}' is neither a parameter nor a variable; {}", cell,
-                                      suggest(cell, known_)));
-      }
+      if (!index_of(known_, cell)) cells_.fail(cell, unknown_column(cell, known_));
       if (index_of(table_.columns, cell))
         cells_.fail(cell, fmt::format("the column '{}' is given twice; remove one", cell));
       table_.columns.emplace_back(cell);
@@ -98,6 +95,10 @@ class TableReader {
 };
 
 }  // namespace
+
+std::string unknown_column(std::string_view name, const Names& known) {
+  return fmt::format("the column '{}' is neither a parameter nor a variable; {}", name, suggest(name, known));
+}
 
 Table parse_table(const std::shared_ptr<const Source>& source, const Names& known) {
   return TableReader(source, known).read();

@@ -14,4 +14,7 @@ struct Table {
 // `known` are the names that a column may have.
 Table parse_table(const std::shared_ptr<const Source>& source, const Names& known);
 
+// The message for a column with another name.
+std::string unknown_column(std::string_view name, const Names& known);
+
 }  // namespace dynscan

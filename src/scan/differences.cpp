@@ -108,10 +108,11 @@ Names file_differences(const Scan& there, const Scan& here) {
   Names found;
   for (std::size_t i = 0; i < here.axes.size(); ++i) {
     const Axis& axis = here.axes[i];
-    if (axis.kind == Axis::Kind::table &&
-        (axis.table != there.axes[i].table || axis.targets != there.axes[i].targets))
-      found.push_back(fmt::format("scan.{}: the table holds other points; {}", axis.name,
-                                  table_difference(there.axes[i], axis)));
+    if (axis.kind != Axis::Kind::table && axis.kind != Axis::Kind::list) continue;
+    if (axis.table == there.axes[i].table && axis.targets == there.axes[i].targets) continue;
+    found.push_back(fmt::format("scan.{}: the {} holds other points; {}", axis.name,
+                                axis.kind == Axis::Kind::table ? "table" : "array",
+                                table_difference(there.axes[i], axis)));
   }
   if (here.system.field && here.system.field->patterns != there.system.field->patterns)
     found.emplace_back("system.state: a file holds another array than the one that the output started from");

@@ -54,6 +54,12 @@ scan:
                      -2e-3, -1e-300, 5, 1.5, -2e-3, data["b"][1], 5, 1.5, -2e-3, -1e300, 5, 1.5}));
 }
 
+TEST_P(Axes, ATableMayStandInTheConfig) {
+  const Data data = scan(echo + "scan: {point: {w: [0.5, 3/2], a: [1, -2e-3]}}");
+  EXPECT_EQ(data["a"], (Values{1, -2e-3}));
+  EXPECT_EQ(data["last_states"], (Values{1, 2, 3, 0.5, -2e-3, 2, 3, 1.5}));
+}
+
 TEST_P(Axes, NoneGivesOnePoint) {
   const Data data = scan(echo);
   EXPECT_EQ(data["last_states"], (Values{1, 2, 3, 7}));
