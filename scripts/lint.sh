@@ -3,13 +3,13 @@
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
+install_python_packages
 # This folder is only configured: it gives clang-tidy the compiler's options and the groups of sources.
 groups=$build/lint
 build=$groups configure -DDYNSCAN_TESTS=ON -DDYNSCAN_UNITY=ON --log-level=WARNING
 # Other versions of clang-format lay code out differently.
 install_packages git clang-format-14 clang-tidy-14 shellcheck
-install_python_packages
-PATH=$build/venv/bin:$PATH
+PATH=$venv/bin:$PATH
 require_programs git clang-format-14 clang-tidy-14 shellcheck ruff mypy
 cd "$root"
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
@@ -18,7 +18,7 @@ files '*.cpp' '*.hpp' '*.cu' | xargs -0 clang-format-14 --dry-run --Werror
 files '*.sh' '*.sbatch' .ci/run slurm/dynscan-job tools/dynscan-plot.in | xargs -0 shellcheck --external-sources
 ruff format --check --quiet
 ruff check --quiet
-mypy --strict tools scripts
+mypy --strict python tools scripts
 
 # Only what this build compiles: without CUDA, its back end cannot be parsed.
 python3 scripts/tidy.py "$groups" "$jobs"

@@ -3,7 +3,8 @@
 # installs nothing, and the build names what is missing. DYNSCAN_NO_INSTALL=1 never installs.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-build=${DYNSCAN_BUILD:-$root/build}
+build=$(realpath -m "${DYNSCAN_BUILD:-$root/build}")
+venv=$build/venv
 
 as_root=()
 may_install() {
@@ -29,18 +30,25 @@ install_packages() {
 
 # Its arguments go to pip. The first names a copy of the pins, which tells later calls that nothing has changed.
 install_in_venv() {
-  local stamp=$build/venv/$1
+  local stamp=$venv/$1
   shift
   may_install || return 0
-  install_packages python3 python3-venv ca-certificates
+  install_packages python3 python3-dev python3-venv ca-certificates
   cmp -s "$root/scripts/requirements.txt" "$stamp" && return
-  python3 -m venv "$build/venv"
-  "$build/venv/bin/pip" install --quiet --disable-pip-version-check "$@"
+  python3 -m venv "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check "$@"
   cp "$root/scripts/requirements.txt" "$stamp"
 }
 
-install_plot_packages() { install_in_venv plotting.txt --constraint "$root/scripts/requirements.txt" h5py matplotlib; }
+install_pinned() { install_in_venv "$1" --constraint "$root/scripts/requirements.txt" "${@:2}"; }
+install_module_packages() { install_pinned module.txt h5py matplotlib nanobind tqdm xarray; }
 install_python_packages() { install_in_venv requirements.txt --requirement "$root/scripts/requirements.txt"; }
+
+# Lets the venv import the package that the build lays out in its folder `python`.
+link_module() {
+  [[ -x $venv/bin/python ]] || return 0
+  echo "$build/python" >"$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/dynscan.pth"
+}
 
 require_programs() {
   local missing=() program
@@ -50,12 +58,26 @@ require_programs() {
   exit 1
 }
 
+install_build_packages() {
+  install_packages g++ cmake ninja-build ccache libyaml-cpp-dev libfmt-dev libcli11-dev nlohmann-json3-dev \
+    libxxhash-dev libsleef-dev "$@"
+}
+
+module_target=()
 # Its arguments go to CMake. A folder that exists keeps its generator and its choice of a unity build.
+# The Python module is built for the venv, or else for python3, if that has nanobind.
 configure() {
-  install_packages g++ cmake ninja-build ccache libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libyaml-cpp-dev \
-    libfmt-dev libcli11-dev nlohmann-json3-dev libxxhash-dev libsleef-dev libgtest-dev
+  install_build_packages libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libgtest-dev
   require_programs cmake "${CXX:-c++}"
-  local options=()
+  local python options=(-DDYNSCAN_PYTHON=OFF)
+  python=$(type -P "$venv/bin/python" || type -P python3 || true)
+  if [[ -n $python ]] && "$python" -c 'import nanobind' 2>/dev/null; then
+    options=(-DDYNSCAN_PYTHON=ON "-DPython_EXECUTABLE=$python")
+    # shellcheck disable=SC2034  # demo.sh builds it.
+    module_target=(_native)
+  else
+    echo "No Python with nanobind: building without the Python module"
+  fi
   if [[ ! -f $build/CMakeCache.txt ]]; then
     options+=(-DDYNSCAN_UNITY=ON)
     command -v ninja >/dev/null && options+=(-G Ninja)

@@ -16,10 +16,18 @@ gtest_discover_tests(dynscan_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROP
 
 add_test(NAME Slurm.TwoNodes COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/slurm/two_nodes.sh ${PROJECT_BINARY_DIR})
 set(pytest bash ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh ${PROJECT_BINARY_DIR})
-add_test(NAME Python.Xarray COMMAND ${pytest} --ignore=plot --ignore=test_install.py --ignore=test_docs.py)
+add_test(NAME Python.Xarray COMMAND ${pytest} --ignore=plot --ignore=package --ignore=test_install.py
+  --ignore=test_docs.py --ignore=test_pip.py)
 add_test(NAME Python.Docs COMMAND ${pytest} test_docs.py)
 add_test(NAME Python.Plot COMMAND ${pytest} plot)
 add_test(NAME Python.Install COMMAND ${pytest} test_install.py)
 set_tests_properties(Python.Install PROPERTIES ENVIRONMENT CMAKE_COMMAND=${CMAKE_COMMAND})
 set_tests_properties(Slurm.TwoNodes Python.Xarray Python.Docs Python.Plot Python.Install
   PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400 COST 100)
+if(DYNSCAN_PYTHON)
+  add_test(NAME Python.Package COMMAND ${pytest} package)
+  add_test(NAME Python.Pip COMMAND ${pytest} test_pip.py)
+  set_tests_properties(Python.Package Python.Pip PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 COST 200)
+  # It builds the library again, on one core, beside the other tests.
+  set_tests_properties(Python.Pip PROPERTIES ENVIRONMENT DYNSCAN_JOBS=1)
+endif()

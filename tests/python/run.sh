@@ -8,5 +8,6 @@ python=$1/venv/bin/python
   { echo "skipped: see scripts/requirements.txt" && exit 77; }
 here=$(cd "$(dirname "$0")" && pwd)
 export DYNSCAN=$1/dynscan DYNSCAN_CACHE=$1/test-cache PYTHONPATH=$here/../../python
+[[ ! -d $1/python/dynscan ]] || PYTHONPATH=$1/python
 cd "$here"
 exec "$python" -m pytest -q -p no:cacheprovider "${@:2}"

@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -112,6 +113,8 @@ def walk(tmp_path_factory):
 
 
 def run_python(text, folder):
+    if "dynscan.run(" in text and not find_spec("dynscan._native"):
+        pytest.skip("the Python module is not built")
     result = call([sys.executable, "-c", text], folder, MPLBACKEND="agg")
     assert result.returncode == 0, result.stderr
     for promised in re.findall(r"# prints (.*)", text):

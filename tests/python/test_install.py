@@ -15,7 +15,7 @@ def test_an_installation_runs_and_plots(tmp_path: Path) -> None:
     prefix = (tmp_path / "first").rename(tmp_path / "moved prefix")
     for name in ["bin/dynscan-job", "share/dynscan/slurm/srun.sbatch", "share/doc/dynscan/docs/plots.md"]:
         assert (prefix / name).is_file()
-    assert str(Path(__file__).parents[2] / "tools") not in (prefix / "bin/dynscan-plot").read_text()
+    assert str(Path(__file__).parents[2] / "python") not in (prefix / "bin/dynscan-plot").read_text()
 
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     environment["DYNSCAN_PYTHON"] = sys.executable

@@ -1,0 +1,146 @@
+"""`dynscan.run`."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+import xarray as xr
+
+from dynscan import _native, dataset
+from dynscan._native import release_caches as release_caches
+from dynscan.config_text import ConfigWriter, checked_text
+from dynscan.errors import ConfigError
+from dynscan.observer import Observer, Progress
+
+__version__ = _native.version()
+
+MOST_THREADS = 4096
+LAST_GPU = 1023
+
+
+def run(
+    config: Mapping[str, Any] | str | os.PathLike[str],
+    set: Mapping[str, Any] | Sequence[str] | None = None,
+    output: str | os.PathLike[str] | None = None,
+    backend: Literal["auto", "cpu", "cuda"] = "auto",
+    threads: int | None = None,
+    *,
+    gpus: Sequence[int] | None = None,
+    overwrite: bool = False,
+    progress: Progress = None,
+) -> xr.Dataset:
+    """Computes a scan, and returns its results with labelled axes.
+
+    Parameters
+    ----------
+    config
+        A dict, the path of a config, or YAML text. In a dict, arrays serve as axes, tables and starts.
+    set
+        Changes to the config, as in ``{"orbit.steps": 1e5}``; None removes a key. Or the command's own form,
+        ``["orbit.steps=1e5"]``.
+    output
+        A file for the results, which is resumed if it is unfinished, and returned as `dynscan.open` gives it.
+        Without one the results stay in memory.
+    backend
+        "auto" takes the GPUs if there are any, or the back end that began a resumed output.
+    threads
+        How many threads compute on the CPU. Default: one for each core that the process may use.
+    gpus
+        The numbers of the GPUs to use. Default: all.
+    overwrite
+        Whether to replace an existing output.
+    progress
+        Whether a run of over a second shows a bar; by default it does in a terminal and a notebook. Or a
+        function, which is called with the points that are done and their total, and may raise to stop the run.
+
+    Raises
+    ------
+    ConfigError
+        For bad input, with the command's message.
+    """
+    writer = ConfigWriter()
+    path, text = None, ""
+    if isinstance(config, Mapping):
+        text = writer.document(config)
+    elif isinstance(config, str) and _is_yaml(config):
+        text = checked_text(config, "the config")
+    else:
+        path = _file_name(config, "config", "a dict, a path or YAML text")
+    output_name = None if output is None else _file_name(output, "output", "a path")
+    if not isinstance(backend, str) or backend not in ("auto", "cpu", "cuda"):
+        raise ConfigError(f"backend cannot be {backend!r}; it must be 'auto', 'cpu' or 'cuda'")
+
+    with Observer(progress) as observer:
+        result = _native.run(
+            path=path,
+            text=text,
+            overrides=writer.overrides(set),
+            files=writer.files,
+            backend="" if backend == "auto" else backend,
+            gpus=_gpu_numbers(gpus, backend),
+            threads=0 if threads is None else _count(threads, "threads", 1, MOST_THREADS),
+            output=output_name,
+            overwrite=bool(overwrite),
+            nvrtc_folders=[folder for folder in sys.path if isinstance(folder, str) and folder],
+            observer=observer,
+        )
+    if result is None:
+        raise SystemExit  # Only the interpreter's end cancels a run without an exception. This ends the thread.
+    if output_name is not None:
+        return dataset.open(output_name)
+    variables, attributes = result
+    return dataset.to_dataset(
+        {
+            name: (dimensions, _values(content, shape, dtype), _as_in_a_file(own_attributes))
+            for name, dimensions, shape, dtype, content, own_attributes in variables
+        },
+        _as_in_a_file(attributes),
+    )
+
+
+def _is_yaml(config: str) -> bool:
+    """A config has several keys, so its text has a line break or a brace. One key is taken as a config's start."""
+    looks_like_yaml = "\n" in config or "{" in config or ": " in config or not config.strip()
+    return looks_like_yaml and not os.path.isfile(config)  # noqa: PTH113  # Path fails on text too long for a name.
+
+
+def _file_name(value: object, what: str, expected: str) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise ConfigError(f"{what} must be {expected}, not {type(value).__name__}")
+    name = os.path.expanduser(os.fsdecode(value))  # noqa: PTH111  # Path would turn an empty name into a dot.
+    try:
+        valid = b"\0" not in os.fsencode(name)
+    except UnicodeError:
+        valid = False
+    if not name or not valid:
+        raise ConfigError(f"{what} is {name!r}; name a file")
+    return name
+
+
+def _count(value: Any, what: str, least: int, most: int) -> int:
+    is_number = isinstance(value, int | float | np.integer) and not isinstance(value, bool)
+    if not (is_number and least <= value <= most and value == int(value)):
+        raise ConfigError(f"{what} is {value!r}; it must be a whole number from {least} to {most:,}")
+    return int(value)
+
+
+def _gpu_numbers(gpus: object, backend: str) -> list[int]:
+    if gpus is None:
+        return []
+    if backend == "cpu":
+        raise ConfigError("gpus has no use with backend='cpu'; leave one out")
+    if not isinstance(gpus, list | tuple | range) or not gpus:
+        raise ConfigError(f"gpus is {gpus!r}; it must list the numbers of GPUs, as in [0, 1]")
+    return [_count(number, "a number in gpus", 0, LAST_GPU) for number in gpus]
+
+
+def _values(content: Any, shape: list[int], dtype: str) -> Any:
+    if isinstance(content, list):
+        return np.array(content)
+    return None if content is None else content.view(dtype).reshape(shape)
+
+
+def _as_in_a_file(attributes: dict[str, Any]) -> dict[str, Any]:
+    return {name: np.array(value) if isinstance(value, list) else value for name, value in attributes.items()}
