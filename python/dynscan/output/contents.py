@@ -1,6 +1,6 @@
 """The datasets of an output with their dimensions and attributes, in one form for files, memory and xarray."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -63,12 +63,24 @@ def as_text(value: object) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
-def contents_of(variables: Mapping[str, Variable], attributes: Mapping[str, Any]) -> Contents:
-    """Sorts an output's datasets by their use, and gives each the attributes that an older output lacks."""
+def arranged(values: Array, dimensions: Sequence[Hashable], order: Sequence[Hashable]) -> Array:
+    """Gives the values one axis for each of `order`, of length 1 where they lack it. All others have length 1."""
+    sizes = dict(zip(dimensions, values.shape, strict=True))
+    shared = [dimensions.index(each) for each in order if each in sizes]
+    return np.moveaxis(values, shared, range(len(shared))).reshape([sizes.get(each, 1) for each in order])
+
+
+def contents_of(
+    variables: Mapping[str, Variable], attributes: Mapping[str, Any], columns: Sequence[str] = ()
+) -> Contents:
+    """Sorts an output's datasets by their use, and gives each the attributes that an older output lacks.
+
+    Tables' columns are those in `columns`, and those that a result names as its `coordinates`.
+    """
     scales = {name: each for name, each in variables.items() if each.dimensions == (name,)}
-    named = (name for each in variables.values() for name in each.text("coordinates").split())
-    columns = {name: variables[name] for name in named if name in variables and name not in scales}
-    results = {name: each for name, each in sorted(variables.items()) if name not in scales and name not in columns}
+    named = [*columns, *(name for each in variables.values() for name in each.text("coordinates").split())]
+    tables = {name: variables[name] for name in named if name in variables and name not in scales}
+    results = {name: each for name, each in sorted(variables.items()) if name not in scales and name not in tables}
 
     axes = {axis for marker in MARKERS.values() if marker in results for axis in results[marker].dimensions}
     for name, scale in scales.items():
@@ -79,7 +91,7 @@ def contents_of(variables: Mapping[str, Variable], attributes: Mapping[str, Any]
 
     # xarray has no groups within a Dataset. The slash stays only where a parameter has taken the other name.
     flat = {name: name if name.replace("/", "_") in variables else name.replace("/", "_") for name in results}
-    return Contents(scales, columns, {flat[name]: each for name, each in results.items()}, attributes)
+    return Contents(scales, tables, {flat[name]: each for name, each in results.items()}, attributes)
 
 
 def described(name: str, results: Mapping[str, Variable], config: str) -> Variable:

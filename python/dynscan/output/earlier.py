@@ -87,8 +87,11 @@ def attributes_of(name: str, config: str) -> Attributes:
     if name not in PER_POINT | PER_BUNDLE:
         return {}
     found = {**(PER_POINT | PER_BUNDLE)[name], "per": "point" if name in PER_POINT else "bundle"}
-    flow = setting(section(config, "system"), "type") in ("ode", "pde")
-    if flow and (name == "lyapunov" or (name == "last_states" and not section(config, "section"))):
+    system = section(config, "system")
+    flow = setting(system, "type") in ("ode", "pde")
+    # A flow that is driven in time has no exponent that is zero just because it moves along its orbit.
+    autonomous = not re.search(r"\bt\b", system)
+    if flow and ((name == "lyapunov" and autonomous) or (name == "last_states" and not section(config, "section"))):
         found["plot"] += " flow"
     if name == "lyapunov" and (resolution := resolution_of_exponents(config)):
         found["resolution"] = resolution

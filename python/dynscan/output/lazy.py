@@ -11,7 +11,7 @@ from xarray.core import indexing
 from xarray.indexes import PandasIndex
 
 from ..errors import ConfigError
-from .contents import Array, Values, Variable
+from .contents import Array, Values, Variable, arranged
 from .file import open_file
 from .formula import MOST_STORED, Formula
 
@@ -54,13 +54,10 @@ class Masked:
     def __getitem__(self, key: tuple[slice, ...]) -> Array:
         parts = dict(zip(self._result.dimensions, key, strict=True))
         # Markers first: a running scan writes them last, so what they vouch for is then on the disk.
-        markers = [
-            xr.Variable(each.dimensions, each.values[tuple(parts[name] for name in each.dimensions)])
-            for each in self._markers
-        ]
+        markers = [each.values[tuple(parts[name] for name in each.dimensions)] for each in self._markers]
         values = np.array(self._result.values[key], self.dtype)
-        for marker in markers:
-            np.copyto(values, np.nan, where=(marker == 0).set_dims(self._result.dimensions).values)
+        for marker, read in zip(self._markers, markers, strict=True):
+            np.copyto(values, np.nan, where=arranged(np.asarray(read), marker.dimensions, list(parts)) == 0)
         return values
 
 
@@ -96,8 +93,9 @@ class Adapter(BackendArray):
 
 def lazily(values: Values, remember: bool = False) -> Any:
     """Data for an `xarray.Variable`, wrapped as `xarray.open_dataset` does it. `remember` keeps what has been read."""
-    data = indexing.CopyOnWriteArray(indexing.LazilyIndexedArray(Adapter(values)))
-    return indexing.MemoryCachedArray(data) if remember else data
+    data: Any = indexing.LazilyIndexedArray(Adapter(values))
+    data = indexing.CopyOnWriteArray(data)
+    return indexing.MemoryCachedArray(data) if remember else data  # type: ignore[no-untyped-call]
 
 
 class FormulaIndex(xr.Index):

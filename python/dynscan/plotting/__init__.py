@@ -1,1 +1,5 @@
-"""Pictures of dynscan's outputs: the program behind `dynscan plot`."""
+"""Pictures of dynscan's outputs: `dynscan.plot`, and the program behind `dynscan plot`."""
+
+from .function import plot
+
+__all__ = ["plot"]

@@ -4,21 +4,22 @@ import argparse
 import sys
 from pathlib import Path
 
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from .choice import plan
-from .errors import BadInput
-from .figure import check_target, compose, render
-from .files import replace, write_under_default_name
-from .output import Output, open_file
-from .panel import Options
-from .view import make_views, parse_interval, parse_number
+from ..errors import ConfigError
+from .files import check_target, render, replace, write_under_default_name
+from .function import plot
 
+# argparse would take the value in `--range -4:3` or `--xlabel -a` for an option.
+ANY_VALUE = ("--range", "--zero", "--xlabel", "--ylabel", "--clabel", "--title")
 EXAMPLES = """\
 examples:
   dynscan plot henon.h5
   dynscan plot henon.h5 lyapunov --at exponent=1 -o second.pdf
   dynscan plot henon.h5 period --at a=1:1.2 --borders
+  dynscan plot henon.h5 period --size 3.4x2.8 --xlabel '$\\alpha$' -o figure.pdf
+  dynscan plot section.h5 --portrait --at variable=y,py
 """
 
 
@@ -45,44 +46,40 @@ def parse(words: list[str]) -> argparse.Namespace:
     add("--borders", action="store_true", help="outline regions of equal period, label, bandcount or symbols")
     add("--range", metavar="LOW:HIGH", default=":", help="the ends of the colour scale, or of a curve's vertical axis")
     add("--transpose", action="store_true", help="swap the two axes of a map or a phase portrait")
+    add("--portrait", action="store_true", help="draw the orbits of all points in one phase portrait")
+    add("--zero", metavar="WIDTH", help="exponents this close to 0 are neutral (default: by the orbits' length)")
+    add("--xlabel", metavar="TEXT", help="label the horizontal axis; in all texts, $...$ is a LaTeX formula")
+    add("--ylabel", metavar="TEXT", help="label the vertical axis")
+    add("--clabel", metavar="TEXT", help="label the colour bar or the legend")
+    add("--title", metavar="TEXT", help="replace the line above a single panel, or head several")
+    add("--cmap", metavar="NAME", help="a colour map of matplotlib, such as cividis, RdBu_r or tab20")
     add("--size", metavar="WxH", help="width and height in inches")
     add("--dpi", metavar="N", default="200", help="dots per inch (default: 200)")
-    # argparse would take the value in `--range -4:3` for an option.
-    words = list(words)
-    while "--range" in words[:-1]:
-        place = words.index("--range")
-        words[place : place + 2] = ["=".join(words[place : place + 2])]
+    rest, words = iter(words), []
+    for word in rest:
+        value = next(rest, None) if word in ANY_VALUE and "--" not in words else None
+        words.append(word if value is None else f"{word}={value}")
     # Only the plain parser honours `--` in every version of Python.
     return parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
 
 
-def parse_request(text: str) -> tuple[str, str]:
-    name, _, value = text.partition("=")
-    if not name.strip() or not value.strip():
-        raise BadInput(f"--at {text}: expected NAME=VALUE")
-    return name.strip(), value.strip()
-
-
-def parse_size(text: str) -> tuple[float, float]:
-    sides = [parse_number(side, f"--size {text}") for side in text.split("x")]
-    if len(sides) != 2 or not all(1 <= side <= 100 for side in sides):
-        raise BadInput(f"--size {text}: expected WxH in inches, each from 1 to 100, such as 6x4")
-    return sides[0], sides[1]
+def parse_requests(texts: list[str]) -> dict[str, str]:
+    requests: dict[str, str] = {}
+    for text in texts:
+        name, _, value = (part.strip() for part in text.partition("="))
+        if not name or not value:
+            raise ConfigError(f"--at {text}: expected NAME=VALUE")
+        if name in requests:
+            raise ConfigError(f"--at names '{name}' twice")
+        requests[name] = value
+    return requests
 
 
 def draw(arguments: argparse.Namespace) -> Figure:
-    options = Options(parse_interval(arguments.range, "--range"), arguments.borders, arguments.transpose)
-    requests = [parse_request(text) for text in arguments.at]
-    size = parse_size(arguments.size) if arguments.size else None
-    if not 30 <= (dpi := parse_number(arguments.dpi, "--dpi")) <= 2400:
-        raise BadInput(f"--dpi {arguments.dpi}: expected 30 to 2400")
-    with open_file(arguments.file) as file:
-        output = Output(file)
-        views = make_views(output, output.choose(arguments.results), requests)
-        panels = plan(views, options)
-        if options.borders and not any(panel.has_regions for panel in panels):
-            raise BadInput("--borders needs period, attractor, attractor_count, bandcount or symbols over two axes")
-        return compose(panels, size, dpi)
+    """The options are `plot`'s keywords, which it takes as they were typed."""
+    keywords = {name: value for name, value in vars(arguments).items() if name not in ("file", "output")}
+    keywords["at"] = parse_requests(arguments.at)
+    return plot(arguments.file, **keywords)
 
 
 def main(words: list[str]) -> int:
@@ -92,10 +89,12 @@ def main(words: list[str]) -> int:
         if arguments.file.exists():
             check_target(path, arguments.file)
         write = replace if arguments.output else write_under_default_name
-        write(path, render(draw(arguments), path))
-    except (BadInput, OSError) as error:
+        # A cluster's node seldom has the LaTeX that a matplotlibrc may ask for.
+        with rc_context({"text.usetex": False}):
+            write(path, render(draw(arguments), path))
+    except (ConfigError, OSError) as error:
         print(f"dynscan plot: {error}", file=sys.stderr)
-        return 2 if isinstance(error, BadInput) else 1
+        return 2 if isinstance(error, ConfigError) else 1
     except KeyboardInterrupt:
         return 1
     print(f"wrote {path}", file=sys.stderr)

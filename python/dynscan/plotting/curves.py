@@ -1,16 +1,21 @@
-"""Panels with the values on the vertical axis: curves, bifurcation diagrams and phase portraits."""
+"""Panels with the values on the vertical axis: curves and bifurcation diagrams."""
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from .colours import palette, require_positive
-from .dimensions import Array, Dimension, Role, indices
-from .maps import LOGARITHMIC, MOST_CELLS, SIGNED
-from .marks import UNDEFINED, UNSTABLE, Data, Mark, load
-from .panel import INK, Options, add_legend, label, quantity, scale_axis, swatches
+from ..output.contents import Array
+from .colours import distinct_colours
+from .dimensions import Dimension, Role, indices
+from .labels import quantity
+from .legends import Entry, add_legend, swatches
+from .maps import MOST_CELLS
+from .marks import UNSTABLE, Data, Mark, load
+from .options import Options
+from .panel import INK, label, scale_axis
 from .reading import read
+from .results import Kind
+from .scales import require_positive
 from .times import times
 from .view import View
 
@@ -21,7 +26,7 @@ MOST_CURVES = 12
 
 def draw_curves(axes: Axes, view: View, across: Dimension, options: Options) -> None:
     """One curve for each variable or exponent. Whole numbers are dots, since nothing lies between them."""
-    name = view.result.name
+    kind = view.result.kind
     series = next((each for each in view.free(Role.COMPONENT) if each is not across), None)
     if series and len(view.picks[series]) > MOST_CURVES:
         note = f"first {MOST_CURVES} of {len(view.picks[series])} {series.name}s"
@@ -29,18 +34,20 @@ def draw_curves(axes: Axes, view: View, across: Dimension, options: Options) -> 
     order = [across, series] if series else [across]
     view, x, data, title = load_curves(view, order)
     y = shown(data).reshape(len(x), -1)
-    if name in LOGARITHMIC and (y > 0).any():
+    if kind in (Kind.HISTOGRAM, Kind.LOGARITHMIC) and (y > 0).any():
         require_positive(options.limits)
         y[y <= 0] = np.nan
         axes.set_yscale("log")
-    errors = view.output.results.get("lyapunov_error") if name == "lyapunov" else None
-    spread = read(view.of(errors), order).reshape(y.shape) if errors else None
+    errors = view.ancillary(Kind.ERROR)
+    spread = np.broadcast_to(read(errors, order), data.values.shape).reshape(y.shape) if errors else None
+    if errors:
+        view = view.noting(f"band: {errors.result.title}")
 
     whole = data.values.dtype.kind != "f"
-    joined = not whole and name != "period_time" and len(across.columns) < 2
-    entries: list[tuple[str, Artist]] = []
+    joined = not whole and not view.result.has("jumps") and len(across.columns) < 2
+    entries: list[Entry] = []
     for number, curve in enumerate(y.T):
-        colour = palette()[number] / 255 if series else INK
+        colour = distinct_colours(y.shape[1], options.colours)[number] / 255 if series else INK
         known = np.pad(np.isfinite(curve), 1)
         # A line does not show a point whose neighbours are both missing.
         dotted = known[1:-1] & ~(known[:-2] | known[2:]) if joined and len(x) > 50 else known[1:-1]
@@ -52,22 +59,23 @@ def draw_curves(axes: Axes, view: View, across: Dimension, options: Options) -> 
         if series:
             index = int(view.picks[series][number])
             entries.append((series.labels[index] if series.labels else series.describe(index), line))
-    if name in SIGNED:
+    if kind in (Kind.SIGNED, Kind.EXPONENTS):
         axes.axhline(0, color="#909090", linewidth=0.5, zorder=1)
-    if name == "period" and np.nanmax(y, initial=0) > 16:
+    if kind is Kind.COUNTS and np.nanmax(y, initial=0) > 16 and not (y <= 0).any():
         axes.set_yscale("log", base=2)
         axes.yaxis.set_major_formatter("{x:g}")
     elif whole and axes.get_yscale() == "linear":
         axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     marks = {mark: mask.reshape(len(x), -1).max(axis=1) for mark, mask in data.marks.items()}
-    finish(axes, across, x, marks, entries, options)
-    label(axes, view.noting("band: one standard error") if errors else view, title, quantity(view))
+    finish(axes, across, x, marks, options)
+    label(axes, view, title, quantity(view), options)
+    add_legend(axes, [entries + swatches(list(marks))], given=options.clabel)
 
 
 def load_curves(view: View, order: list[Dimension]) -> tuple[View, Array, Data, str]:
     across = order[0]
     pick = view.picks[across]
-    if across.role is Role.BIN:
+    if across.role is Role.BIN and view.result.kind is Kind.HISTOGRAM:
         cells = min(len(pick), MOST_POINTS)
         if cells < len(pick):
             view = view.noting(f"mean of {len(pick) / cells:.3g} bins")
@@ -93,30 +101,9 @@ def draw_bifurcations(axes: Axes, view: View, across: Dimension, samples: Dimens
         dots(axes, np.broadcast_to(x[:, None], y.shape)[mask], y[mask], 0.8 if len(x) > 200 else 3.0)
     # Samples are NaN in front where an orbit had too few, which is no failure of the point.
     marks = {mark: mask[:, -1] for mark, mask in data.marks.items() if mask[:, -1].any()}
-    finish(axes, across, x, marks, [], options)
-    label(axes, view, across.title, quantity(view))
-
-
-def draw_portrait(axes: Axes, view: View, samples: Dimension, variables: Dimension, options: Options) -> None:
-    pair = view.picks[variables][:2]
-    view = view.narrowed(variables, pair[::-1] if options.transpose else pair)
-    view = view.narrowed(variables, indices(view.picks[variables])).latest(samples, MOST_DOTS)
-    data = load(view, [samples, variables])
-    x, y = shown(data).T
-    if view.output.sampled_flow and resolved(x, y):
-        axes.plot(x, y, color=INK, linewidth=0.4, rasterized=len(x) > MOST_POINTS)
-    else:
-        distinct = np.unique((x + 1j * y)[np.isfinite(x + y)])
-        dots(axes, distinct.real, distinct.imag, 4.0 if len(distinct) < 200 else 1.4)
-    axes.set_ylim(*options.limits)
-    add_legend(axes, swatches([mark for mark in data.marks if mark is not UNDEFINED or not data.good.any()]))
-    label(axes, view, *(variables.labels[index] for index in view.picks[variables]))
-
-
-def resolved(x: Array, y: Array) -> bool:
-    """Whether a flow's samples are so close that straight lines between them follow the orbit."""
-    known = np.isfinite(x + y)
-    return all(len(each) > 1 and 0 < np.abs(np.diff(each)).max() < np.ptp(each) / 6 for each in (x[known], y[known]))
+    finish(axes, across, x, marks, options)
+    label(axes, view, across.title, quantity(view), options)
+    add_legend(axes, [swatches(list(marks))], given=options.clabel)
 
 
 def positions(view: View, across: Dimension) -> Array:
@@ -143,14 +130,7 @@ def dots(axes: Axes, x: Array, y: Array, size: float) -> None:
     )
 
 
-def finish(
-    axes: Axes,
-    across: Dimension,
-    x: Array,
-    marks: dict[Mark, Array],
-    entries: list[tuple[str, Artist]],
-    options: Options,
-) -> None:
+def finish(axes: Axes, across: Dimension, x: Array, marks: dict[Mark, Array], options: Options) -> None:
     """Sets the limits, and shows the marked points as a strip along the bottom."""
     # The strip's cells reach halfway to their neighbours.
     edges = np.concatenate([x[:1], (x[1:] + x[:-1]) / 2, x[-1:]])
@@ -175,4 +155,3 @@ def finish(
     scale_axis(axes, "x", across, low, high)
     if options.limits != (None, None):
         axes.set_ylim(*options.limits)
-    add_legend(axes, entries + swatches(list(marks)))

@@ -1,38 +1,27 @@
 """A dimension of a result: what it stands for, and its coordinates."""
 
-from bisect import bisect_left, bisect_right
-from enum import Enum, auto
-from typing import Any
+from enum import Enum
 
-import h5py  # type: ignore[import-untyped]
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from .errors import BadInput
+from ..errors import ConfigError
+from ..output.contents import Array, Variable, as_text
+from ..output.formula import MOST_STORED, Formula
 
-Array = NDArray[Any]
 # Indices along a dimension. A range stays a range, because an axis can have 10^10 points.
 Pick = range | Array
 
-MOST_STORED = 10**7
-
 
 class Role(Enum):
-    SCAN = auto()
-    SITE = auto()
-    BIN = auto()
-    TIME = auto()
-    WAVENUMBER = auto()
-    COMPONENT = auto()  # Variables and exponents, which get a curve or a panel each.
-    OTHER = auto()
+    """The values of a scale's attribute `role`."""
 
-
-def as_text(value: object) -> str:
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-
-
-def attribute(holder: h5py.HLObject, name: str) -> str:
-    return as_text(holder.attrs.get(name, ""))
+    AXIS = "axis"
+    SITE = "site"
+    BIN = "bin"
+    TIME = "time"
+    COMPONENT = "component"  # Variables and exponents, which get a curve or a panel each.
+    INDEX = "index"
 
 
 def indices(pick: Pick) -> Array:
@@ -40,53 +29,61 @@ def indices(pick: Pick) -> Array:
 
 
 class Dimension:
-    def __init__(self, name: str, size: int, role: Role, scale: h5py.Dataset | None, columns: list[h5py.Dataset]):
+    def __init__(self, name: str, size: int, role: Role, scale: Variable | None, columns: dict[str, Variable]):
         self.name = name
         self.size = size
         self.role = role
         self.columns = columns  # Of a table.
+        self.rows = Dimension(name, size, role, scale, {}) if columns else self  # With row numbers as coordinates.
         self.title = name.removesuffix("_bin") if role is Role.BIN else f"{name} (row)" if columns else name
-        self.log = False
         self.labels: list[str] = []
         self.listed: Array | None = None  # Coordinates that follow no formula.
-        self._from, self._to, self._intervals, self._offset = 0.0, 1.0, 1, 0.0
-        self.counts = True  # Whether the coordinates are just the indices.
+        self.counts = True  # Whether the coordinates are whole numbers that count something.
+        self._formula = Formula(0.0, 1.0, 1, size)
         if len(columns) == 1 and size <= MOST_STORED:
-            scale, self.title = columns[0], columns[0].name[1:]
-        if scale is not None:
+            ((self.title, scale),) = columns.items()
+        if scale is not None and scale.values.dtype.kind in "OSU":
+            self.labels = [as_text(label) for label in scale.read()]
+        elif scale is not None:
             self._read_coordinates(scale)
+        if role is Role.BIN and self.listed is not None and size > 1:
+            self.role = Role.INDEX  # Bins that were picked here and there cannot be gathered into cells.
 
-    def _read_coordinates(self, scale: h5py.Dataset) -> None:
-        if scale.dtype.kind in "OS":
-            self.labels = [as_text(label) for label in scale[...]]
-        elif "from" in scale.attrs and (self.role is Role.BIN or "intervals" in scale.attrs):
-            self._from, self._to = float(scale.attrs["from"]), float(scale.attrs["to"])
-            self._intervals = max(1, int(scale.attrs.get("intervals", self.size)))
-            self._offset = 0.5 if self.role is Role.BIN else 0.0
-            self.log = attribute(scale, "spacing") == "log"
-            self.counts = False
-            if self._from == self._to:  # Repeats of one value can only be told apart by their index.
-                self.listed = np.broadcast_to(self._from, self.size)
-        elif self.size <= MOST_STORED:
-            values = scale[...].astype(float)
-            self.counts = np.array_equal(values, np.arange(self.size))
-            if self.role is not Role.SCAN and evenly_spaced(values):
-                self._from, self._to, self._intervals = values[0], values[-1], self.size - 1
-            elif not self.counts:
+    def _read_coordinates(self, scale: Variable) -> None:
+        """A Dataset keeps a range's attributes when it is cut down, so they count only if the values bear them out."""
+        stated = Formula.of(scale.attributes, self.size) if "from" in scale.attributes else None
+        log = stated is not None and stated.log
+        first, last = (float(scale.values[(slice(end, end + 1),)][0]) for end in (0, self.size - 1))
+        between_ends = Formula(first, last, max(1, self.size - 1), self.size, log)
+        self.counts = scale.values.dtype.kind in "iu"
+        if self.size > MOST_STORED:
+            if stated:
+                self._formula = scale.values if isinstance(scale.values, Formula) else between_ends
+            self.counts = not stated
+        else:
+            values = scale.read().astype(float)
+            if stated and follows(values, stated):
+                self._formula = stated
+            elif not stated and np.array_equal(values, np.arange(self.size)):
+                self.counts = True
+            elif (stated or self.role is not Role.AXIS) and first != last and follows(values, between_ends):
+                self._formula = between_ends
+            else:
                 self.listed = values
+        if self.repeats:  # Repeats of one value can only be told apart by their index.
+            self.listed = np.broadcast_to(first, self.size)
 
     @property
     def repeats(self) -> bool:
-        return self._from == self._to
+        return self._formula.start == self._formula.end
+
+    @property
+    def log(self) -> bool:
+        return self._formula.log
 
     def at(self, index: ArrayLike) -> Array:
         """The coordinates of indices, which may be fractions unless the dimension is listed."""
-        if self.listed is not None:
-            return np.asarray(self.listed[np.asarray(index)])
-        steps = np.asarray(index, dtype=float) + self._offset
-        if self.log:
-            return np.asarray(self._from * (self._to / self._from) ** (steps / self._intervals))
-        return np.asarray(self._from + (self._to - self._from) * steps / self._intervals)
+        return self._formula.at(index) if self.listed is None else np.asarray(self.listed[np.asarray(index)])
 
     def everything(self) -> Pick:
         return range(self.size) if self.listed is None or self.repeats else np.argsort(self.listed, kind="stable")
@@ -96,11 +93,11 @@ class Dimension:
         slack = 1e-14 * max((abs(end) for end in (low, high) if np.isfinite(end)), default=0)
         low, high = low - slack, high + slack
         if self.repeats:
-            return range(self.size if low <= self._from <= high else 0)
+            return range(self.size if low <= self._formula.start <= high else 0)
         if self.listed is not None:
             order = indices(self.everything())
             return order[(self.listed[order] >= low) & (self.listed[order] <= high)]
-        return range(*self._bracket(low, high))
+        return range(*self._formula.between(low, high, range(self.size)))
 
     def nearest(self, value: float) -> int:
         if self.repeats:
@@ -108,10 +105,10 @@ class Dimension:
         elif self.listed is not None:
             around = np.arange(self.size)
         else:
-            after = self._bracket(value, value)[0]
+            after = self._formula.between(value, value, range(self.size))[0]
             around = np.clip([after - 1, after], 0, self.size - 1)
         if not self._covers(value):
-            raise BadInput(f"{self.name} = {value:g} is outside the scan, where {self.extent()}")
+            raise ConfigError(f"{self.name} = {value:g} is outside the scan, where {self.extent()}")
         return int(around[np.argmin(np.abs(self.at(around) - value))])
 
     def extent(self) -> str:
@@ -123,10 +120,11 @@ class Dimension:
         if self.labels:
             return f"{self.name} {self.labels[index]}"
         if self.columns:
-            cells = ", ".join(f"{column.name[1:]} = {column[index]:.10g}" for column in self.columns)
-            return f"{cells} (row {index})"
+            row = (slice(index, index + 1),)
+            cells = ", ".join(f"{name} = {column.values[row][0]:.10g}" for name, column in self.columns.items())
+            return f"{cells} (row {self.rows.at(index):.0f})"
         if self.counts:
-            return f"{self.name} {index}" if self.role in (Role.COMPONENT, Role.TIME) else f"{self.name} = {index}"
+            return f"{self.name} {'' if self.role in (Role.COMPONENT, Role.TIME) else '= '}{self.at(index):.0f}"
         value = float(self.at(index))
         gaps = np.abs(self.at(np.clip([index - 1, index + 1], 0, self.size - 1)) - value)
         gap = gaps[gaps > 0].min(initial=np.inf)
@@ -143,18 +141,18 @@ class Dimension:
         low, high = self._ends()
         if not self.counts and self.listed is None:
             # The `to` of a half-open range is fair to ask for.
-            low, high = min(low, self._from, self._to), max(high, self._from, self._to)
+            ends = (low, high, self._formula.start, self._formula.end)
+            low, high = min(ends), max(ends)
         slack = 1e-5 * max(abs(low), abs(high)) if low == high else 1e-5 * (high - low)
         return (low * (1 - 1e-5) if self.log and low > 0 else low - slack) <= value <= high + slack
 
-    def _bracket(self, low: float, high: float) -> tuple[int, int]:
-        sign = 1 if self._to > self._from else -1
-        low, high = sorted((sign * low, sign * high))
 
-        def key(index: int) -> float:
-            return sign * float(self.at(index))
-
-        return bisect_left(range(self.size), low, key=key), bisect_right(range(self.size), high, key=key)
+def follows(values: Array, formula: Formula) -> bool:
+    """Whether the values are the formula's, but for rounding."""
+    with np.errstate(all="ignore"):
+        expected = formula[(slice(None),)]
+        step = np.abs(np.diff(formula.at([0, 1])))
+        return bool(np.all(np.abs(values - expected) <= 1e-6 * step + 1e-14 * np.abs(expected)))
 
 
 def evenly_spaced(values: Array) -> bool:

@@ -1,47 +1,54 @@
-"""Arranges the panels, and renders the picture."""
+"""Arranges the panels: in a figure of their own, or in the user's axes."""
 
 import io
 import math
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+from weakref import WeakKeyDictionary
 
-import h5py  # type: ignore[import-untyped]
-import matplotlib
+from matplotlib import rc_context
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine, TightLayoutEngine
+from matplotlib.transforms import Bbox
 
+from ..errors import ConfigError
 from .choice import Panel
-from .errors import BadInput
+from .options import Options
 
-# Without dates, the same file gives the same picture, byte for byte.
-FORMATS: dict[str, dict[str, str | None]] = {
-    ".png": {"Software": "dynscan"},
-    ".pdf": {"CreationDate": None},
-    ".svg": {"Date": None},
-}
 MOST_PANELS = 36
 MOST_PIXELS = 10**8
+# Matplotlib reads these only while it saves. Text stays text, in the kind of font that journals accept.
+SAVING: dict[Any, Any] = {
+    "agg.path.chunksize": 10_000,
+    "image.composite_image": False,
+    "pdf.fonttype": 42,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "dynscan",
+}
+# The boxes that `make_room` found and left, so that drawing into the same axes again does not shrink them again.
+SHRUNK: WeakKeyDictionary[Axes, tuple[Bbox, Bbox]] = WeakKeyDictionary()
 
 
-def style() -> None:
-    """Sets only what the pictures depend on, which leaves fonts and the like to the user's matplotlibrc."""
-    matplotlib.rcParams.update(
-        {
-            "text.usetex": False,
-            "axes.formatter.useoffset": False,
-            "axes.formatter.limits": (-4, 6),
-            "agg.path.chunksize": 10_000,
-            "image.composite_image": False,
-            # Text stays text, in the kind of font that journals accept.
-            "pdf.fonttype": 42,
-            "svg.fonttype": "none",
-            "svg.hashsalt": "dynscan",
-        }
-    )
+class Picture(Figure):
+    """A figure that pyplot does not know of. So it is freed like any object, and a notebook shows it just once."""
+
+    def savefig(self, *arguments: Any, **keywords: Any) -> None:
+        with rc_context(SAVING):
+            super().savefig(*arguments, **keywords)
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        """IPython shows a plain Figure only after pyplot has been used."""
+        picture = io.BytesIO()
+        self.savefig(picture, format="png", dpi=self.dpi)
+        return picture.getvalue(), {"width": round(100 * self.get_figwidth())}
 
 
-def compose(panels: list[Panel], size: tuple[float, float] | None, dpi: float) -> Figure:
+def compose(panels: list[Panel], options: Options, size: tuple[float, float] | None, dpi: float) -> Figure:
     count = len(panels)
     if count > MOST_PANELS:
-        raise BadInput(f"the picture would have {count} panels, and {MOST_PANELS} is the most; name fewer")
+        raise ConfigError(f"the picture would have {count} panels, and {MOST_PANELS} is the most; name fewer")
     flat = all(len(panel.over) == 1 for panel in panels)
     if size is not None:
         # As many columns as bring the panels closest to their usual shape.
@@ -54,33 +61,56 @@ def compose(panels: list[Panel], size: tuple[float, float] | None, dpi: float) -
     heights = [1.0] * rows if not flat or columns > 1 else [1.9] + [1.0] * (rows - 1)
     size = size or (7.2 if columns == 1 else 6.2 * columns, sum(heights) * (2.1 if flat and columns == 1 else 4.4))
     if size[0] * size[1] * dpi**2 > MOST_PIXELS:
-        raise BadInput(f"{size[0]:g} x {size[1]:g} inches at {dpi:g} dpi are over {MOST_PIXELS:,} pixels; lower --dpi")
-    style()
-    figure = Figure(figsize=size, dpi=dpi, layout="constrained")
+        raise ConfigError(
+            f"{size[0]:g} x {size[1]:g} inches at {dpi:g} dpi are over {MOST_PIXELS:,} pixels; lower --dpi"
+        )
+    figure = Picture(figsize=size, dpi=dpi, layout="constrained")
     grid = figure.add_gridspec(rows, columns, height_ratios=heights, wspace=0.05)
+    if count > 1 and options.title:
+        figure.suptitle(options.title, parse_math=True)
+        options = replace(options, title=None)
     frames = [figure.add_subplot(grid[divmod(number, columns)]) for number in range(count)]
     for panel, axes in zip(panels, frames, strict=True):
-        panel.draw(axes)
+        panel.draw(axes, options)
     figure.align_ylabels(frames)
     return figure
 
 
-def check_target(path: Path, source: Path) -> None:
-    if path.exists() and path.samefile(source):
-        raise BadInput(f"the picture {path} would overwrite the input")
-    if path.is_dir():
-        raise BadInput(f"{path} is a folder; -o takes the picture's own name")
-    if path.suffix.lower() not in FORMATS:
-        raise BadInput(f"cannot tell the format of {path}; its name must end in {', '.join(FORMATS)}")
-    if path.is_file() and h5py.is_hdf5(path):
-        raise BadInput(f"the picture would overwrite {path}, which is an HDF5 file")
-    if not path.parent.is_dir():
-        raise BadInput(f"the folder {path.parent} does not exist")
+def draw_into(frames: Sequence[Axes], panels: list[Panel], options: Options) -> Figure:
+    """Returns the figure that the axes belong to."""
+    if len(frames) < len(panels):
+        raise ConfigError(
+            f"the picture has {len(panels)} panels, and ax only {len(frames)}; name fewer results, or pass more axes"
+        )
+    figure: Any = frames[0].figure
+    while not isinstance(figure, Figure):  # A subfigure.
+        figure = figure.figure
+    for panel, axes in zip(panels, frames, strict=False):
+        found, left = SHRUNK.get(axes, (None, None))
+        if found and left and axes.get_position(original=True).bounds == left.bounds:
+            move(axes, found)
+        panel.draw(axes, options)
+        if not isinstance(figure.get_layout_engine(), ConstrainedLayoutEngine | TightLayoutEngine):
+            make_room(axes)
+    return figure
 
 
-def render(figure: Figure, path: Path) -> bytes:
-    """The content of a file of that name."""
-    picture = io.BytesIO()
-    suffix = path.suffix.lower()
-    figure.savefig(picture, format=suffix[1:], dpi=figure.dpi, metadata=FORMATS[suffix])
-    return picture.getvalue()
+def make_room(axes: Axes) -> None:
+    """Shrinks the frame until its legend and colour bars lie within the box that it had, as `colorbar` does."""
+    assert axes.figure is not None
+    legend, frame = axes.get_legend(), axes.get_window_extent()
+    extras = [box for each in (*axes.child_axes, legend) if each and (box := each.get_tightbbox())]
+    if not extras:
+        return
+    right = max(0, *(box.x1 - frame.x1 for box in extras))
+    top = max(0, legend.get_window_extent().y1 - frame.y1) if legend else 0
+    found = axes.get_position(original=True).frozen()
+    whole = axes.figure.bbox
+    width, height = found.width - right / whole.width, found.height - top / whole.height
+    move(axes, Bbox.from_bounds(found.x0, found.y0, max(width, found.width / 4), max(height, found.height / 4)))
+    SHRUNK[axes] = found, axes.get_position(original=True).frozen()
+
+
+def move(axes: Axes, box: Bbox) -> None:
+    axes.set_position(box)
+    axes.set_in_layout(True)  # The call above takes the axes out of any later `tight_layout`.

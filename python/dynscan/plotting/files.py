@@ -1,5 +1,6 @@
 """Writes a picture so that no failure leaves half of it, or of the file that it replaces."""
 
+import io
 import itertools
 import os
 import secrets
@@ -9,8 +10,40 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-# How a PNG file holds the "Software" that figure.py gives it.
+import h5py  # type: ignore[import-untyped]
+from matplotlib.figure import Figure
+
+from ..errors import ConfigError
+
+# Without dates, the same file gives the same picture, byte for byte.
+FORMATS: dict[str, dict[str, str | None]] = {
+    ".png": {"Software": "dynscan"},
+    ".pdf": {"CreationDate": None},
+    ".svg": {"Date": None},
+}
+# How a PNG file holds that "Software".
 SIGNATURE = b"tEXtSoftware\0dynscan"
+
+
+def check_target(path: Path, source: Path) -> None:
+    if path.exists() and path.samefile(source):
+        raise ConfigError(f"the picture {path} would overwrite the input")
+    if path.is_dir():
+        raise ConfigError(f"{path} is a folder; -o takes the picture's own name")
+    if path.suffix.lower() not in FORMATS:
+        raise ConfigError(f"cannot tell the format of {path}; its name must end in {', '.join(FORMATS)}")
+    if path.is_file() and h5py.is_hdf5(path):
+        raise ConfigError(f"the picture would overwrite {path}, which is an HDF5 file")
+    if not path.parent.is_dir():
+        raise ConfigError(f"the folder {path.parent} does not exist")
+
+
+def render(figure: Figure, path: Path) -> bytes:
+    """The content of a file of that name."""
+    picture = io.BytesIO()
+    suffix = path.suffix.lower()
+    figure.savefig(picture, format=suffix[1:], dpi=figure.dpi, metadata=FORMATS[suffix])
+    return picture.getvalue()
 
 
 @contextmanager

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 
-from .dimensions import Array, Dimension
-from .output import MARKERS
+from ..output.contents import Array
+from .dimensions import Dimension
 from .reading import read, read_counts
+from .results import Kind, Result
 from .view import View
 
 
@@ -17,28 +19,22 @@ class Mark:
     colour: str
 
 
+DARK, GREY = "#262626", "#787878"
 NOT_COMPUTED = Mark("not computed", "#c4c4c4")
 DIVERGED = Mark("diverged", "#ffffff")
 GAVE_UP = Mark("gave up", "#ff00ff")
 UNSTABLE = Mark("unstable cycle", "#00ff00")
 NO_CROSSING = Mark("no crossing", "#d9c3a0")
-UNDEFINED = Mark("undefined", "#787878")
-NEVER = Mark("never", "#787878")
-NO_PERIOD = Mark("no period found", "#262626")
-FEW_CROSSINGS = Mark("too few crossings", "#787878")
-NOT_SETTLED = Mark("not settled", "#262626")
-OVER_CAP = Mark("past the cap", "#787878")
-NO_SYMBOLS = Mark("no symbols", "#787878")
+UNDEFINED = Mark("undefined", GREY)
+NO_SYMBOLS = Mark("no symbols", GREY)
 MINUS_INFINITY = Mark("−∞", "#00ffff")
 PLUS_INFINITY = Mark("+∞", "#ff9ec8")
 
-BY_STATUS = {2: DIVERGED, 3: GAVE_UP, 4: UNSTABLE, 5: NO_CROSSING}
-SENTINELS = {
-    "period": {0: NO_PERIOD, -1: DIVERGED, -2: FEW_CROSSINGS},
-    "bandcount": {-1: DIVERGED},
-    "attractor": {-1: DIVERGED, -2: NOT_SETTLED, -3: OVER_CAP},
-    "attractor_count": {-1: DIVERGED},
-}
+# What became of an orbit has the same colour in every picture.
+FATES = {mark.label: mark for mark in (NOT_COMPUTED, DIVERGED, GAVE_UP, UNSTABLE, NO_CROSSING)}
+# Codes with any other meaning take these colours in turn.
+COLOURS_OF_CODES = (DARK, GREY, "#4a3a2a", "#5a6e82", "#9a9a6a")
+COLOURS_OF_STATUSES = ("#6b2f5f", "#a8c8c0", "#2f4f2f")
 
 
 @dataclass(frozen=True)
@@ -51,21 +47,37 @@ class Data:
 def load(view: View, order: Sequence[Dimension], cells: dict[Dimension, int] | None = None) -> Data:
     """Reads a view with one axis for each of `order`; a histogram is gathered into `cells`."""
     # Markers first: a running scan writes them last, so what they vouch for is then on the disk.
-    markers = {marker.name: read(view.of(marker), order) for marker in view.output.markers(view.result)}
+    markers = {marker: read(view.of(marker), order) for marker in view.output.markers(view.result)}
     values = read(view, order) if cells is None else read_counts(view, cells)
-    name = view.result.name
-    status = markers.get("status", np.array(1))
+    result = view.result
 
-    gaps = own_gaps(view, values)
-    missing = np.zeros(values.shape, bool)
-    for mark, mask in gaps:
-        if mark not in (NO_PERIOD, MINUS_INFINITY, PLUS_INFINITY):
-            missing |= mask
-    causes = [(NOT_COMPUTED, marker == 0) for marker in markers.values()]
-    for code, mark in BY_STATUS.items():
-        # Some results outlive their orbit's failure, such as an escape time, or the exponents of a flow at rest.
-        outlives = name in ("first_time", "multiplier") or mark in (GAVE_UP, NO_CROSSING)
-        causes.append((mark, (status == code) & (missing if outlives and name not in MARKERS else True)))
+    gaps: list[tuple[Mark, Array]] = []
+    if values.dtype.kind == "f":
+        meaning = result.variable.text("nan_meaning").replace("_", " ")
+        gaps.append((Mark(meaning, GREY) if meaning else UNDEFINED, np.isnan(values)))
+        if result.stored_type.kind in "iu" and cells is None:
+            values = as_integers(values)
+    elif result.words:
+        gaps.append((NO_SYMBOLS, values == 0))
+    codes = marks_of_codes(result, COLOURS_OF_CODES)
+    gaps += [(mark, values == code) for code, mark in codes.items() if code < 0]
+    # The gaps so far are failures, which a status may explain. Those that follow are answers.
+    failed = np.logical_or.reduce([np.zeros(values.shape, bool), *(mask for _, mask in gaps)])
+    gaps += [
+        (mark, values == code)
+        for code, mark in codes.items()
+        if code >= 0 and (result.kind is not Kind.FLAGS or mark.label in FATES)
+    ]
+    if values.dtype.kind == "f":
+        gaps += [(MINUS_INFINITY, values == -np.inf), (PLUS_INFINITY, values == np.inf)]
+
+    causes = [(NOT_COMPUTED, status == 0) for status in markers.values()]
+    for marker, status in markers.items():
+        for code, mark in marks_of_codes(marker, COLOURS_OF_STATUSES, skipped=1).items():
+            # Divergence and an unstable cycle void a value, unless it is one like an escape time. Other statuses
+            # leave it standing, such as the exponents of a flow that came to rest before it crossed its section.
+            voids = mark in (DIVERGED, UNSTABLE) and not result.has("survives")
+            causes.append((mark, (status == code) & (True if voids else failed)))
 
     good = np.ones(values.shape, bool)
     marks: dict[Mark, Array] = {}
@@ -76,11 +88,16 @@ def load(view: View, order: Sequence[Dimension], cells: dict[Dimension, int] | N
     return Data(values, marks, np.asarray(good))
 
 
-def own_gaps(view: View, values: Array) -> list[tuple[Mark, Array]]:
-    name = view.result.name
-    if view.result.dataset.dtype.kind == "S":
-        return [(NO_SYMBOLS, values == 0)]
-    if values.dtype.kind == "f":
-        nan = NEVER if name == "first_time" else UNDEFINED
-        return [(nan, np.isnan(values)), (MINUS_INFINITY, values == -np.inf), (PLUS_INFINITY, values == np.inf)]
-    return [(mark, values == value) for value, mark in SENTINELS.get(name, {}).items()]
+def marks_of_codes(result: Result, colours: Sequence[str], skipped: int | None = None) -> dict[int, Mark]:
+    spare = cycle(colours)
+    return {
+        code: FATES.get(meaning) or Mark(meaning, next(spare))
+        for code, meaning in result.flags.items()
+        if code != skipped
+    }
+
+
+def as_integers(values: Array) -> Array:
+    """Undoes the change of type that NaNs brought about, unless arithmetic has made fractions of the values."""
+    known = np.where(np.isnan(values), 0, values)
+    return known.astype(np.int64) if np.all((known == known.round()) & (np.abs(known) < 2**63)) else values

@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from hashlib import blake2b
 
-import h5py  # type: ignore[import-untyped]
 import numpy as np
 
-from .dimensions import Array, Dimension, Pick
+from ..output.contents import Array, Variable, arranged
+from .dimensions import Dimension, Pick
 from .view import View
 
 PIECE_BYTES = 32 << 20
@@ -17,42 +17,34 @@ PIECE_CHUNKS = 1024
 Place = tuple[slice, ...]
 
 
-def pieces(dataset: h5py.Dataset, picks: Sequence[Pick], corner: tuple[int, ...] = ()) -> Iterator[tuple[Place, Array]]:
+def pieces(variable: Variable, picks: Sequence[Pick], corner: tuple[int, ...] = ()) -> Iterator[tuple[Place, Array]]:
     """Yields the picked values a block at a time, each with its place among all of them."""
     corner = corner or (0,) * len(picks)
     spans = [pick if isinstance(pick, range) else range(pick.min(), pick.max() + 1) for pick in picks]
     touched = math.prod(
         min(len(span), span[-1] // chunk - span[0] // chunk + 1)
-        for span, chunk in zip(spans, dataset.chunks or dataset.shape, strict=True)
+        for span, chunk in zip(spans, variable.chunks or variable.values.shape, strict=True)
     )
-    too_large = math.prod(map(len, spans)) * dataset.dtype.itemsize > PIECE_BYTES or touched > PIECE_CHUNKS
+    too_large = math.prod(map(len, spans)) * variable.values.dtype.itemsize > PIECE_BYTES or touched > PIECE_CHUNKS
     axis = next((axis for axis, pick in enumerate(picks) if len(pick) > 1), None)
     if too_large and axis is not None:
         half = len(picks[axis]) // 2
         for offset, part in ((0, picks[axis][:half]), (half, picks[axis][half:])):
             moved = (*corner[:axis], corner[axis] + offset, *corner[axis + 1 :])
-            yield from pieces(dataset, [*picks[:axis], part, *picks[axis + 1 :]], moved)
+            yield from pieces(variable, [*picks[:axis], part, *picks[axis + 1 :]], moved)
         return
-    block = np.asarray(dataset[tuple(slice(span[0], span[-1] + 1, span.step) for span in spans)])
+    block = np.asarray(variable.values[tuple(slice(span[0], span[-1] + 1, span.step) for span in spans)])
     for axis, pick in enumerate(picks):
         if not isinstance(pick, range):
             block = block.take(pick - pick.min(), axis)
     yield tuple(slice(start, start + len(pick)) for start, pick in zip(corner, picks, strict=True)), block
 
 
-def arranged(values: Array, dimensions: Sequence[Dimension], order: Sequence[Dimension]) -> Array:
-    """Gives the values one axis for each of `order`, of length 1 where they lack it. All others have length 1."""
-    sizes = dict(zip(dimensions, values.shape, strict=True))
-    shared = [dimensions.index(each) for each in order if each in sizes]
-    return np.moveaxis(values, shared, range(len(shared))).reshape([sizes.get(each, 1) for each in order])
-
-
 def read(view: View, order: Sequence[Dimension]) -> Array:
     """Words come as 64-bit digests, since each may be megabytes long; the empty word is 0."""
-    dataset, picks = view.result.dataset, list(view.picks.values())
-    words = dataset.dtype.kind == "S"
-    values = np.empty([len(pick) for pick in picks], np.int64 if words else dataset.dtype)
-    for place, block in pieces(dataset, picks):
+    variable, picks, words = view.result.variable, list(view.picks.values()), view.result.words
+    values = np.empty([len(pick) for pick in picks], np.int64 if words else variable.values.dtype)
+    for place, block in pieces(variable, picks):
         values[place] = digests(block) if words else block
     return arranged(values, view.result.dimensions, order)
 
@@ -70,8 +62,9 @@ def word_reader(view: View, order: Sequence[Dimension], values: Array) -> Callab
 
     def word(digest: int) -> str:
         place = dict(zip(order, np.unravel_index(np.argmax(values == digest), values.shape), strict=True))
-        point = tuple(int(pick[int(place.get(each, 0))]) for each, pick in view.picks.items())
-        return bytes(view.result.dataset[point]).decode(errors="replace")
+        point = (int(pick[int(place.get(each, 0))]) for each, pick in view.picks.items())
+        found = view.result.variable.values[tuple(slice(index, index + 1) for index in point)]
+        return bytes(found.item()).decode(errors="replace")
 
     return word
 
@@ -83,7 +76,7 @@ def read_counts(view: View, cells: dict[Dimension, int]) -> Array:
     """
     groups = [np.arange(len(pick)) * cells.get(each, 1) // len(pick) for each, pick in view.picks.items()]
     total = np.zeros([group[-1] + 1 for group in groups])
-    for place, block in pieces(view.result.dataset, list(view.picks.values())):
+    for place, block in pieces(view.result.variable, list(view.picks.values())):
         parts = [group[part] for group, part in zip(groups, place, strict=True)]
         for axis, part in enumerate(parts):
             starts = np.flatnonzero(np.diff(part, prepend=-1))

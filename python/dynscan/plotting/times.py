@@ -2,19 +2,17 @@
 
 import numpy as np
 
-from .dimensions import Array, Dimension
+from ..output.contents import Array
+from .dimensions import Dimension
 from .marks import NOT_COMPUTED, load
+from .results import Kind
 from .view import View
-
-RECORDS = {"sample": "last_times", "snapshot": "snapshot_times"}
 
 
 def times(view: View, dimension: Dimension) -> Array | None:
     """Those of the picked samples, if the file has them and they belong to a single orbit."""
-    record = view.output.results.get(RECORDS.get(dimension.name, ""))
-    if record is None or record is view.result or not set(record.dimensions) <= set(view.picks):
+    record = view.ancillary(Kind.TIMES)
+    if record is None or dimension not in record.picks or any(each is not dimension for each in record.free()):
         return None
-    if any(each is not dimension for each in view.of(record).free()):
-        return None
-    data = load(view.of(record), [dimension])
+    data = load(record, [dimension])
     return None if NOT_COMPUTED in data.marks or np.isnan(data.values).all() else data.values

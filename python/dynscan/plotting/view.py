@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..errors import ConfigError
 from .dimensions import Dimension, Pick, Role
-from .errors import BadInput, unknown
-from .output import Output, Result
+from .errors import unknown
+from .results import Kind, Output, Result
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,11 @@ class View:
         """The same points of another result, whose dimensions are among this one's."""
         return replace(self, result=other, picks={each: self.picks[each] for each in other.dimensions})
 
+    def ancillary(self, kind: Kind) -> "View | None":
+        """The same points of the result's error or times."""
+        other = self.output.ancillary(self.result, kind)
+        return self.of(other) if other else None
+
     def component(self) -> str:
         """The name of the one variable that is left, if any."""
         dimension = self.having(Role.COMPONENT)
@@ -72,7 +78,7 @@ class View:
         slices = [
             each.describe(int(pick[0]))
             for each, pick in self.picks.items()
-            if len(pick) == 1 and not each.labels and (each.size > 1 or each.role in (Role.SCAN, Role.BIN))
+            if len(pick) == 1 and not each.labels and (each.size > 1 or each.role in (Role.AXIS, Role.BIN))
         ]
         return "; ".join(filter(None, [", ".join(slices), *self.notes]))
 
@@ -80,20 +86,17 @@ class View:
 def make_views(output: Output, results: list[Result], requests: list[tuple[str, str]]) -> list[View]:
     """Applies each NAME=VALUE to those results that have the dimension."""
     dimensions = {each.name: each for result in results for each in result.dimensions}
-    tables = {column.name[1:]: each for each in dimensions.values() for column in each.columns}
+    tables = {column: each for each in dimensions.values() for column in each.columns}
     picks: dict[Dimension, Pick] = {}
     for name, text in requests:
         if name in tables and len(tables[name].columns) > 1:
-            raise BadInput(f"'{name}' is a column of a table; choose a row with --at {tables[name].name}=ROW")
+            raise ConfigError(f"'{name}' is a column of a table; choose a row with --at {tables[name].name}=ROW")
         dimension = dimensions.get(name) or tables.get(name) or dimensions.get(f"{name}_bin")
         if dimension is None:
             raise unknown("dimension", name, dimensions)
         if dimension in picks:
-            raise BadInput(f"--at names '{name}' twice")
-        by_row = bool(dimension.columns) and name == dimension.name
-        picks[dimension] = parse_pick(
-            Dimension(name, dimension.size, dimension.role, None, []) if by_row else dimension, text
-        )
+            raise ConfigError(f"--at names '{name}' twice")
+        picks[dimension] = parse_pick(dimension.rows if name == dimension.name else dimension, text)
     return [
         View(output, result, {each: picks.get(each, each.everything()) for each in result.dimensions}, frozenset(picks))
         for result in results
@@ -110,14 +113,14 @@ def parse_pick(dimension: Dimension, text: str) -> Pick:
     context = f"--at {dimension.name}={text}"
     if ":" not in text:
         value = parse_number(text, context)
-        if dimension.counts and dimension.role is not Role.SCAN and not value.is_integer():
-            raise BadInput(f"{context}: expected a whole number")
+        if dimension.counts and dimension.role is not Role.AXIS and not value.is_integer():
+            raise ConfigError(f"{context}: expected a whole number")
         index = dimension.nearest(value)
         return range(index, index + 1)
     low, high = parse_interval(text, context)
     pick = dimension.between(-math.inf if low is None else low, math.inf if high is None else high)
     if len(pick) == 0:
-        raise BadInput(f"{context} holds no point; {dimension.extent()}")
+        raise ConfigError(f"{context} holds no point; {dimension.extent()}")
     return pick
 
 
@@ -127,14 +130,14 @@ def parse_number(text: str, context: str) -> float:
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise BadInput(f"{context}: expected a finite number, not '{text}'")
+        raise ConfigError(f"{context}: expected a finite number, not '{text}'")
     return value
 
 
 def parse_interval(text: str, context: str) -> tuple[float | None, float | None]:
     if text.count(":") != 1:
-        raise BadInput(f"{context}: expected LOW:HIGH")
+        raise ConfigError(f"{context}: expected LOW:HIGH")
     low, high = (parse_number(end, context) if end.strip() else None for end in text.split(":"))
     if low is not None and high is not None and low >= high:
-        raise BadInput(f"{context}: LOW must be less than HIGH")
+        raise ConfigError(f"{context}: LOW must be less than HIGH")
     return low, high

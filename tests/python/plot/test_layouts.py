@@ -24,9 +24,14 @@ def test_basins_with_their_marks_and_borders(tmp_path: Path) -> None:
     assert picture.caption == "a = 2"
     found = [picture.entry(x, y) for x in (0, 1, 2) for y in (5, 6)]
     assert found == ["0", "0", "1", "diverged", "not settled", "past the cap"]
-    (line,) = picture.axes.lines
-    segments = (line.get_xydata() * (3, 2)).reshape(-1, 3, 2)[:, :2].round(9).tolist()
-    assert segments == [[[1, 0], [1, 2]], [[2, 0], [2, 2]], [[1, 1], [3, 1]]]
+    segments = {
+        line.get_color(): (line.get_xydata() * (3, 2)).reshape(-1, 3, 2)[:, :2].round(9).tolist()
+        for line in picture.axes.lines
+    }
+    assert segments == {
+        "black": [[[1, 0], [1, 2]], [[2, 1], [2, 2]], [[1, 1], [2, 1]]],
+        "white": [[[2, 0], [2, 1]], [[2, 1], [3, 1]]],
+    }, "the orbits that have not settled are black"
     assert Picture(path, "--at", "a=3").entry(0, 5) == "not computed"
 
 
