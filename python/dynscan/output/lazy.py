@@ -104,6 +104,16 @@ class FormulaIndex(xr.Index):
     def __init__(self, dimension: str, formula: Formula, points: range):
         self._dimension, self._formula, self._points = dimension, formula, points
 
+    def create_variables(self, variables: Mapping[Any, xr.Variable] | None = None) -> dict[Hashable, xr.Variable]:
+        """xarray passes the coordinate as it was before a selection, and takes the one that goes with this index."""
+        ((name, before),) = (variables or {self._dimension: xr.Variable((), 0)}).items()
+        whole = xr.Variable(self._dimension, lazily(self._formula), before.attrs)
+        start, stop, step = self._points.start, self._points.stop, self._points.step
+        return {name: whole[start : stop if stop >= 0 else None : step]}
+
+    def rename(self, name_dict: Mapping[Any, Hashable], dims_dict: Mapping[Any, Hashable]) -> "FormulaIndex":
+        return FormulaIndex(str(dims_dict.get(self._dimension, self._dimension)), self._formula, self._points)
+
     def _ordinary(self, positions: Array) -> PandasIndex:
         positions = np.where(positions < 0, positions + len(self._points), positions)
         return PandasIndex(self._formula.at(self._points.start + positions * self._points.step), self._dimension)

@@ -23,13 +23,16 @@ def region_numbers(data: Data) -> Array:
 
 
 def draw_borders(axes: Axes, numbers: Array, rgb: Array, transform: Transform) -> None:
-    """Borders are black, but white along a dark region. `transform` takes the unit square to the map."""
+    """Borders are black, but silver along a dark region, which shows on the white of a diverged neighbour too.
+
+    `transform` takes the unit square to the map.
+    """
     dark = rgb @ np.array([0.3, 0.59, 0.11], np.float32) < DARK
     # For each direction, whether there is a border between a cell and the next, and whether one of the two is dark.
     walls = [(each[1:] != each[:-1]) & (each[1:] != -1) & (each[:-1] != -1) for each in (numbers, numbers.T)]
     shades = [each[1:] | each[:-1] for each in (dark, dark.T)]
     crowded = sum(wall.sum() for wall in walls) > MOST_SEGMENTS
-    for colour, level, on_dark in (("black", 0, False), ("white", 255, True)):
+    for colour, level, on_dark in (("black", 0, False), ("silver", 192, True)):
         own = [wall & (shade == on_dark) for wall, shade in zip(walls, shades, strict=True)]
         if crowded:
             rgb[1:][own[0]] = rgb[:, 1:][own[1].T] = level

@@ -36,6 +36,8 @@ class Dimension:
         self.columns = columns  # Of a table.
         self.rows = Dimension(name, size, role, scale, {}) if columns else self  # With row numbers as coordinates.
         self.title = name.removesuffix("_bin") if role is Role.BIN else f"{name} (row)" if columns else name
+        # Whether the output has more points along it, of which a Dataset's user has selected this one.
+        self.selected = scale is not None and bool(scale.attributes.get("selected"))
         self.labels: list[str] = []
         self.listed: Array | None = None  # Coordinates that follow no formula.
         self.counts = True  # Whether the coordinates are whole numbers that count something.

@@ -5,17 +5,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine, TightLayoutEngine
-from matplotlib.transforms import Bbox
 
 from ..errors import ConfigError
 from .choice import Panel
 from .options import Options
+from .room import figure_of, kept_in_place
 
 MOST_PANELS = 36
 MOST_PIXELS = 10**8
@@ -27,8 +25,6 @@ SAVING: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "dynscan",
 }
-# The boxes that `make_room` found and left, so that drawing into the same axes again does not shrink them again.
-SHRUNK: WeakKeyDictionary[Axes, tuple[Bbox, Bbox]] = WeakKeyDictionary()
 
 
 class Picture(Figure):
@@ -82,35 +78,7 @@ def draw_into(frames: Sequence[Axes], panels: list[Panel], options: Options) -> 
         raise ConfigError(
             f"the picture has {len(panels)} panels, and ax only {len(frames)}; name fewer results, or pass more axes"
         )
-    figure: Any = frames[0].figure
-    while not isinstance(figure, Figure):  # A subfigure.
-        figure = figure.figure
     for panel, axes in zip(panels, frames, strict=False):
-        found, left = SHRUNK.get(axes, (None, None))
-        if found and left and axes.get_position(original=True).bounds == left.bounds:
-            move(axes, found)
-        panel.draw(axes, options)
-        if not isinstance(figure.get_layout_engine(), ConstrainedLayoutEngine | TightLayoutEngine):
-            make_room(axes)
-    return figure
-
-
-def make_room(axes: Axes) -> None:
-    """Shrinks the frame until its legend and colour bars lie within the box that it had, as `colorbar` does."""
-    assert axes.figure is not None
-    legend, frame = axes.get_legend(), axes.get_window_extent()
-    extras = [box for each in (*axes.child_axes, legend) if each and (box := each.get_tightbbox())]
-    if not extras:
-        return
-    right = max(0, *(box.x1 - frame.x1 for box in extras))
-    top = max(0, legend.get_window_extent().y1 - frame.y1) if legend else 0
-    found = axes.get_position(original=True).frozen()
-    whole = axes.figure.bbox
-    width, height = found.width - right / whole.width, found.height - top / whole.height
-    move(axes, Bbox.from_bounds(found.x0, found.y0, max(width, found.width / 4), max(height, found.height / 4)))
-    SHRUNK[axes] = found, axes.get_position(original=True).frozen()
-
-
-def move(axes: Axes, box: Bbox) -> None:
-    axes.set_position(box)
-    axes.set_in_layout(True)  # The call above takes the axes out of any later `tight_layout`.
+        with kept_in_place(axes):
+            panel.draw(axes, options)
+    return figure_of(frames[0])

@@ -41,7 +41,7 @@ def contents_of_dataset(dataset: "xr.Dataset") -> Contents:
         dimensions = (*kept, *(str(dimension) for dimension in each.dims if dimension not in stored))
         if key in dataset.coords:
             if key in dataset.dims or (key in single and not stored):
-                dimensions = (name,)
+                dimensions, attributes["selected"] = (name,), key in single
             elif len(stored) == 1 and dimensions == tuple(stored):
                 columns.append(name)
             else:

@@ -13,7 +13,8 @@ from matplotlib.patches import Patch
 from .colours import Bar
 from .labels import PLAIN, chosen, in_points, width_of, wrapped
 from .marks import Mark
-from .panel import INK, room_of, write_ticks_in_full
+from .panel import INK, write_ticks_in_full
+from .room import room_of, room_within_labels
 
 Entry = tuple[str, Artist]
 
@@ -51,9 +52,7 @@ def add_legend(
     if not versions[0]:
         return
     heading, style = chosen(given, title)
-    width, height = room_of(axes)
-    headings = [axes.get_title(place) for place in ("left", "center")]
-    height -= 12 * max(len(each.splitlines()) for each in headings)
+    width, height = room_within_labels(axes)
     # A formula is much narrower than its source, and cannot be measured as plain text.
     measured = heading if "$" not in (given or "") else "M" * min(len(heading) // 2, 8)
     for entries in versions:

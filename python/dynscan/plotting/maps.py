@@ -139,7 +139,7 @@ def sliced(view: View, painted: Paint) -> View:
 def explain(axes: Axes, view: View, painted: Paint, options: Options) -> None:
     title, moments = quantity(view), view.having(Role.TIME)
     if view.result.kind is Kind.STATES and view.component() and moments and not view.having(Role.SITE):
-        title = f"last {title}" if view.picks[moments][0] == moments.size - 1 and moments.at(0) == 0 else title
+        title = f"last {title}" if view.picks[moments][0] == moments.size - 1 and not moments.selected else title
     legends = [swatches(marks) for marks in painted.legends]
     if painted.bars:
         add_colour_bars(axes, painted.bars, title, options.clabel)

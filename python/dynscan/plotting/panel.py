@@ -10,17 +10,11 @@ from matplotlib.ticker import AutoLocator, MaxNLocator, ScalarFormatter
 from .dimensions import Dimension, Role
 from .labels import PLAIN, chosen, in_points, wrapped
 from .options import Options
+from .room import room_of
 from .times import times
 from .view import View
 
 INK = "#14141e"
-
-
-def room_of(axes: Axes) -> tuple[float, float]:
-    """The width and height, in points, that the frame has before a legend or a colour bar takes its share."""
-    assert axes.figure is not None
-    box = axes.get_position(original=True).transformed(axes.figure.transSubfigure)
-    return box.width * 72 / axes.figure.dpi, box.height * 72 / axes.figure.dpi
 
 
 def label(axes: Axes, view: View, across: str, up: str, options: Options) -> None:

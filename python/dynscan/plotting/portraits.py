@@ -14,7 +14,8 @@ from .dimensions import Dimension, Role, indices
 from .legends import Entry, add_legend, swatches
 from .marks import UNDEFINED, load
 from .options import Options
-from .panel import INK, label, room_of
+from .panel import INK, label
+from .room import room_of
 from .view import View
 
 # Where not all samples of all orbits can be drawn, orbits are left out rather than cut shorter than this.

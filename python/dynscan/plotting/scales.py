@@ -124,7 +124,8 @@ def split_bar(values: Array, limits: Limits, zero: float, own: Colormap | None, 
         diverging = np.ptp(middle[:3]) < 0.12 and np.ptp(own(steps)[:, :3], axis=1).max() > 0.3  # Grey only there.
         halved = diverging or (low < -zero and high > zero)
         sides = [own(steps / 2), own(0.5 + steps / 2)] if halved else [own(steps)] * 2
-        neutral = middle if diverging else neutral
+        # White is taken: it stands for divergence.
+        neutral = np.minimum(middle, (0.9, 0.9, 0.9, 1)) if diverging else neutral
     parts = [
         (max(low, start), min(high, end), colours)
         for start, end, colours in (

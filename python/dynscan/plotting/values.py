@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from .labels import PLAIN, quantity, shortened
 from .marks import load
 from .options import Options
-from .panel import room_of
 from .reading import read, word_reader
 from .results import Kind
+from .room import room_of
 from .view import View
 
 

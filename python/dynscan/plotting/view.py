@@ -78,7 +78,9 @@ class View:
         slices = [
             each.describe(int(pick[0]))
             for each, pick in self.picks.items()
-            if len(pick) == 1 and not each.labels and (each.size > 1 or each.role in (Role.AXIS, Role.BIN))
+            if len(pick) == 1
+            and not each.labels
+            and (each.size > 1 or each.selected or each.role in (Role.AXIS, Role.BIN))
         ]
         return "; ".join(filter(None, [", ".join(slices), *self.notes]))
 

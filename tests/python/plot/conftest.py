@@ -30,6 +30,32 @@ analysis:
   last_states: {count: 400}
   statistics: [min]
 """
+# Hopf's normal form. For mu < 0 it rests, with the exponents mu and mu; else it cycles, with 0 and -2 mu. Beside it,
+# z decays at the rate -g, or stays on an unstable equilibrium whose exponent g stands in for chaos.
+HOPF = """
+system:
+  type: ode
+  state: {x: 0.5, y: 0, z: 0}
+  parameters: {mu: 1, g: -3}
+  equations: {x: mu*x - y - x*(x^2 + y^2), y: x + mu*y - y*(x^2 + y^2), z: g*z}
+scan:
+  mu: {from: -0.75, to: 0.75, points: 4}
+  g: [-3, 0.5]
+orbit: {time: 120*pi, transient: 100, dt: 0.02}
+analysis:
+  lyapunov: {}
+"""
+# The momentum stays as it starts, so each orbit fills a horizontal line, unless p is beyond the bound.
+TWIST = """
+system: {type: map, state: {q: 0, p: 0}, parameters: {k: 0}, equations: {q: "mod(q + p + k, 1)", p: p}}
+scan:
+  k: [0, 0.01]
+  p: [0.1234, 0.3456, 0.789, 20]
+orbit: {steps: 300, bound: 10}
+analysis:
+  last_states: {count: 200}
+  period: {}
+"""
 
 
 def scan(folder: Path, config: str) -> Path:
@@ -47,3 +73,13 @@ def logistic(tmp_path_factory: pytest.TempPathFactory) -> Path:
 @pytest.fixture(scope="session")
 def circle(tmp_path_factory: pytest.TempPathFactory) -> Path:
     return scan(tmp_path_factory.mktemp("circle"), CIRCLE)
+
+
+@pytest.fixture(scope="session")
+def hopf(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return scan(tmp_path_factory.mktemp("hopf"), HOPF)
+
+
+@pytest.fixture(scope="session")
+def twist(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return scan(tmp_path_factory.mktemp("twist"), TWIST)

@@ -9,6 +9,7 @@ import h5py
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 from numpy.typing import ArrayLike, NDArray
 
 from dynscan.plotting import cli
@@ -27,11 +28,21 @@ def panels(path: Path, *words: str) -> list[Axes]:
     return cli.draw(cli.parse([str(path), "--dpi", "60", *words])).axes
 
 
+def pixels(figure: Figure) -> NDArray[np.uint8]:
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    return np.array(canvas.buffer_rgba())
+
+
 class Picture:
     """A figure with a single panel."""
 
-    def __init__(self, path: Path, *words: str):
-        (self.axes,) = panels(path, *words)
+    def __init__(self, source: Path | Axes | Figure, *words: str):
+        """Draws the output at a path with the command's options, or takes what is drawn already."""
+        if isinstance(source, Path):
+            (self.axes,) = panels(source, *words)
+        else:
+            (self.axes,) = source.axes if isinstance(source, Figure) else [source]
         self.caption = self.axes.get_title("left")
         self.labels = self.axes.get_xlabel(), self.axes.get_ylabel()
         legend = self.axes.get_legend()
@@ -45,9 +56,7 @@ class Picture:
     def colour(self, x: float, y: float) -> Colour:
         """The rendered pixel at a point that is given in the axes' units."""
         if self._pixels is None:
-            canvas = FigureCanvasAgg(self.axes.figure)
-            canvas.draw()
-            self._pixels = np.asarray(canvas.buffer_rgba())[::-1]
+            self._pixels = pixels(self.axes.figure)[::-1]
         column, row = self.axes.transData.transform((x, y))
         return tuple(self._pixels[int(row), int(column), :3].tolist())
 
@@ -61,9 +70,9 @@ class Picture:
         )
         return name
 
-    def value(self, x: float, y: float) -> float:
-        """What the colour bar says of that pixel."""
-        bar = self.axes.child_axes[0]._colorbar
+    def value(self, x: float, y: float, number: int = 0) -> float:
+        """What the colour bar with that number says of that pixel."""
+        bar = self.axes.child_axes[number]._colorbar
         places = np.linspace(0, 1, 1024)
         distance = np.abs(255 * bar.cmap(places)[:, :3] - self.colour(x, y)).sum(axis=1)
         assert distance.min() <= 3
@@ -78,7 +87,11 @@ class Picture:
 
 
 def write(
-    path: Path, scales: dict[str, Any], results: dict[str, tuple[str, ArrayLike]], sites: tuple[str, ...] = ()
+    path: Path,
+    scales: dict[str, Any],
+    results: dict[str, tuple[str, ArrayLike]],
+    sites: tuple[str, ...] = (),
+    attributes: dict[str, dict[str, Any]] | None = None,
 ) -> Path:
     """Each result is the names of its dimensions, and values that are broadcast over them."""
     with h5py.File(path, "w") as file:
@@ -92,4 +105,6 @@ def write(
             file[name] = np.broadcast_to(values, [len(scales[each]) for each in dimensions.split()])
             for axis, each in enumerate(dimensions.split()):
                 file[name].dims[axis].attach_scale(file[each])
+        for name, own in (attributes or {}).items():
+            file[name].attrs.update(own)
     return path

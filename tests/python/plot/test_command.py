@@ -50,6 +50,11 @@ def test_names_stay_text_in_vector_files(tmp_path: Path) -> None:
         ("lyapunov --borders", "--borders needs period"),
         ("density --range -1:5", "--range must be positive"),
         ("--range 2:1", "LOW must be less than HIGH"),
+        (r"--xlabel $\alpah$", r"--xlabel '$\alpah$' is not a formula that matplotlib can set: Unknown symbol: \alpah"),
+        ("--title $a", "--title '$a' has a $ that is not closed"),
+        ("--cmap virdis", "unknown colour map 'virdis'; did you mean 'viridis'?"),
+        ("--zero -1", "--zero -1: expected a number that is not negative"),
+        ("period --portrait", "--portrait needs the states of two variables"),
         ("--size 6", "expected WxH"),
         ("-o picture.jpg", "must end in .png, .pdf, .svg"),
         ("-o absent/picture.png", "the folder absent does not exist"),
@@ -119,3 +124,9 @@ def test_without_a_python_it_says_what_to_install(tmp_path: Path) -> None:
     assert done.returncode == 1
     assert f"DYNSCAN_PYTHON={tmp_path}/absent" in done.stderr
     assert "pip install h5py matplotlib" in done.stderr
+
+
+def test_the_command_needs_no_xarray(tmp_path: Path) -> None:
+    (tmp_path / "xarray.py").write_text("raise ImportError('not installed')")
+    done = command("plot", FIXTURES / "map.h5", "period", "--dpi", "30", cwd=tmp_path, PYTHONPATH=str(tmp_path))
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (0, "wrote map.png")

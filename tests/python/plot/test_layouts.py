@@ -30,7 +30,7 @@ def test_basins_with_their_marks_and_borders(tmp_path: Path) -> None:
     }
     assert segments == {
         "black": [[[1, 0], [1, 2]], [[2, 1], [2, 2]], [[1, 1], [2, 1]]],
-        "white": [[[2, 0], [2, 1]], [[2, 1], [3, 1]]],
+        "silver": [[[2, 0], [2, 1]], [[2, 1], [3, 1]]],
     }, "the orbits that have not settled are black"
     assert Picture(path, "--at", "a=3").entry(0, 5) == "not computed"
 
