@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
+from xarray.indexes import PandasIndex
 
 from .errors import ConfigError
 from .output.contents import MARKERS, Array, Contents, Values, Variable, as_text, contents_of, range_without_values
@@ -92,8 +93,9 @@ def assemble(contents: Contents, complete: bool, to_data: Callable[[Values], Any
         else:
             labelled = scale.values.dtype.kind in "OSU"
             points = np.array([as_text(label) for label in scale.read()]) if labelled else scale.read()
-            indexed = xr.Coordinates({name: xr.Variable(name, points, dict(scale.attributes))})
-            coordinates[name], indexes[name] = indexed.variables[name], indexed.xindexes[name]
+            indexes[name] = PandasIndex(points, name, points.dtype)
+            coordinates[name] = indexes[name].create_variables()[name]
+            coordinates[name].attrs = dict(scale.attributes)
     return xr.Dataset(results, xr.Coordinates(coordinates, indexes), dict(contents.attributes))
 
 
