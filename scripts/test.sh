@@ -7,8 +7,6 @@ install_python_packages
 configure -DDYNSCAN_TESTS=ON ${CI:+-DDYNSCAN_WERROR=ON}
 # Slurm's daemons need root, so only root gets them.
 [[ $EUID -ne 0 ]] || install_packages slurm-wlm munge hdf5-tools iproute2
-# The build that pip makes has no MPI, and so takes the serial HDF5.
-install_packages git libhdf5-dev
 require_programs mpirun
 cmake --build "$build" --parallel "$jobs"
 link_module

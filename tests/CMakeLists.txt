@@ -26,8 +26,5 @@ set_tests_properties(Slurm.TwoNodes Python.Xarray Python.Docs Python.Plot Python
   PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400 COST 100)
 if(DYNSCAN_PYTHON)
   add_test(NAME Python.Package COMMAND ${pytest} package)
-  add_test(NAME Python.Pip COMMAND ${pytest} test_pip.py)
-  set_tests_properties(Python.Package Python.Pip PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 COST 200)
-  # It builds the library again, on one core, beside the other tests.
-  set_tests_properties(Python.Pip PROPERTIES ENVIRONMENT DYNSCAN_JOBS=1)
+  set_tests_properties(Python.Package PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400 COST 100)
 endif()

@@ -1,7 +1,6 @@
 """What pip installs works in a fresh venv, with the source gone. It is also the test of a build without MPI.
 
-One build serves all: pip makes the same wheel from a folder as from a repository, and scripts/wheel.sh only adds
-the libraries to it.
+This builds the library again, which takes too long for every change, so only scripts/test_pip.sh runs it.
 """
 
 import json
@@ -11,7 +10,6 @@ import signal
 import subprocess
 import sys
 import time
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -21,11 +19,6 @@ ROOT = Path(__file__).resolve().parents[2]
 CONFIG = ROOT / "configs/logistic.yaml"
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "DYNSCAN")}
 
-pytestmark = pytest.mark.skipif(
-    bool(os.environ.get("DYNSCAN_NO_INSTALL")) or not (Path(sys.prefix) / "bin/auditwheel").exists(),
-    reason="needs auditwheel, and packages from an index",
-)
-
 
 def call(*words, cwd=None, code=0, **variables):
     done = subprocess.run(words, cwd=cwd, env=ENVIRONMENT | variables, capture_output=True, text=True, check=False)
@@ -33,49 +26,52 @@ def call(*words, cwd=None, code=0, **variables):
     return done.stdout
 
 
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    source = folder / "source"
-    parts = ["CMakeLists.txt", "README.md", "pyproject.toml", "cmake", "include", "kernels", "python", "slurm", "src"]
-    source.mkdir()
-    call("cp", "-r", *parts, source, cwd=ROOT)
+def copy_checkout(source):
+    """A repository of its own, which also has what is not committed yet."""
+    names = call("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split("\0")
+    for name in names:
+        if (ROOT / name).is_file():
+            (source / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(ROOT / name, source / name)
     identity = ["-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
     for words in (["init"], ["add", "."], [*identity, "commit", "-m", "source"]):
         call("git", *words, cwd=source)
-    # Unoptimised, it compiles in half the time, and its kernels are as fast.
-    call(
-        ROOT / "scripts/wheel.sh",
-        folder,
-        f"git+file://{source}",
-        DYNSCAN_BUILD=str(Path(os.environ["DYNSCAN"]).parent),
-        DYNSCAN_PYTHON=sys.executable,
-        CMAKE_ARGS="-DCMAKE_CXX_FLAGS_RELEASE=-O0",
-    )
-    shutil.rmtree(source)
-    (built,) = folder.glob("*.whl")
-    return built
+
+
+@pytest.fixture(scope="module", params=["folder", "repository", "wheel"])
+def route(request):
+    return request.param
 
 
 @pytest.fixture(scope="module")
-def programs(wheel, tmp_path_factory):
-    venv = tmp_path_factory.mktemp("a venv")
-    call(sys.executable, "-m", "venv", "--without-pip", venv)
-    pins = ROOT / "scripts/requirements.txt"
-    call(sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", "--no-compile", "-c", pins, wheel)
+def programs(route, tmp_path_factory):
+    """The folder of programs in a venv into which dynscan has been installed by that route."""
+    folder = tmp_path_factory.mktemp(route)
+    source, venv = folder / "source", folder / "a venv"
+    copy_checkout(source)
+    # With the build inside the source, the compiler gets the same relative paths each time, and ccache can help.
+    caching = {"SKBUILD_BUILD_DIR": "build", "TMPDIR": str(folder), "CCACHE_BASEDIR": str(folder)}
+    if shutil.which("ccache"):
+        caching["CMAKE_CXX_COMPILER_LAUNCHER"] = "ccache"
+    wanted = {"folder": ".", "repository": f"git+file://{source}"}.get(route)
+    if route == "wheel":
+        build = str(Path(os.environ["DYNSCAN"]).parent)
+        call(source / "scripts/wheel.sh", folder, DYNSCAN_BUILD=build, DYNSCAN_PYTHON=sys.executable, **caching)
+        (wanted,) = folder.glob("*manylinux*.whl")
+    call(sys.executable, "-m", "venv", venv)
+    call(venv / "bin/pip", "install", "--no-compile", wanted, cwd=source, **caching)
+    shutil.rmtree(source)
     return venv / "bin"
 
 
-def test_the_wheel_is_typed_and_holds_its_libraries_but_no_mpi(wheel, programs):
-    names = zipfile.ZipFile(wheel).namelist()
-    assert {"dynscan/py.typed", "dynscan/_native.pyi"} <= set(names)
-    assert "manylinux" in wheel.name
+def test_the_package_is_typed_and_needs_no_mpi_and_a_wheel_holds_its_libraries(route, programs):
     (package,) = programs.parent.glob("lib/*/site-packages/dynscan")
+    assert (package / "py.typed").exists() and (package / "_native.pyi").exists()
     for binary in (package / "bin/dynscan", *package.glob("_native*.so")):
         libraries = call("ldd", binary).splitlines()
         assert not [line for line in libraries if any(word in line for word in ("libmpi", "nvrtc", "not found"))]
         ours = [line for line in libraries if any(word in line for word in ("hdf5", "sleef", "yaml", "fmt"))]
-        assert ours and all("dynscan.libs" in line for line in ours)
+        assert route != "wheel" or (ours and all("dynscan.libs" in line for line in ours))
 
 
 def test_the_module_and_the_commands_scan_and_plot(programs, tmp_path):
