@@ -87,7 +87,7 @@ def add_legend(
 
 
 def layouts(names: list[str], title: str, width: float, height: float, beside: bool) -> Iterator[Layout]:
-    """Those that fit the room, best first: large type before small, and beside the frame before above it."""
+    """Those that fit the room, best first: large type before small, and usually beside the frame before above it."""
     measure = cache(lambda text: width_of(text, 10) / 10)  # In multiples of the font size, like all below.
     widths = np.array([measure(name) for name in names]) + SPACING["handlelength"] + SPACING["handletextpad"]
 
@@ -99,14 +99,20 @@ def layouts(names: list[str], title: str, width: float, height: float, beside: b
     extents = {columns: extent(columns) for columns in range(1, len(names) + 1)}
     usual = in_points("small")
     for size in (usual, *(each for each in (7.0, SMALLEST_TYPE) if each < usual)):
-        if beside:
-            for columns, (across, down) in extents.items():
-                if size * across <= MOST_SHARE * width and size * down <= height:
-                    yield Layout(size, columns, False, size * down)
+        at_the_side = [
+            Layout(size, columns, False, size * down)
+            for columns, (across, down) in extents.items()
+            if beside and size * across <= MOST_SHARE * width and size * down <= height
+        ]
         # Above the frame, the fewest rows are best, and then the fewest columns.
-        for columns, (across, down) in sorted(extents.items(), key=lambda item: item[1][1]):
-            if size * across <= 0.97 * width and size * down <= 0.8 * MOST_SHARE * height:
-                yield Layout(size, columns, True, size * down)
+        above = [
+            Layout(size, columns, True, size * down)
+            for columns, (across, down) in sorted(extents.items(), key=lambda item: item[1][1])
+            if size * across <= 0.97 * width and size * down <= 0.8 * MOST_SHARE * height
+        ]
+        # In a narrow panel, a few long names would leave an empty strip of its whole height beside the frame.
+        wasteful = above and size * extents[1][0] / width > max(0.25, 1.5 * above[0].height / height)
+        yield from above + at_the_side if wasteful else at_the_side + above
 
 
 def add_colour_bars(axes: Axes, bars: Sequence[Bar], title: str, given: str | None) -> None:
