@@ -15,7 +15,7 @@ from .options import Options
 from .panel import INK, label, scale_axis
 from .reading import read
 from .results import Kind
-from .scales import require_positive
+from .scales import require_positive, zero_mark
 from .times import times
 from .view import View
 
@@ -34,8 +34,11 @@ def draw_curves(axes: Axes, view: View, across: Dimension, options: Options) -> 
     order = [across, series] if series else [across]
     view, x, data, title = load_curves(view, order)
     y = shown(data).reshape(len(x), -1)
+    marks = {mark: mask.reshape(len(x), -1).max(axis=1) for mark, mask in data.marks.items()}
     if kind in (Kind.HISTOGRAM, Kind.LOGARITHMIC) and (y > 0).any():
         require_positive(options.limits)
+        if kind is Kind.LOGARITHMIC and (y <= 0).any():
+            marks[zero_mark(y, "#e8c547")] = (y <= 0).max(axis=1)
         y[y <= 0] = np.nan
         axes.set_yscale("log")
     errors = view.ancillary(Kind.ERROR)
@@ -66,7 +69,6 @@ def draw_curves(axes: Axes, view: View, across: Dimension, options: Options) -> 
         axes.yaxis.set_major_formatter("{x:g}")
     elif whole and axes.get_yscale() == "linear":
         axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
-    marks = {mark: mask.reshape(len(x), -1).max(axis=1) for mark, mask in data.marks.items()}
     finish(axes, across, x, marks, options)
     label(axes, view, title, quantity(view), options)
     add_legend(axes, [entries + swatches(list(marks))], given=options.clabel)

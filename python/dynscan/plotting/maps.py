@@ -42,7 +42,7 @@ def paint(view: View, order: Sequence[Dimension], data: Data, options: Options) 
             data, lambda value: result.flags.get(value, str(value)), REGIONS[result.kind], options.colours
         )
     if result.kind in (Kind.HISTOGRAM, Kind.LOGARITHMIC):
-        return scales.paint_log(data, options)
+        return scales.paint_log(data, options, counts=result.kind is Kind.HISTOGRAM)
     if result.kind is Kind.SIGNED:
         return scales.paint_split(data, options)
     if result.kind is Kind.EXPONENTS:

@@ -31,17 +31,26 @@ def paint_linear(data: Data, options: Options, outliers: bool) -> Paint:
     return paint_scale(data, bar_for(values, options.colours or colormaps["viridis"], norm))
 
 
-def paint_log(data: Data, options: Options) -> Paint:
+def paint_log(data: Data, options: Options, counts: bool) -> Paint:
+    """Zero has no place on the scale. For `counts` it is an empty bin, and white; else it has a colour of its own."""
+    whole = options.colours or colormaps["magma_r"]
     zero = data.good & (data.values <= 0)
-    shown = Data(data.values, data.marks, data.good & ~zero)
+    named = {} if counts or not zero.any() else {zero_mark(data.values[zero], to_hex(whole(0.0))): zero}
+    shown = Data(data.values, named | data.marks, data.good & ~zero)
     values = data.values[shown.good].astype(float)
     require_positive(options.limits)
     low, high = (10**end for end in bulk(np.log10(values)))
-    # The faintest colour stays well clear of the white of empty cells.
-    colours = options.colours or ListedColormap(colormaps["magma_r"](np.linspace(0.06, 1, 128)))
+    # The faintest colour stays well clear of zero's.
+    colours = whole if options.colours and not named else ListedColormap(whole(np.linspace(0.06, 1, 128)))
     paint = paint_scale(shown, bar_for(values, colours, LogNorm(*overridden((low, high), options.limits))))
-    paint.rgb[zero] = 255
+    if counts:
+        paint.rgb[zero] = 255
     return paint
+
+
+def zero_mark(values: Array, colour: str) -> Mark:
+    """For the values that a logarithmic scale cannot show."""
+    return Mark("≤ 0" if (values < 0).any() else "0", colour)
 
 
 def require_positive(limits: Limits) -> None:

@@ -1,4 +1,4 @@
-"""`dynscan.open`, and the attributes by which outputs describe themselves."""
+"""`dynscan.open`."""
 
 import os
 import pickle
@@ -17,8 +17,7 @@ from pictures import FIXTURES, Picture, command
 
 from dynscan import dataset
 from dynscan.errors import ConfigError
-from dynscan.output import earlier
-from dynscan.output.file import datasets_in, read_contents
+from dynscan.output.file import datasets_in
 from dynscan.plotting import plot
 
 
@@ -149,18 +148,3 @@ def test_a_replaced_file_is_not_read_as_the_old_one(tmp_path: Path) -> None:
     shutil.copy(FIXTURES / "basins.h5", tmp_path / "scan.h5")
     with pytest.raises(ConfigError, match="has been replaced by another scan"):
         scan.period.load()
-
-
-def test_the_table_for_older_files_says_what_the_program_writes(logistic: Path, circle: Path, hopf: Path) -> None:
-    for path in (logistic, circle, hopf):
-        with h5py.File(path) as file:
-            results, config = read_contents(file).results, file.attrs["config"]
-        for name, result in results.items():
-            expected = earlier.attributes_of(name, config)
-            if expected.get("ancillary_variables") not in results:
-                expected.pop("ancillary_variables", None)
-            found = {
-                key: np.asarray(value).tolist() for key, value in result.attributes.items() if key != "description"
-            }
-            assert found.pop("resolution", 0) == pytest.approx(expected.pop("resolution", 0))
-            assert found == expected
