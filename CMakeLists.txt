@@ -35,7 +35,7 @@ add_custom_command(
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/(cli/|backend/cuda/|cluster/nccl_)[^/]*$")
 add_library(engine STATIC ${sources} ${PROJECT_BINARY_DIR}/kernel_headers.cpp)
-target_include_directories(engine PUBLIC src ${PROJECT_SOURCE_DIR})
+target_include_directories(engine PUBLIC include src ${PROJECT_SOURCE_DIR})
 target_compile_definitions(engine PUBLIC
   DYNSCAN_VERSION="${PROJECT_VERSION}"
   DYNSCAN_BUILD_CXX="${CMAKE_CXX_COMPILER}"

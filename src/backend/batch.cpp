@@ -49,9 +49,12 @@ Batch::Batch(const Scan& scan, Device& device, bool shortcuts)
       work_(*engine_) {
   if (scan.results.size() > dyn::max_results) throw std::logic_error("more results than a launch can hold");
   for (std::size_t i = 0; i < scan.results.size(); ++i) results_.emplace_back(*engine_);
-  const std::vector<double> tables = scan.tables();
-  tables_.reserve(bytes_of(tables).size());
-  engine_->upload(tables_.data(), tables.data(), bytes_of(tables).size());
+  u64 bytes = 0;
+  for (const auto table : scan.tables()) bytes += table.size_bytes();
+  tables_.reserve(bytes);
+  char* place = tables_.data();
+  for (const auto table : scan.tables())
+    engine_->upload(std::exchange(place, place + table.size_bytes()), table.data(), table.size_bytes());
 }
 
 u64 Batch::capacity() const {

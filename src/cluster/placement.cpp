@@ -1,25 +1,10 @@
 #include "cluster/placement.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
-#include <array>
 #include <map>
 #include <numeric>
 
-#include "base/error.hpp"
-
 namespace dynscan {
-
-Cores allowed_cores() {
-  std::array<cpu_set_t, 16> mask{};  // One set ends at 1,024 cores.
-  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) fail_with_errno("cannot read the CPU affinity");
-  Cores cores;
-  for (int core = 0; core < static_cast<int>(8 * sizeof mask); ++core) {
-    if (CPU_ISSET_S(core, sizeof mask, mask.data())) cores.push_back(core);
-  }
-  return cores;
-}
 
 int fair_threads(const std::vector<Cores>& ranks, std::size_t own) {
   std::map<int, int> users;

@@ -4,13 +4,9 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "base/threads.hpp"
 
 namespace dynscan {
-
-using Cores = std::vector<int>;
-
-// The cores that this process may run on.
-Cores allowed_cores();
 
 // A rank's threads, where each core is divided among the ranks that may use it; at least 1.
 int fair_threads(const std::vector<Cores>& ranks, std::size_t own);

@@ -28,12 +28,11 @@ double Scan::output_bytes() const {
   return bytes;
 }
 
-std::vector<double> Scan::tables() const {
-  std::vector<double> all;
-  for (const Axis& axis : axes) all.insert(all.end(), axis.table.begin(), axis.table.end());
+std::vector<std::span<const double>> Scan::tables() const {
+  std::vector<std::span<const double>> all;
+  for (const Axis& axis : axes) all.emplace_back(axis.table);
   if (!system.field) return all;
-  for (const Pattern& pattern : system.field->patterns)
-    all.insert(all.end(), pattern.values.begin(), pattern.values.end());
+  for (const Pattern& pattern : system.field->patterns) all.emplace_back(pattern.values);
   return all;
 }
 

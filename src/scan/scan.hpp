@@ -149,7 +149,7 @@ struct Scan {
   int result_index(std::string_view name) const;
   double output_bytes() const;
   // All axes' tables and a field's patterns, one after the other.
-  std::vector<double> tables() const;
+  std::vector<std::span<const double>> tables() const;
 };
 
 // What differs between two scans; empty if they are the same.

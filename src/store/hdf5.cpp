@@ -16,9 +16,12 @@ Handle ordered_links(hid_t kind) {
   return options;
 }
 
-void write_attribute(hid_t object, const char* name, hid_t type, const void* value) {
-  check(H5Awrite(Handle(H5Acreate2(object, name, type, make_space({}), H5P_DEFAULT, H5P_DEFAULT)), type,
-                 value));
+Handle make_attribute(hid_t object, const char* name, hid_t type, const Shape& shape) {
+  return Handle(H5Acreate2(object, name, type, make_space(shape), H5P_DEFAULT, H5P_DEFAULT));
+}
+
+void write_attribute(hid_t object, const char* name, hid_t type, const void* value, const Shape& shape = {}) {
+  check(H5Awrite(make_attribute(object, name, type, shape), type, value));
 }
 
 bool read_attribute(hid_t object, const char* name, hid_t type, void* value) {
@@ -123,6 +126,14 @@ void set_attribute(hid_t object, const char* name, std::int64_t number) {
 }
 void set_attribute(hid_t object, const char* name, double number) {
   write_attribute(object, name, H5T_NATIVE_DOUBLE, &number);
+}
+void set_attribute(hid_t object, const char* name, const std::vector<std::int64_t>& numbers,
+                   hid_t stored_as) {
+  check(
+      H5Awrite(make_attribute(object, name, stored_as, {numbers.size()}), H5T_NATIVE_INT64, numbers.data()));
+}
+void set_attribute(hid_t object, const char* name, const std::vector<double>& numbers) {
+  write_attribute(object, name, H5T_NATIVE_DOUBLE, numbers.data(), {numbers.size()});
 }
 
 std::optional<std::string> text_attribute(hid_t object, const char* name) {

@@ -63,6 +63,9 @@ Bytes read_bytes(hid_t dataset);
 void set_attribute(hid_t object, const char* name, const std::string& text);
 void set_attribute(hid_t object, const char* name, std::int64_t number);
 void set_attribute(hid_t object, const char* name, double number);
+void set_attribute(hid_t object, const char* name, const std::vector<std::int64_t>& numbers,
+                   hid_t stored_as = H5T_NATIVE_INT64);
+void set_attribute(hid_t object, const char* name, const std::vector<double>& numbers);
 std::optional<std::string> text_attribute(hid_t object, const char* name);
 std::optional<std::int64_t> integer_attribute(hid_t object, const char* name);
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "config/config.hpp"
-#include "store/record.hpp"
+#include "store/description.hpp"
 
 namespace dynscan {
 
@@ -35,9 +35,6 @@ bool may_be_output(const Path& path);
 
 // Throws an InputError if it is not a whole output that this version knows.
 Output read_output(const Path& path);
-
-// The names and sizes of a result's dimensions, the scan's axes first.
-std::vector<std::pair<std::string, u64>> dimensions_of(const Scan& scan, const Result& result);
 
 // A chunked, compressed copy of a finished output.
 void pack_output(const Path& from, const Output& content, const Path& to);

@@ -3,113 +3,70 @@
 #include <fmt/core.h>
 #include <hdf5_hl.h>
 
-#include <algorithm>
-
 namespace dynscan {
 namespace {
 
 using h5::check;
 using h5::Handle;
 
-// A longer range is given by its formula.
-constexpr u64 longest_coordinates = 10'000'000;
-
-Handle type_of(const Result& result) {
-  switch (result.type) {
-    case ValueType::u8: return Handle(H5Tcopy(H5T_NATIVE_UINT8));
-    case ValueType::i32: return Handle(H5Tcopy(H5T_NATIVE_INT32));
-    case ValueType::u64: return Handle(H5Tcopy(H5T_NATIVE_UINT64));
-    case ValueType::f32: return Handle(H5Tcopy(H5T_NATIVE_FLOAT));
-    case ValueType::f64: return Handle(H5Tcopy(H5T_NATIVE_DOUBLE));
-    case ValueType::text: break;
+Handle type_of(const Variable& variable) {
+  switch (variable.type) {
+    case DataType::u8: return Handle(H5Tcopy(H5T_NATIVE_UINT8));
+    case DataType::i32: return Handle(H5Tcopy(H5T_NATIVE_INT32));
+    case DataType::i64: return Handle(H5Tcopy(H5T_NATIVE_INT64));
+    case DataType::u64: return Handle(H5Tcopy(H5T_NATIVE_UINT64));
+    case DataType::f32: return Handle(H5Tcopy(H5T_NATIVE_FLOAT));
+    case DataType::f64: return Handle(H5Tcopy(H5T_NATIVE_DOUBLE));
+    case DataType::label: return h5::text_type();
+    case DataType::text: break;
   }
   Handle type(H5Tcopy(H5T_C_S1));
-  check(H5Tset_size(type, result.text_length));
+  check(H5Tset_size(type, variable.value_bytes));
   check(H5Tset_strpad(type, H5T_STR_NULLPAD));
   return type;
 }
 
-template <class F>
-Handle write_values(hid_t file, const std::string& name, hid_t type, u64 size, F value_at) {
-  std::vector<decltype(value_at(0))> values(size);
-  for (u64 i = 0; i < size; ++i) values[i] = value_at(i);
-  Handle dataset = h5::make_dataset(file, name, type, {size});
-  check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
-  return dataset;
-}
-
-Handle write_indices(hid_t file, const std::string& name, u64 size) {
-  return write_values(file, name, H5T_NATIVE_INT64, size, [](u64 i) { return static_cast<std::int64_t>(i); });
-}
-
-Handle write_axis_values(hid_t file, const Axis& axis, std::size_t column) {
-  return write_values(file, axis.targets[column], H5T_NATIVE_DOUBLE, axis.points,
-                      [&](u64 i) { return axis.value(i, column); });
-}
-
-void write_axis(hid_t file, const Axis& axis) {
-  if (axis.kind == Axis::Kind::table) {
-    const Handle rows = write_indices(file, axis.name, axis.points);
-    check(H5DSset_scale(rows, axis.name.c_str()));
-    for (std::size_t column = 0; column < axis.targets.size(); ++column) {
-      check(H5DSattach_scale(write_axis_values(file, axis, column), rows, 0));
+void write_attributes(hid_t object, const Attributes& attributes) {
+  for (const auto& attribute : attributes) {
+    if (attribute.first == "flag_values") {  // The CF conventions want them in the type of their dataset.
+      h5::set_attribute(object, "flag_values", std::get<std::vector<std::int64_t>>(attribute.second),
+                        Handle(H5Dget_type(object)));
+      continue;
     }
-    return;
+    std::visit([&](const auto& value) { h5::set_attribute(object, attribute.first.c_str(), value); },
+               attribute.second);
   }
-  const bool formula = axis.kind != Axis::Kind::list && axis.points > longest_coordinates;
-  const Handle scale = formula ? h5::make_dataset(file, axis.name, H5T_NATIVE_DOUBLE, {axis.points})
-                               : write_axis_values(file, axis, 0);
-  // This name tells netCDF readers that the scale has no values.
-  const std::string name =
-      formula ? fmt::format("This is a netCDF dimension but not a netCDF variable.{:10}", axis.points)
-              : axis.name;
-  check(H5DSset_scale(scale, name.c_str()));
-  if (axis.kind == Axis::Kind::list) return;
-  h5::set_attribute(scale, "from", axis.from);
-  h5::set_attribute(scale, "to", axis.to);
-  h5::set_attribute(scale, "intervals", static_cast<std::int64_t>(axis.intervals));
-  h5::set_attribute(scale, "spacing", std::string(axis.kind == Axis::Kind::linear ? "linear" : "log"));
 }
 
-Handle write_coordinates(hid_t file, const Dimension& dimension) {
-  const u64 size = dimension.size;
-  if (!dimension.labels.empty()) {
-    return write_values(file, dimension.name, h5::text_type(), size,
-                        [&](u64 i) { return dimension.labels[i].c_str(); });
+void write_coordinate(hid_t file, const Variable& coordinate) {
+  const Handle type = type_of(coordinate);
+  const Handle dataset = h5::make_dataset(file, coordinate.name, type, {coordinate.shape[0]});
+  std::vector<const char*> labels;
+  for (const std::string& label : coordinate.labels) labels.push_back(label.c_str());
+  const void* values = labels.empty() ? coordinate.data.get() : labels.data();
+  if (values != nullptr) check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+  if (coordinate.name == coordinate.dimensions[0]) {
+    // The second name tells netCDF readers that the scale has no values.
+    const std::string name =
+        values != nullptr
+            ? coordinate.name
+            : fmt::format("This is a netCDF dimension but not a netCDF variable.{:10}", coordinate.shape[0]);
+    check(H5DSset_scale(dataset, name.c_str()));
+  } else {
+    check(H5DSattach_scale(dataset, h5::open(file, coordinate.dimensions[0]), 0));
   }
-  if (!dimension.range) return write_indices(file, dimension.name, size);
-  const double from = dimension.range->first;
-  const double to = dimension.range->second;
-  Handle centres = write_values(file, dimension.name, H5T_NATIVE_DOUBLE, size,
-                                [&](u64 i) { return dimension.coordinate(i); });
-  if (dimension.of_sites) return centres;
-  h5::set_attribute(centres, "from", from);
-  h5::set_attribute(centres, "to", to);
-  return centres;
+  write_attributes(dataset, coordinate.attributes);
 }
 
-void write_result(hid_t file, const Scan& scan, const Result& result, const StorageChoice& storage) {
-  for (const Dimension& dimension : result.dimensions) {
-    if (h5::exists(file, dimension.name)) continue;
-    const Handle scale = write_coordinates(file, dimension);
-    check(H5DSset_scale(scale, dimension.name.c_str()));
-    if (dimension.of_sites) h5::set_attribute(scale, "role", std::string("site"));
-  }
-  const std::string group = result.name.substr(0, result.name.find('/'));
-  if (group != result.name && !h5::exists(file, group)) h5::make_group(file, group);
-  const auto dimensions = dimensions_of(scan, result);
-  h5::Shape shape;
-  for (const auto& dimension : dimensions) shape.push_back(dimension.second);
-  const Handle dataset = h5::make_dataset(file, result.name, type_of(result), shape, storage(result, shape));
-  for (unsigned i = 0; i < dimensions.size(); ++i)
-    check(H5DSattach_scale(dataset, h5::open(file, dimensions[i].first), i));
-  h5::set_attribute(dataset, "description", result.description);
-  Names columns;
-  for (const Axis& axis : scan.axes) {
-    if (axis.kind == Axis::Kind::table)
-      columns.insert(columns.end(), axis.targets.begin(), axis.targets.end());
-  }
-  if (!columns.empty()) h5::set_attribute(dataset, "coordinates", join(columns, " "));
+void write_result(hid_t file, const Variable& variable, const Result& result, const StorageChoice& storage) {
+  const std::string group = variable.name.substr(0, variable.name.find('/'));
+  if (group != variable.name && !h5::exists(file, group)) h5::make_group(file, group);
+  const h5::Shape shape(variable.shape.begin(), variable.shape.end());
+  const Handle dataset =
+      h5::make_dataset(file, variable.name, type_of(variable), shape, storage(result, shape));
+  for (unsigned i = 0; i < shape.size(); ++i)
+    check(H5DSattach_scale(dataset, h5::open(file, variable.dimensions[i]), i));
+  write_attributes(dataset, variable.attributes);
 }
 
 void write_inputs(hid_t file, const InputFiles& files) {
@@ -126,31 +83,16 @@ void write_inputs(hid_t file, const InputFiles& files) {
 
 }  // namespace
 
-std::vector<std::pair<std::string, u64>> dimensions_of(const Scan& scan, const Result& result) {
-  std::vector<std::pair<std::string, u64>> dimensions;
-  for (const Axis& axis : scan.axes) {
-    if (!result.per_bundle || !axis.in_bundle) dimensions.emplace_back(axis.name, axis.points);
-  }
-  for (const Dimension& dimension : result.dimensions)
-    dimensions.emplace_back(dimension.name, dimension.size);
-  return dimensions;
-}
-
 void write_structure(hid_t file, const Scan& scan, const Provenance& provenance,
                      const StorageChoice& storage) {
-  const StoredScan stored = to_stored(scan);
-  h5::set_attribute(file, "format_version", format_version);
-  h5::set_attribute(file, "dynscan_version", provenance.version);
-  h5::set_attribute(file, "arithmetic_revision", static_cast<std::int64_t>(provenance.revision));
-  h5::set_attribute(file, "config", stored.yaml);
-  h5::set_attribute(file, "backend", provenance.backend);
-  h5::set_attribute(file, "device", provenance.device);
-  h5::set_attribute(file, "created", provenance.started);
-  write_inputs(file, stored.files);
-  for (const Axis& axis : scan.axes) write_axis(file, axis);
-  for (const Result& result : scan.results) {
-    if (result.role != Result::Role::scratch) write_result(file, scan, result, storage);
-  }
+  Dataset dataset = describe_scan(scan);
+  describe_origin(provenance, dataset);
+  write_attributes(file, dataset.attributes);
+  write_inputs(file, scan.files);
+  for (const Variable& coordinate : dataset.coordinates) write_coordinate(file, coordinate);
+  for (const Variable& variable : dataset.results)
+    write_result(file, variable, scan.results[static_cast<std::size_t>(scan.result_index(variable.name))],
+                 storage);
 }
 
 }  // namespace dynscan

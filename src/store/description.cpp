@@ -1,0 +1,134 @@
+#include "store/description.hpp"
+
+#include <algorithm>
+
+#include "base/pages.hpp"
+#include "base/threads.hpp"
+#include "config/yaml.hpp"
+#include "store/output.hpp"
+
+namespace dynscan {
+namespace {
+
+// A longer range is given by its formula.
+constexpr u64 longest_coordinates = 10'000'000;
+
+DataType data_type_of(ValueType type) {
+  switch (type) {
+    case ValueType::u8: return DataType::u8;
+    case ValueType::i32: return DataType::i32;
+    case ValueType::u64: return DataType::u64;
+    case ValueType::f32: return DataType::f32;
+    case ValueType::f64: return DataType::f64;
+    case ValueType::text: break;
+  }
+  return DataType::text;
+}
+
+Variable coordinate_named(const std::string& name, u64 size, DataType type) {
+  return {.name = name, .dimensions = {name}, .shape = {size}, .type = type};
+}
+
+template <class F>
+Variable with_values(Variable coordinate, F value_at) {
+  using Number = decltype(value_at(0));
+  coordinate.data = take_block(coordinate.shape[0] * sizeof(Number)).data;
+  in_parallel(coordinate.shape[0], [&, values = coordinate.values<Number>()](u64 begin, u64 end) {
+    for (u64 i = begin; i < end; ++i) values[i] = value_at(i);
+  });
+  return coordinate;
+}
+
+Variable indices_named(const std::string& name, u64 size) {
+  return with_values(coordinate_named(name, size, DataType::i64),
+                     [](u64 i) { return static_cast<std::int64_t>(i); });
+}
+
+void describe_axis(const Axis& axis, std::vector<Variable>& coordinates) {
+  if (axis.kind == Axis::Kind::table) coordinates.push_back(indices_named(axis.name, axis.points));
+  const bool is_range = axis.kind == Axis::Kind::linear || axis.kind == Axis::Kind::geometric;
+  for (std::size_t column = 0; column < axis.targets.size(); ++column) {
+    Variable coordinate = coordinate_named(axis.name, axis.points, DataType::f64);
+    coordinate.name = axis.targets[column];
+    if (is_range) {
+      coordinate.attributes = {{"from", axis.from},
+                               {"to", axis.to},
+                               {"intervals", static_cast<std::int64_t>(axis.intervals)},
+                               {"spacing", axis.kind == Axis::Kind::linear ? "linear" : "log"}};
+    }
+    const bool formula = is_range && axis.points > longest_coordinates;
+    coordinates.push_back(formula ? coordinate
+                                  : with_values(coordinate, [&](u64 i) { return axis.value(i, column); }));
+  }
+}
+
+Variable describe_dimension(const Dimension& dimension) {
+  Variable coordinate = coordinate_named(dimension.name, dimension.size, DataType::f64);
+  if (!dimension.labels.empty()) {
+    coordinate.type = DataType::label;
+    coordinate.labels = dimension.labels;
+  } else if (dimension.range) {
+    coordinate = with_values(coordinate, [&](u64 i) { return dimension.coordinate(i); });
+    if (!dimension.of_sites)
+      coordinate.attributes = {{"from", dimension.range->first}, {"to", dimension.range->second}};
+  } else {
+    coordinate = indices_named(dimension.name, dimension.size);
+  }
+  if (dimension.of_sites) coordinate.attributes.emplace_back("role", "site");
+  return coordinate;
+}
+
+Variable describe_result(const Scan& scan, const Result& result) {
+  Variable variable{
+      .name = result.name, .type = data_type_of(result.type), .value_bytes = result.value_bytes()};
+  for (const auto& [name, size] : dimensions_of(scan, result)) {
+    variable.dimensions.push_back(name);
+    variable.shape.push_back(size);
+  }
+  variable.attributes.emplace_back("description", result.description);
+  Names columns;
+  for (const Axis& axis : scan.axes) {
+    if (axis.kind == Axis::Kind::table)
+      columns.insert(columns.end(), axis.targets.begin(), axis.targets.end());
+  }
+  if (!columns.empty()) variable.attributes.emplace_back("coordinates", join(columns, " "));
+  return variable;
+}
+
+}  // namespace
+
+std::vector<std::pair<std::string, u64>> dimensions_of(const Scan& scan, const Result& result) {
+  std::vector<std::pair<std::string, u64>> dimensions;
+  for (const Axis& axis : scan.axes) {
+    if (!result.per_bundle || !axis.in_bundle) dimensions.emplace_back(axis.name, axis.points);
+  }
+  for (const Dimension& dimension : result.dimensions)
+    dimensions.emplace_back(dimension.name, dimension.size);
+  return dimensions;
+}
+
+Dataset describe_scan(const Scan& scan) {
+  Dataset dataset{.attributes = {{"format_version", format_version}, {"config", to_yaml(scan.resolved)}}};
+  for (const Axis& axis : scan.axes) describe_axis(axis, dataset.coordinates);
+  for (const Result& result : scan.results) {
+    if (result.role == Result::Role::scratch) continue;
+    for (const Dimension& dimension : result.dimensions) {
+      const auto is_it = [&](const Variable& known) { return known.name == dimension.name; };
+      if (std::none_of(dataset.coordinates.begin(), dataset.coordinates.end(), is_it))
+        dataset.coordinates.push_back(describe_dimension(dimension));
+    }
+    dataset.results.push_back(describe_result(scan, result));
+  }
+  return dataset;
+}
+
+void describe_origin(const Provenance& provenance, Dataset& dataset) {
+  dataset.attributes.insert(dataset.attributes.end(),
+                            {{"dynscan_version", provenance.version},
+                             {"arithmetic_revision", static_cast<std::int64_t>(provenance.revision)},
+                             {"backend", provenance.backend},
+                             {"device", provenance.device},
+                             {"created", provenance.started}});
+}
+
+}  // namespace dynscan

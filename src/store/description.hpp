@@ -1,0 +1,20 @@
+// What a scan gives: its coordinates and results, with their names, types and attributes. An output file and
+// a run into memory are both made from this, so they cannot differ.
+#pragma once
+
+#include "dynscan/dynscan.hpp"
+#include "store/record.hpp"
+
+namespace dynscan {
+
+// The coordinates have their values. The results have none, and are the scan's that are not scratch, in
+// order.
+Dataset describe_scan(const Scan& scan);
+
+// Adds which dynscan computes it, where and when.
+void describe_origin(const Provenance& provenance, Dataset& dataset);
+
+// The names and sizes of a result's dimensions, the scan's axes first.
+std::vector<std::pair<std::string, u64>> dimensions_of(const Scan& scan, const Result& result);
+
+}  // namespace dynscan
