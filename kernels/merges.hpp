@@ -56,7 +56,7 @@ DYN_INLINE double from_ordered_key(u64 key) {
 }
 
 // The threads that finish one bundle together: a block on the GPU, one thread on the CPU.
-struct Team {
+struct BundleTeam {
   u32 rank;
   u32 size;
   u32* scratch;

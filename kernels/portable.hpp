@@ -3,6 +3,9 @@
 
 #ifdef __CUDACC_RTC__
 #define DYN_GPU 1
+// A larger block of arguments than constant memory holds lies in global memory.
+#define DYN_ARGUMENTS __constant__
+#define DYN_MANY_ARGUMENTS __device__
 #define DYN_INLINE __forceinline__
 #define DYN_COLD __forceinline__
 #define DYN_HOT_LOOP __forceinline__
@@ -11,6 +14,8 @@
 #define DYN_UNROLL_STAGES _Pragma("unroll")
 #else
 #define DYN_GPU 0
+#define DYN_ARGUMENTS __attribute__((visibility("default")))
+#define DYN_MANY_ARGUMENTS DYN_ARGUMENTS
 #define DYN_EXPORT extern "C" __attribute__((visibility("default")))
 #define DYN_INLINE inline __attribute__((always_inline))
 // Code that runs once an orbit is kept out of line on the CPU, which halves compile time.
@@ -49,6 +54,14 @@ struct Choice<false, A, B> {
 };
 template <bool First, class A, class B>
 using Either = typename Choice<First, A, B>::Type;
+
+template <class A, class B>
+constexpr bool is_same = false;
+template <class A>
+constexpr bool is_same<A, A> = true;
+
+template <class T>
+constexpr bool is_real = T(0.5) != T(0) && T(0.5) != T(1);
 
 template <class To, class From>
 DYN_INLINE To bit_cast(const From& from) {

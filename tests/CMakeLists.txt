@@ -14,6 +14,15 @@ set_target_properties(dynscan_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJEC
 add_dependencies(dynscan_tests dynscan)
 gtest_discover_tests(dynscan_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 
+function(must_not_compile mistake message)
+  add_test(NAME Hooks.${mistake} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}
+           -D${mistake} -x c++ ${CMAKE_CURRENT_SOURCE_DIR}/kernels/wrong_hooks.hpp)
+  set_tests_properties(Hooks.${mistake} PROPERTIES PASS_REGULAR_EXPRESSION "failed[^\n]*${message}")
+endfunction()
+must_not_compile(MISSPELT "must list the hook observe ")
+must_not_compile(UNLISTED "must list the hook settle ")
+must_not_compile(SKIPS_STEPS "would miss the steps")
+
 add_test(NAME Slurm.TwoNodes COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/slurm/two_nodes.sh ${PROJECT_BINARY_DIR})
 set(pytest bash ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh ${PROJECT_BINARY_DIR})
 add_test(NAME Python.Xarray COMMAND ${pytest} --ignore=plot --ignore=test_install.py --ignore=test_docs.py)

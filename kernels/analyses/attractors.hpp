@@ -8,17 +8,28 @@
 
 namespace dyn {
 
+struct MapAttractorKeys : FingerprintKeys {
+  DYN_KEY(Count, window);
+  DYN_KEY(Count, longest);
+  // Steps.
+  DYN_KEY(Count, window_from);
+  DYN_KEY(Count, middle_of_lead_in);
+  DYN_KEY(Count, search_from);
+  DYN_KEY(Count, last_lap_from);
+};
+
 template <class Settings>
 struct Attractors : Fingerprint<Settings> {
   using System = typename Settings::System;
   using Here = Context<System>;
   using Features = typename Fingerprint<Settings>::Features;
-  static constexpr u64 window_from = System::steps - Settings::window;
-  static constexpr u64 prepare_from = smaller<u64>(window_from, Settings::begin);
-  static constexpr bool has_marks = true;
-  static constexpr bool bulky = true;
-  // Such an orbit will be found to be a cycle, and then the window does not count.
-  static constexpr u32 skips_unmeasured = Settings::longest;
+  using Settings::window_from, Settings::middle_of_lead_in, Settings::search_from, Settings::last_lap_from;
+  static constexpr Hooks hooks = observer | Hook::open | Hook::before_step | Hook::next_mark | Hook::mark |
+                                 Hook::longest_skip | Hook::conclude | Hook::finish_bundle | Hook::label |
+                                 Hook::bulky;
+
+  // An orbit that repeats so soon will be found to be a cycle, and then the window does not count.
+  static DYN_INLINE u32 longest_skip() { return static_cast<u32>(Settings::longest()); }
 
   DYN_COLD void reset(const Here& context) {
     Fingerprint<Settings>::reset(context);
@@ -44,9 +55,9 @@ struct Attractors : Fingerprint<Settings> {
 
   static DYN_INLINE u64 next_mark(u64 step) {
     u64 next = end_of_block(
-        step < window_from ? 1 : (blocks * (step - window_from) + blocks - 1) / Settings::window + 1);
+        step < window_from() ? 1 : (blocks * (step - window_from()) + blocks - 1) / Settings::window() + 1);
     if constexpr (Settings::scaled) {
-      const u64 others[] = {window_from, middle_of_lead_in, search_from, last_lap_from};
+      const u64 others[] = {window_from(), middle_of_lead_in(), search_from(), last_lap_from()};
       for (const u64 other : others) next = other > step ? smaller(next, other) : next;
     }
     return next;
@@ -54,13 +65,13 @@ struct Attractors : Fingerprint<Settings> {
 
   DYN_COLD void mark(const Here& context, u64 step, const Mask&) {
     if constexpr (Settings::scaled) {
-      if (step == window_from) this->window.reset();
-      if (step == middle_of_lead_in) this->scale.close_stretch(all_lanes());
-      if (step == search_from) judge(context);
-      if (step == last_lap_from) this->aim_cycle(all_lanes());
+      if (step == window_from()) this->window.reset();
+      if (step == middle_of_lead_in()) this->scale.close_stretch(all_lanes());
+      if (step == search_from()) judge(context);
+      if (step == last_lap_from()) this->aim_cycle(all_lanes());
     }
-    if (step > window_from &&
-        step == end_of_block((blocks * (step - window_from) + blocks - 1) / Settings::window)) {
+    if (step > window_from() &&
+        step == end_of_block((blocks * (step - window_from()) + blocks - 1) / Settings::window())) {
       this->window.close_block(all_lanes());
       if (step == end_of_block(blocks / 2)) this->window.close_half(all_lanes());
       this->aim_window(all_lanes());
@@ -80,9 +91,9 @@ struct Attractors : Fingerprint<Settings> {
     this->features_of(context, seen.value, seen.at, feature);
     const Mask fresh = not_yet_round();
     if constexpr (Settings::scaled) {
-      if (seen.at.step <= last_lap_from) {
+      if (seen.at.step <= last_lap_from()) {
         if (any(fresh)) this->scale.add(feature, known_live(fresh));
-        if (seen.at.step <= search_from) return copy(feature, this->returns.reference);
+        if (seen.at.step <= search_from()) return copy(feature, this->returns.reference);
       } else {
         this->cycle.add(feature, this->cycle_directions, all_lanes());
         this->watch_approach(feature, all_lanes());
@@ -109,17 +120,18 @@ struct Attractors : Fingerprint<Settings> {
       size[i] = larger(scalar::abs(lane(this->cycle.point[0][i], index)),
                        scalar::abs(lane(this->cycle.point[1][i], index)));
     }
-    this->enter(context, index, outcome,
-                {period != 0 ? kind_cycle : kind_aperiodic, period, 0, Settings::window}, size);
+    this->enter(
+        context, index, outcome,
+        {period != 0 ? kind_cycle : kind_aperiodic, period, 0, static_cast<double>(Settings::window())},
+        size);
   }
 
  private:
   static constexpr u64 blocks = Window<Settings::features>::blocks;
-  static constexpr u64 search_from = System::steps - 2 * Settings::longest;
-  static constexpr u64 last_lap_from = System::steps - Settings::longest;
-  static constexpr u64 middle_of_lead_in = (Settings::begin + search_from) / 2;
 
-  static DYN_INLINE u64 end_of_block(u64 number) { return window_from + number * Settings::window / blocks; }
+  static DYN_INLINE u64 end_of_block(u64 number) {
+    return window_from() + number * Settings::window() / blocks;
+  }
 
   // Once the whole state has come back exactly, the orbit is a cycle, and further laps add nothing to its
   // extent.
@@ -130,7 +142,8 @@ struct Attractors : Fingerprint<Settings> {
   // A feature that has decayed to its tolerance has shrunk at least e^9 times over the orbit. Half that rate
   // is asked of it over half the lead-in.
   DYN_INLINE void judge(const Here& context) {
-    constexpr double rate = 4.0 * (search_from - middle_of_lead_in) / System::steps;
+    const double rate =
+        4 * static_cast<double>(search_from() - middle_of_lead_in()) / static_cast<double>(System::steps());
     Features noise;
     fill(noise, Real(0));
     const Mask seen = this->scale.stretch.swing(0) >= Real(0);
@@ -157,7 +170,7 @@ struct Attractors : Fingerprint<Settings> {
       const Multiplier multiplier = lap.multiplier(index, lane(period, index));
       const double approach = lane(this->returns.laps, index) * (1 - multiplier.value);
       const bool far =
-          lane(this->returns.gap, index) > larger(2 * approach, 2048 * epsilon / Settings::tolerance);
+          lane(this->returns.gap, index) > larger(2 * approach, 2048 * epsilon / Settings::exact_tolerance());
       if (multiplier.unstable() || far) this->unsettled = this->unsettled || mask_of(1ULL << index);
     });
   }

@@ -9,13 +9,26 @@
 
 namespace dyn {
 
+struct AutomaticBandcountKeys : FrameKeys {
+  DYN_KEY(Flag, in_turn);  // each point on the grid decides the next, so bands visited in turn cannot overlap
+  DYN_KEY(Offset, marks);
+  DYN_KEY(Offset, cycles);
+  DYN_KEY(Count, cycle_slots);
+  // A word each.
+  DYN_KEY(Offset, survived);
+  DYN_KEY(Offset, suspicion);
+  DYN_KEY(Offset, bands_in_turn);
+  DYN_KEY(Offset, aperiodic_states);
+  DYN_KEY(Result, bandcount_result);
+};
+
 template <class Settings>
 struct AutomaticBandcount : Analysis<Settings> {
   using System = typename Settings::System;
   using Here = Context<System>;
   using Seen = Sample<System>;
   static constexpr int rank = Settings::rank;
-  static constexpr bool bulky = true;
+  static constexpr Hooks hooks = accumulator | keeps_state | Hook::set_course | Hook::conclude | Hook::bulky;
 
   Rhythm<Settings> rhythm;
   Wide inside;      // points within the ranges
@@ -23,8 +36,8 @@ struct AutomaticBandcount : Analysis<Settings> {
   Real signature;   // that lap's farthest reach in one direction, which tells cycles apart
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
-    rhythm.fields(visit);
+  DYN_INLINE void serialise(Visitor& visit) {
+    rhythm.serialise(visit);
     visit(inside, lap_points, signature);
   }
 
@@ -47,9 +60,9 @@ struct AutomaticBandcount : Analysis<Settings> {
       }
     }
     Settings::circumference(context.constant, nullptr, Moment{}, ruler_.circumference);
-    if constexpr (!Settings::of_flow) {
-      start_ = static_cast<double>(Settings::begin);
-      length_ = static_cast<double>(System::steps - Settings::begin);
+    if constexpr (!System::is_flow) {
+      start_ = static_cast<double>(Settings::begin());
+      length_ = static_cast<double>(System::steps() - Settings::begin());
       block_ends_ = length_ * rhythm.end_of_block();
     }
   }
@@ -80,7 +93,7 @@ struct AutomaticBandcount : Analysis<Settings> {
     spill(state, states);
     const Mask solid = rhythm.on_short_cycle();
     for_each_cell(truncate(select(on_grid, number, Real(0))), on_grid, [&](int index, u32 cell) {
-      merge_or(reinterpret_cast<u32*>(context.bundle[index] + Settings::marks) + cell,
+      merge_or(reinterpret_cast<u32*>(context.bundle[index] + Settings::marks()) + cell,
                is_set(solid, index) ? all_marks : mark_of(states[index]));
     });
     inside = select(on_grid, inside + Wide(1.0), inside);
@@ -99,7 +112,7 @@ struct AutomaticBandcount : Analysis<Settings> {
   DYN_COLD void conclude(const Here& context, const Real* x, const Mask& lanes) {
     rhythm.conclude(ruler_);
     on_cycle_ = lanes && rhythm.is_cycle();
-    if constexpr (!Settings::of_flow && System::autonomous && !System::has_source) {
+    if constexpr (!System::is_flow && System::autonomous && !System::has_source) {
       const Mask suspects = on_cycle_ && rhythm.returns.due > Real(2);
       const Mask chaotic = any(suspects) ? repels(context, x, suspects) : no_lanes();
       on_cycle_ = on_cycle_ && !chaotic;
@@ -110,7 +123,7 @@ struct AutomaticBandcount : Analysis<Settings> {
   DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
     if (!outcome.whole) return;
     u64* words = context.bundle[index];
-    merge_max(words + Settings::survived, 1);
+    merge_max(words + Settings::survived(), 1);
     const auto points = static_cast<u64>(lane(lap_points, index));
     if (is_set(on_cycle_, index)) {
       enter_cycle(words, index, points, 4 * lane(rhythm.residue, index));
@@ -118,44 +131,43 @@ struct AutomaticBandcount : Analysis<Settings> {
       enter_cycle(words, index, smaller<u64>(points, 1), lane(rhythm.distance_to_point(), index));
     } else {
       const auto states = static_cast<u64>(lane(inside, index));
-      merge_sum(words + Settings::aperiodic_states,
+      merge_sum(words + Settings::aperiodic_states(),
                 is_set(rhythm.repeats, index) ? smaller<u64>(states, 1) : states);
       // A short cycle that rounding has made shows next to nothing of the attractor.
       const Mask trapped = rhythm.is_cycle() && rhythm.returns.due < Real(256);
       const Suspicion suspicion = is_set(trapped || rhythm.drifts_one_way(), index) ? in_any_case
                                   : is_set(rhythm.drifts(), index)                  ? if_several_bands
                                                                                     : no_suspicion;
-      merge_max(words + Settings::suspicion, suspicion);
+      merge_max(words + Settings::suspicion(), suspicion);
       if (is_set(inside == rhythm.taken, index))
-        merge_max(words + Settings::bands_in_turn, static_cast<u64>(lane(rhythm.bands_in_turn(), index)));
+        merge_max(words + Settings::bands_in_turn(), static_cast<u64>(lane(rhythm.bands_in_turn(), index)));
     }
   }
 
-  static DYN_INLINE void finish_bundle(const Launch& launch, const Team& team, u64* words, u64 bundle) {
-    u64 bands = points_of_cycles(words + Settings::cycles);
-    if (words[Settings::aperiodic_states] != 0) {
+  static DYN_INLINE void finish_bundle(const Launch& launch, const BundleTeam& team, u64* words, u64 bundle) {
+    u64 bands = points_of_cycles(words + Settings::cycles());
+    if (words[Settings::aperiodic_states()] != 0) {
       const Frame<Settings> frame(words);
-      const Clusters<Settings> clusters(frame, reinterpret_cast<const u32*>(words + Settings::marks), team);
-      const u64 states = larger(words[Settings::aperiodic_states], clusters.marks());
+      const Clusters<Settings> clusters(frame, reinterpret_cast<const u32*>(words + Settings::marks()), team);
+      const u64 states = larger(words[Settings::aperiodic_states()], clusters.marks());
       // A few states can still show a few bands, though not for certain.
       const auto at_most = [&](u32 usual) { return static_cast<u32>(smaller<u64>(usual, states / 8 + 2)); };
       const u32 likely = clusters.count(at_most(states_for_likely_gap));
       const u32 certain = likely > 1 ? clusters.count(at_most(states_for_certain_gap)) : likely;
-      bands = larger(larger<u64>(bands, larger(certain, 1U)), words[Settings::bands_in_turn]);
-      const bool suspect = words[Settings::suspicion] >= (bands > 1 ? if_several_bands : in_any_case);
+      bands = larger(larger<u64>(bands, larger(certain, 1U)), words[Settings::bands_in_turn()]);
+      const bool suspect = words[Settings::suspicion()] >= (bands > 1 ? if_several_bands : in_any_case);
       if (likely > bands || states < (3 + bands) * states_for_certain_gap || suspect)
         Analysis<Settings>::doubt_bundle(launch, team, bundle, doubt_unclear_bands);
     }
     if (team.rank == 0) {
       reinterpret_cast<i32*>(launch.results[Settings::bandcount_result])[bundle] =
-          words[Settings::survived] != 0 ? static_cast<i32>(bands) : -1;
+          words[Settings::survived()] != 0 ? static_cast<i32>(bands) : -1;
     }
   }
 
  private:
   // When the count is in doubt. A torus that is slowly filled in is right once its arcs have met.
   enum Suspicion : u64 { no_suspicion, if_several_bands, in_any_case };
-  static constexpr i64 slots = Settings::cycle_slots;
 
   Real from_[rank], bins_[rank];
   Ruler<rank> ruler_;
@@ -196,15 +208,17 @@ struct AutomaticBandcount : Analysis<Settings> {
   // orbit fills as many slots as it is unsure of, so all orbits on one cycle make one unbroken run.
   DYN_INLINE void enter_cycle(u64* words, int index, u64 points, double error) const {
     if (points == 0) return;
+    const auto slots = static_cast<i64>(Settings::cycle_slots());
     DYN_UNROLL
     for (int i = 0; i < rank; ++i) error += lane(ruler_.noise[i] * ruler_.per_width[i], index) / rank;
     const double centre = (lane(signature, index) / 2 + 0.618034 * static_cast<double>(points) + 1) * slots;
     const double margin = smaller(error, 0.25) * slots / 2;
     for (auto slot = static_cast<i64>(centre - margin); slot <= static_cast<i64>(centre + margin); ++slot)
-      merge_max(words + Settings::cycles + slot % slots, points);
+      merge_max(words + Settings::cycles() + slot % slots, points);
   }
 
   static DYN_INLINE u64 points_of_cycles(const u64* ring) {
+    const auto slots = static_cast<i64>(Settings::cycle_slots());
     i64 start = 0;
     while (start < slots - 1 && ring[start] != 0) ++start;
     u64 sum = 0, run = 0;

@@ -32,17 +32,17 @@ struct Forest {
   }
 };
 
-// `Shape` gives rank, bins(axis) and cells. Each thread of the team gets its share of the count.
+// `Shape` gives rank, bins(axis) and cells(). Each thread of the team gets its share of the count.
 template <class Shape>
 class Components {
  public:
-  static constexpr u32 words = (Shape::cells + 31) / 32;
+  static DYN_INLINE u32 words() { return static_cast<u32>((Shape::cells() + 31) / 32); }
 
   // Above one dimension the team's scratch must hold a word for each cell.
-  static DYN_INLINE u32 count(const Team& team, const u32* bits) {
+  static DYN_INLINE u32 count(const BundleTeam& team, const u32* bits) {
     u32 found = 0;
     if constexpr (Shape::rank == 1) {
-      for (u32 i = team.rank; i < words; i += team.size) {
+      for (u32 i = team.rank; i < words(); i += team.size) {
         const u32 set_before = bits[i] << 1 | (i == 0 ? 0 : bits[i - 1] >> 31);
         found += scalar::count_bits(bits[i] & ~set_before);
       }
@@ -57,16 +57,23 @@ class Components {
 
  private:
   template <class F>
-  static DYN_INLINE void for_each_set(const Team& team, const u32* bits, F&& visit) {
-    for (u32 i = team.rank; i < words; i += team.size) {
+  static DYN_INLINE void for_each_set(const BundleTeam& team, const u32* bits, F&& visit) {
+    for (u32 i = team.rank; i < words(); i += team.size) {
       for (u32 rest = bits[i]; rest != 0; rest &= rest - 1) visit(i * 32 + scalar::lowest_bit(rest));
     }
-    Team::sync();
+    BundleTeam::sync();
   }
 
   static DYN_INLINE void join_earlier_neighbours(const u32* bits, u32* parent, u32 cell) {
     u32 directions = 1;
-    for (int axis = 0; axis < Shape::rank; ++axis) directions *= 3;
+    u32 own_bin[Shape::rank];
+    u32 rest = cell;
+    DYN_UNROLL
+    for (int axis = Shape::rank - 1; axis >= 0; --axis) {
+      directions *= 3;
+      own_bin[axis] = rest % static_cast<u32>(Shape::bins(axis));
+      rest /= static_cast<u32>(Shape::bins(axis));
+    }
     // Directions count in base 3; the first half lead to earlier cells.
     for (u32 direction = 0; direction < directions / 2; ++direction) {
       u32 neighbour = 0;
@@ -76,7 +83,7 @@ class Components {
       DYN_UNROLL
       for (int axis = Shape::rank - 1; axis >= 0; --axis) {
         const auto bins = static_cast<u32>(Shape::bins(axis));
-        const u32 bin = cell / stride % bins + digits % 3 - 1;
+        const u32 bin = own_bin[axis] + digits % 3 - 1;
         exists = exists && bin < bins;
         neighbour += bin * stride;
         stride *= bins;

@@ -6,23 +6,32 @@
 
 namespace dyn {
 
-// The accumulators are the counts and, for a flow, the number of states that were measured.
+struct DensityKeys : GridKeys {
+  DYN_KEY(Offset, counts);
+  DYN_KEY(Offset, measured);      // for a flow: the states that were
+  DYN_KEY(Count, bundle_states);  // for a map, their number is known beforehand
+  // On a GPU.
+  DYN_KEY(Size, tile_room);      // for the cells that a block counts in its own memory; 0 if it does not
+  DYN_KEY(Flag, caches_counts);  // otherwise, whether it keeps there the cells that it hits most
+  DYN_KEY(Result, density_result);
+  DYN_KEY(Result, density_outside_result);
+};
+
 template <class Settings>
 struct Density : Analysis<Settings> {
   using System = typename Settings::System;
   using Here = Context<System>;
   using Seen = Sample<System>;
-  static constexpr u64 cells = Settings::cells;
-  static constexpr bool skips_repeats = true;
-  static constexpr bool of_flow = Settings::measured >= 0;
-  static constexpr bool tiled =
-      DYN_GPU && !of_flow && cells <= 7680 && System::bundle_points >= block_threads / 2;
+  static constexpr bool of_flow = System::is_flow;
+  static constexpr bool tiled = Settings::tile_room > 0;
+  static constexpr Hooks hooks = accumulator | keeps_state | Hook::observe_repeated | Hook::set_course |
+                                 Hook::open_tile | Hook::close_tile | when(tiled, Hook::tiled);
 
   Grid<Settings> grid;
   Wide measured;
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     if constexpr (of_flow) visit(measured);
   }
   DYN_INLINE void reset(const Here&) { measured = 0.0; }
@@ -39,7 +48,7 @@ struct Density : Analysis<Settings> {
       const double due = lane(due_, index);
       const double count =
           !outcome.whole && due < 0x1p53 ? larger(lane(measured, index), due) : lane(measured, index);
-      merge_sum(context.bundle[index] + Settings::measured, static_cast<u64>(count));
+      merge_sum(context.bundle[index] + Settings::measured(), static_cast<u64>(count));
     }
   }
 
@@ -47,7 +56,7 @@ struct Density : Analysis<Settings> {
     if constexpr (of_flow) measured = select(live, measured + Wide(1.0), measured);
     Mask inside = live;
     const Int cell = grid.cell(seen.value, inside);
-    Counters::count(context, Settings::counts, cell, inside);
+    Counters::count(context, Settings::counts(), cell, inside);
   }
 
   DYN_INLINE void observe_repeated(const Here& context, const Seen& seen, const Mask& live,
@@ -55,42 +64,42 @@ struct Density : Analysis<Settings> {
     Mask inside = live;
     const Int cells_met = grid.cell(seen.value, inside);
     for_each_cell(cells_met, inside, [&](int index, u32 cell) {
-      merge_sum(context.bundle[index] + Settings::counts + cell, static_cast<u64>(lane(times, index)));
+      merge_sum(context.bundle[index] + Settings::counts() + cell, static_cast<u64>(lane(times, index)));
     });
   }
 
   // Without results, the counts are only for another analysis.
-  static DYN_INLINE void finish_bundle(const Launch& launch, const Team& team, u64* words, u64 bundle) {
+  static DYN_INLINE void finish_bundle(const Launch& launch, const BundleTeam& team, u64* words, u64 bundle) {
     constexpr bool stored = Settings::density_result >= 0;
+    const u64 cells = Settings::cells();
     u64 share = 0;
     for (u64 i = team.rank; i < cells; i += team.size) {
       if constexpr (stored)
         reinterpret_cast<u64*>(launch.results[Settings::density_result])[bundle * cells + i] =
-            words[Settings::counts + i];
-      share += words[Settings::counts + i];
+            words[Settings::counts() + i];
+      share += words[Settings::counts() + i];
     }
-    const u64 all = of_flow ? words[larger<i64>(Settings::measured, 0)]
-                            : u64{System::bundle_points} * (System::steps - Settings::begin);
+    const u64 all = of_flow ? words[Settings::measured()] : Settings::bundle_states();
     const u64 outside = all - team.sum(share);
     if constexpr (stored) {
       if (team.rank == 0)
         reinterpret_cast<u64*>(launch.results[Settings::density_outside_result])[bundle] = outside;
     }
     // What a fitted grid lacks has diverged.
-    if (outside > all / 20 && Settings::extent < 0)
+    if (outside > all / 20 && !Settings::any_fitted)
       Analysis<Settings>::doubt_bundle(launch, team, bundle, doubt_outside_grid);
   }
 
-  static DYN_INLINE void open_tile() { Counters::open(); }
+  static DYN_INLINE void open_tile() { Counters::open(Settings::cells()); }
   static DYN_INLINE void close_tile(const Launch& launch, u64* words) {
-    Counters::close(launch, words + Settings::counts);
+    Counters::close(launch, words + Settings::counts(), Settings::cells());
   }
 
  private:
 #if DYN_GPU
-  // The threads of a small bundle seldom meet in a cell, and a block's many grids would swamp a table.
-  using Counters = Either<tiled, TileCounters<cells>,
-                          Either<(System::bundle_points >= 32), CachedCounters, DirectCounters>>;
+
+  using Counters = Either<tiled, TileCounters<Settings::tile_room>,
+                          Either<Settings::caches_counts, CachedCounters, DirectCounters>>;
 #else
   using Counters = DirectCounters;
 #endif

@@ -2,20 +2,26 @@
 // two states share one change as the boxes are doubled in size.
 #pragma once
 
-#include "kernels/orbit/analysis.hpp"
+#include "kernels/analyses/grid.hpp"
 
 namespace dyn {
 
+struct DimensionKeys : GridKeys {
+  DYN_KEY(Offset, counts);  // which a density fills
+  // For the capacity, information and correlation dimensions.
+  DYN_KEY(Sizes, dimension_result);
+  DYN_KEY(Sizes, error_result);
+  DYN_KEY(Result, entropy_result);
+};
+
 template <class Settings>
 struct Dimensions : Analysis<Settings> {
-  static constexpr bool skips_repeats = true;
-  template <class... Argument>
-  DYN_INLINE void observe_repeated(const Argument&...) {}
+  static constexpr Hooks hooks = Hook::finish_bundle;
 
-  static DYN_INLINE void finish_bundle(const Launch& launch, const Team& team, u64* words, u64 bundle) {
-    const u64* counts = words + Settings::counts;
+  static DYN_INLINE void finish_bundle(const Launch& launch, const BundleTeam& team, u64* words, u64 bundle) {
+    const u64* counts = words + Settings::counts();
     u64 share = 0;
-    for (u64 i = team.rank; i < Settings::cells; i += team.size) share += counts[i];
+    for (u64 i = team.rank; i < Settings::cells(); i += team.size) share += counts[i];
     const auto states = static_cast<double>(team.sum(share));
 
     Level levels[most_levels];
@@ -49,13 +55,15 @@ struct Dimensions : Analysis<Settings> {
     double logarithm[3];  // for the capacity, information and correlation dimensions
   };
 
-  static constexpr u32 fewest_bins() {
+  static DYN_INLINE u32 fewest_bins() {
     u32 bins = ~0U;
     for (int axis = 0; axis < Settings::rank; ++axis) bins = smaller<u32>(bins, Settings::bins(axis));
     return bins;
   }
 
-  static DYN_INLINE u32 boxes_along(int axis, u32 side) { return (Settings::bins(axis) + side - 1) / side; }
+  static DYN_INLINE u32 boxes_along(int axis, u32 side) {
+    return (static_cast<u32>(Settings::bins(axis)) + side - 1) / side;
+  }
 
   template <int Axis>
   static DYN_INLINE u64 count_in(const u64* counts, const u32* corner, u32 side, u64 offset) {
@@ -71,7 +79,7 @@ struct Dimensions : Analysis<Settings> {
   }
 
   // Sums are in fixed point, so that they do not depend on the size of the team.
-  static DYN_INLINE Level measure(const Team& team, const u64* counts, u32 side, double states) {
+  static DYN_INLINE Level measure(const BundleTeam& team, const u64* counts, u32 side, double states) {
     u32 boxes = 1;
     for (int axis = 0; axis < Settings::rank; ++axis) boxes *= boxes_along(axis, side);
     u64 filled = 0, entropy = 0, pairs = 0;

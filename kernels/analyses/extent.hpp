@@ -1,7 +1,7 @@
 // The first pass for a fitted grid.
 #pragma once
 
-#include "kernels/orbit/analysis.hpp"
+#include "kernels/analyses/grid.hpp"
 
 namespace dyn {
 
@@ -11,12 +11,12 @@ struct GridExtent : Analysis<Settings> {
   using System = typename Settings::System;
   using Here = Context<System>;
   using Seen = Sample<System>;
-  static constexpr bool skips_repeats = true;
+  static constexpr Hooks hooks = observer | Hook::observe_repeated;
 
   Real least[Settings::rank], most[Settings::rank];
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(least, most);
   }
 
@@ -41,7 +41,7 @@ struct GridExtent : Analysis<Settings> {
 
   DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
     if (!outcome.whole) return;
-    u64* extent = context.bundle[index] + Settings::extent;
+    u64* extent = context.bundle[index] + Settings::extent();
     DYN_UNROLL
     for (int i = 0; i < Settings::rank; ++i) {
       merge_max(extent + 2 * i, ordered_key(-lane(least[i], index)));

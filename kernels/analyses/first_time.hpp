@@ -8,16 +8,25 @@
 
 namespace dyn {
 
+struct FirstTimeKeys {
+  DYN_KEY(Terms, holds);      // 1 where the condition does, and else 0
+  DYN_KEY(Flag, autonomous);  // the condition depends on the state alone
+  DYN_KEY(Result, first_time_result);
+  // For flows.
+  DYN_KEY(Terms, shortfall);
+  DYN_KEY(Terms, shortfall_noise);
+};
+
 template <class Settings>
 struct FirstTime : Analysis<Settings> {
   using Here = Context<typename Settings::System>;
   using Seen = Sample<typename Settings::System>;
-  static constexpr bool skips_repeats = Settings::autonomous;
+  static constexpr Hooks hooks = observer | when(Settings::autonomous, Hook::observe_repeated);
 
   Wide time;  // NaN until then
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(time);
   }
   DYN_INLINE void reset(const Here&) { time = not_a_number(); }
@@ -41,14 +50,16 @@ template <class Settings>
 struct FlowFirstTime : FirstTime<Settings> {
   using System = typename Settings::System;
   using Here = Context<System>;
-  static constexpr bool follows_flow = true;
+  // It finds the time within a step, so it is not shown points.
+  static constexpr Hooks hooks =
+      follower | Hook::limit_step | Hook::arrive | when(false, Hook::observe | Hook::observe_repeated);
 
   Watch watch;
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(this->time);
-    watch.fields(visit);
+    watch.serialise(visit);
   }
 
   DYN_INLINE void reset(const Here&) {

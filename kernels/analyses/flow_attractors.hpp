@@ -17,8 +17,8 @@ struct FlowAttractors : Fingerprint<Settings> {
   static constexpr int dimension = System::dimension;
   static constexpr int features = Settings::features;
   static constexpr bool scaled = Settings::scaled;
-  static constexpr bool follows_flow = true;
-  static constexpr bool also_sees_section = true;
+  static constexpr Hooks hooks = follower | Hook::set_course | Hook::glide | Hook::cross | Hook::arrive |
+                                 Hook::finish_bundle | Hook::label | when(System::has_section, Hook::observe);
 
   Wide block;            // of the last point
   Wide searching_since;  // the time of the point that returns are to
@@ -37,8 +37,8 @@ struct FlowAttractors : Fingerprint<Settings> {
   Features noise;     // the integrator's error at the last stretch's end
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
-    Fingerprint<Settings>::fields(visit);
+  DYN_INLINE void serialise(Visitor& visit) {
+    Fingerprint<Settings>::serialise(visit);
     if constexpr (scaled) {
       visit(block, searching_since, closed_at, unrest, peaks.rising, peaks.lead, stretch_ends, noise);
     } else {
@@ -186,7 +186,7 @@ struct FlowAttractors : Fingerprint<Settings> {
       const i64 variable = Settings::variable(i);
       if (variable < 0) continue;
       const Real rounding = abs(rates[1][variable] - rates[0][variable]) * time * Real(8.0 / nudge);
-      const Real tolerated = lesser(errors[variable], Real(Settings::tolerance) * this->scale.past.size(i));
+      const Real tolerated = lesser(errors[variable], Real(Settings::tolerance()) * this->scale.past.size(i));
       noise[i] = select(lanes, greater(rounding, greater(tolerated, Real(0))), noise[i]);
     }
   }
@@ -272,7 +272,7 @@ struct FlowAttractors : Fingerprint<Settings> {
     DYN_UNROLL
     for (int i = 0; i < dimension; ++i)
       tolerance[i] =
-          scaled ? Real(infinity()) : Real(Settings::tolerance) * greater(abs(seen.value[i]), Real(1));
+          scaled ? Real(infinity()) : Real(Settings::tolerance()) * greater(abs(seen.value[i]), Real(1));
     if constexpr (scaled && !Settings::chosen_terms) {
       // A variable that has been zero throughout has no tolerance to be held to.
       DYN_UNROLL

@@ -6,77 +6,64 @@
 // the method's own error.
 #pragma once
 
-#include "kernels/analyses/spectrum.hpp"
-#include "kernels/analyses/tangents.hpp"
-#include "kernels/analyses/variational.hpp"
+#include "kernels/analyses/exponents.hpp"
+#include "kernels/analyses/tangent_user.hpp"
 
 namespace dyn {
 
+struct FlowLyapunovKeys {
+  DYN_KEY(Flag, every_step);  // orthogonalise after each step of a steady flow too
+};
+
 template <class Settings>
-struct FlowLyapunov : TangentAnalysis<Settings> {
+struct FlowLyapunov : FlowCarrier<FlowLyapunov<Settings>, Settings, Settings::every_step, true> {
   using System = typename Settings::System;
   using Here = Context<System>;
-  using Step = FlowStep<System>;
-  static constexpr int vectors = Settings::exponents - (Settings::last_from_volume ? 1 : 0);
+  using Carrier = FlowCarrier<FlowLyapunov, Settings, Settings::every_step, true>;
+  using Carrier::tangents, Carrier::volume, Carrier::recent_volume, Carrier::vectors;
+  static constexpr Hooks hooks = Carrier::hooks | Hook::settle | Hook::reach;
 
-  Tangents<larger(vectors, 1), System::dimension> tangents;
-  Wide volume;
-  Wide rounds;
-  Spectrum<Settings> spectrum;
+  Wide rounds;  // of orthogonalising
+  Exponents<Settings> estimates;
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
-    if constexpr (vectors > 0) tangents.fields(visit);
+  DYN_INLINE void serialise(Visitor& visit) {
+    if constexpr (vectors > 0) tangents.serialise(visit);
     visit(volume, this->began, rounds);
-    spectrum.fields(visit);
+    estimates.serialise(visit);
   }
 
   DYN_INLINE void reset(const Here&) {
     tangents.reset();
-    spectrum.reset();
+    estimates.reset();
     volume = rounds = 0.0;
     this->began = -1.0;
   }
-  DYN_INLINE void attach(const Here&) { recent_volume_ = Real(0); }
-
-  DYN_INLINE Real attempt(const Step& step, const Wide& after, const Mask& live) {
-    const Mask begins = this->begin_with(step, after, live);
-    if (any(begins)) {
-      if constexpr (vectors > 0) tangents.revive(begins);
-      if constexpr (System::steady && vectors > 0) orthogonalise(begins);
-      recent_volume_ = select(begins, Real(0), recent_volume_);
-      tangents.start_measuring(begins);
-      volume = select(begins, Wide(0.0), volume);
-      rounds = select(begins, Wide(0.0), rounds);
-    }
-    return variational_.attempt(step, tangents.vector, System::steady ? recent_volume_ : Real(0));
+  DYN_INLINE void start_vectors(const Mask& lanes) {
+    if constexpr (vectors > 0) tangents.revive(lanes);
+    if constexpr (System::steady && vectors > 0) renormalise_where(lanes);
+    tangents.start_measuring(lanes);
+    rounds = select(lanes, Wide(0.0), rounds);
   }
 
-  DYN_INLINE void follow(const Step& step, const Real& cut, const Wide&, const Mask& lanes) {
-    auto moved = tangents;
-    const Real growth = variational_.advance(cut, moved.vector);
-    if constexpr (Settings::last_from_volume && System::steady) {
-      recent_volume_ = select(lanes, growth, recent_volume_);
-    } else if constexpr (Settings::last_from_volume) {
-      volume = select(lanes, volume + widen(growth), volume);
+  DYN_INLINE void renormalise_where(Mask lanes) {
+    if constexpr (vectors > 1) rounds = select(lanes, rounds + Wide(1.0), rounds);
+    auto tidied = tangents;
+    if constexpr (System::steady) {
+      if (!any(lanes)) return;
+      const Mask spoilt = tidied.orthogonalise_quickly();
+      tangents.take_where(lanes && !spoilt, tidied);
+      lanes = lanes && spoilt;
+      if (!any(lanes)) return;
+      tidied = tangents;
     }
-    if constexpr (vectors > 0) {
-      tangents.take_where(lanes, moved);
-      orthogonalise(Settings::every_step ? lanes : this->due(step, lanes));
-    }
+    tidied.template orthogonalise<true>(lanes);
+    tangents.take_where(lanes, tidied);
   }
 
-  DYN_INLINE Mask may_cruise_to(const Wide& elapsed, const Wide& after) const {
-    return Settings::every_step ? no_lanes() : TangentAnalysis<Settings>::may_cruise_to(elapsed, after);
-  }
-  DYN_INLINE void glide(const Step& step) {
-    Variational<Settings, smaller(vectors, decltype(tangents)::own_count), Settings::last_from_volume>
-        carrier;
-    carrier.attempt(step, tangents.vector, recent_volume_);
-    recent_volume_ = carrier.advance(Real(1), tangents.vector);
-  }
-  DYN_INLINE void split() { tangents.split(); }
-  DYN_INLINE void join(const crew::Company& company) { tangents.join(company); }
+  // Watching only has the vectors orthogonalised after every step.
+  DYN_INLINE void watch(const Wide&, const Mask&) {}
+
   DYN_INLINE Mask tidy(bool) {
     if constexpr (vectors > 1) rounds = rounds + Wide(1.0);
     return vectors > 0 ? tangents.orthogonalise_quickly() : no_lanes();
@@ -84,9 +71,8 @@ struct FlowLyapunov : TangentAnalysis<Settings> {
 
   template <class Jump>
   DYN_INLINE void cross(const Jump& jump) {
+    Carrier::cross(jump);
     auto moved = tangents;
-    DYN_UNROLL
-    for (int k = 0; k < vectors; ++k) jump.carry(moved.vector[k]);
     // A reset can flatten a direction to nothing. That is for good, unlike a loss to rounding in one step.
     moved.orthogonalise_after_jump(jump.lanes);
     tangents.take_where(jump.lanes, moved);
@@ -94,16 +80,16 @@ struct FlowLyapunov : TangentAnalysis<Settings> {
 
   DYN_INLINE void settle() {
     if constexpr (vectors > 0) tangents.settle();
-    if constexpr (Settings::last_from_volume && System::steady) volume = volume + widen(recent_volume_);
-    recent_volume_ = Real(0);
+    if constexpr (Settings::last_from_volume && System::steady) volume = volume + widen(recent_volume);
+    recent_volume = Real(0);
   }
 
   DYN_INLINE void reach(const Wide& elapsed, const Mask& going) {
     // A derivative that is not finite within the transient says nothing of the exponents.
     if constexpr (vectors > 0) tangents.revive(going && this->began < Wide(0.0));
-    if constexpr (Spectrum<Settings>::has_errors) {
+    if constexpr (Exponents<Settings>::has_errors) {
       const Wide time = elapsed - this->began;
-      const Mask due = going && this->began >= Wide(0.0) && spectrum.block_is_over(time, this->duration());
+      const Mask due = going && this->began >= Wide(0.0) && estimates.block_is_over(time, this->measured());
       if (any(due)) end_blocks(time, due);
     }
   }
@@ -111,11 +97,11 @@ struct FlowLyapunov : TangentAnalysis<Settings> {
   DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
     double growth[Settings::exponents];
     measure(tangents, index, growth);
-    spectrum.store(context, index, outcome, growth, lane(this->duration(), index));
+    estimates.store(context, index, outcome, growth, lane(this->measured(), index));
   }
 
  private:
-  DYN_INLINE void measure(const decltype(tangents)& of, int index, double* growth) const {
+  DYN_INLINE void measure(const TangentsOf<Settings>& of, int index, double* growth) const {
     DYN_UNROLL
     for (int k = 0; k < vectors; ++k) growth[k] = of.log_growth(k, index, lane(rounds, index));
     if constexpr (Settings::last_from_volume) growth[vectors] = lane(volume, index);
@@ -129,26 +115,8 @@ struct FlowLyapunov : TangentAnalysis<Settings> {
     for_each_lane(lanes, [&](int index) {
       double growth[Settings::exponents];
       measure(tidied, index, growth);
-      spectrum.end_block(index, growth, lane(time, index));
+      estimates.end_block(index, growth, lane(time, index));
     });
-  }
-
-  Variational<Settings, vectors, Settings::last_from_volume> variational_;
-  Real recent_volume_;
-
-  DYN_INLINE void orthogonalise(Mask lanes) {
-    if constexpr (vectors > 1) rounds = select(lanes, rounds + Wide(1.0), rounds);
-    auto tidied = tangents;
-    if constexpr (System::steady) {
-      if (!any(lanes)) return;
-      const Mask spoilt = tidied.orthogonalise_quickly();
-      tangents.take_where(lanes && !spoilt, tidied);
-      lanes = lanes && spoilt;
-      if (!any(lanes)) return;
-      tidied = tangents;
-    }
-    tidied.template orthogonalise<true>(lanes);
-    tangents.take_where(lanes, tidied);
   }
 };
 

@@ -9,26 +9,29 @@
 
 namespace dyn {
 
+struct FlowPeriodKeys : PeriodKeys {
+  DYN_KEY(Result, crossings_result);  // memory for those that are kept
+};
+
 template <class Settings>
 struct FlowPeriod : Analysis<Settings> {
   using System = typename Settings::System;
   using Here = Context<System>;
   static constexpr int dimension = System::dimension;
-  static constexpr u32 kept = Settings::longest + 1;
-  // Whether Settings::tolerance is a share of each variable's size, and not absolute. That is its size along
-  // the flow, since on the section a variable can be 0. Each crossing then keeps the extents since the last.
-  static constexpr bool relative = Settings::tolerance_is_relative;
-  static constexpr int entry_values = relative ? 2 * dimension + 1 : dimension + 1;
-  static constexpr bool follows_flow = relative;
-  static constexpr bool also_sees_section = true;
 
-  Ring<kept> ring;
+  // A relative tolerance is a share of a variable's size along the flow, since on the section it can be 0.
+  // Each crossing then keeps the extents since the last.
+  static constexpr bool relative = Settings::relative;
+  static constexpr int entry_values = relative ? 2 * dimension + 1 : dimension + 1;
+  static constexpr Hooks hooks = observer | Hook::set_course | when(relative, Hook::attempt | Hook::glide);
+
+  Ring ring;
   Span<dimension> lap;     // since the last crossing that was kept, or the start
   Real travel[dimension];  // the largest extent of a lap
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
-    ring.fields(visit);
+  DYN_INLINE void serialise(Visitor& visit) {
+    ring.serialise(visit);
     if constexpr (relative) visit(lap.low, lap.high, travel);
   }
   DYN_INLINE void reset(const Here&) {
@@ -45,25 +48,23 @@ struct FlowPeriod : Analysis<Settings> {
   // The start of a step is a state of the orbit whether or not the step is then taken.
   template <class Step>
   DYN_INLINE Real attempt(const Step& step, const Wide&, const Mask& live) {
-    if constexpr (relative) {
-      Span<dimension> wider = lap;
-      wider.include(step.trial.start);
-      copy_where(live, wider.low, lap.low);
-      copy_where(live, wider.high, lap.high);
-    }
+    Span<dimension> wider = lap;
+    wider.include(step.trial.start);
+    copy_where(live, wider.low, lap.low);
+    copy_where(live, wider.high, lap.high);
     return Real(0);
   }
-  DYN_INLINE Mask may_cruise_to(const Wide&, const Wide&) const { return all_lanes(); }
+
   template <class Step>
   DYN_INLINE void glide(const Step& step) {
-    if constexpr (relative) lap.include(step.trial.start);
+    lap.include(step.trial.start);
   }
 
   DYN_INLINE void observe(const Here& context, const Sample<System>& seen, const Mask& live) {
     if (!any(live)) return;
     Span<dimension> ended = lap;
     ended.include(seen.value);
-    ring.push(live, [&](int index, u32 place) {
+    ring.push(kept(), live, [&](int index, u32 place) {
       double* entry = crossing(context, index, place);
       entry[dimension] = lane(seen.at.time, index);
       DYN_UNROLL
@@ -81,13 +82,15 @@ struct FlowPeriod : Analysis<Settings> {
   }
 
   DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
-    outcome.period = !outcome.whole ? -1 : ring.entries(index) < kept ? -2 : find_period(context, index);
+    outcome.period = !outcome.whole                         ? -1
+                     : ring.entries(kept(), index) < kept() ? -2
+                                                            : find_period(context, index);
     double duration = not_a_number();
     if (outcome.period > 0) {
       const auto time = [&](u32 number) { return numbered(context, index, number)[dimension]; };
       duration = scalar::abs(time(outcome.period) - time(0));
       // A flow that has stopped crossing has come to rest, however alike its last crossings were.
-      if (scalar::abs(lane(end_, index) - time(kept - 1)) > 2 * duration) outcome.period = 0;
+      if (scalar::abs(lane(end_, index) - time(kept() - 1)) > 2 * duration) outcome.period = 0;
     }
     if (outcome.period <= 0) duration = not_a_number();
     *context.template result<i32>(Settings::period_result, index) = outcome.period;
@@ -97,18 +100,20 @@ struct FlowPeriod : Analysis<Settings> {
  private:
   Wide end_;
 
+  static DYN_INLINE u32 kept() { return static_cast<u32>(Settings::longest()) + 1; }
+
   static DYN_INLINE double* crossing(const Here& context, int index, u64 place) {
-    return context.template result<double>(Settings::crossings_result, index, u64{kept} * entry_values) +
+    return context.template result<double>(Settings::crossings_result, index, u64{kept()} * entry_values) +
            place * entry_values;
   }
   // From 0 for the oldest.
   DYN_INLINE const double* numbered(const Here& context, int index, u32 number) const {
-    return crossing(context, index, (ring.end(index) + number) % kept);
+    return crossing(context, index, (ring.end(index) + number) % kept());
   }
 
   DYN_INLINE int find_period(const Here& context, int index) const {
     Real limit[dimension];
-    fill(limit, Real(Settings::tolerance));
+    fill(limit, Real(Settings::tolerance()));
     if constexpr (relative) {
       // A spiral into an equilibrium is no cycle. Seen at fixed times, though, rest has the period 1.
       if (!find_tolerance(context, index, limit) && System::Section::watches_every_step) return 0;
@@ -123,18 +128,18 @@ struct FlowPeriod : Analysis<Settings> {
       return is_set(close_together(context, a, b, limit), index);
     };
     DYN_ROLLED
-    for (u32 lag = 1; lag < kept; ++lag) {
+    for (u32 lag = 1; lag < kept(); ++lag) {
       u32 number = 0;
       DYN_ROLLED
-      while (number + lag < kept && returns(number, lag)) ++number;
-      if (number + lag == kept) return static_cast<int>(lag);
+      while (number + lag < kept() && returns(number, lag)) ++number;
+      if (number + lag == kept()) return static_cast<int>(lag);
     }
     return 0;
   }
 
   // Returns whether any variable still moves.
   DYN_INLINE bool find_tolerance(const Here& context, int index, Real (&limit)[dimension]) const {
-    constexpr Scalar noise = larger<Scalar>(64 * epsilon, System::adaptive ? 4 * System::rtol : 0);
+    const Scalar noise = larger<Scalar>(64 * epsilon, System::adaptive ? 4 * System::rtol() : 0);
     Real circumference[dimension];
     System::circumferences(context.constant, travel, Moment{}, circumference);
     bool moves = false;
@@ -143,16 +148,16 @@ struct FlowPeriod : Analysis<Settings> {
       // The oldest crossing's lap reaches back into the transient.
       double extent = 0, peak = 0;
       DYN_ROLLED
-      for (u32 number = 1; number < kept; ++number) {
+      for (u32 number = 1; number < kept(); ++number) {
         const double* entry = numbered(context, index, number);
         extent = larger(extent, entry[dimension + 1 + i]);
         peak = larger(peak, scalar::abs(entry[i]));
       }
       const Swing swing{Real(static_cast<Scalar>(extent)),
                         Real(static_cast<Scalar>(larger(peak, extent / 2))), travel[i]};
-      moves = moves || !is_set(swing.rests(Settings::tolerance), index);
+      moves = moves || !is_set(swing.rests(Settings::tolerance()), index);
       limit[i] = System::is_angle(i) ? limit[i] * abs(circumference[i]) * Real(0.25)
-                                     : swing.tolerance(Settings::tolerance, noise);
+                                     : swing.tolerance(Settings::tolerance(), noise);
     }
     return moves;
   }

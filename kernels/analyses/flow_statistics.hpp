@@ -11,7 +11,7 @@ struct FlowStatistics : Analysis<Settings> {
   using System = typename Settings::System;
   using Here = Context<System>;
   using Step = FlowStep<System>;
-  static constexpr bool follows_flow = true;
+  static constexpr Hooks hooks = follower | Hook::set_course | Hook::cross;
   static constexpr int count = System::observables;
   static constexpr bool wants_mean = Settings::mean_result >= 0;
   static constexpr bool wants_waves = Settings::wave_number_result >= 0;
@@ -23,7 +23,7 @@ struct FlowStatistics : Analysis<Settings> {
   Mask falling[count];
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     if constexpr (Settings::min_result >= 0) visit(least);
     if constexpr (Settings::max_result >= 0) visit(most);
     if constexpr (wants_mean) visit(integral);
@@ -40,6 +40,8 @@ struct FlowStatistics : Analysis<Settings> {
   }
 
   DYN_INLINE void set_course(const Course& course, const Wide& after) { duration_ = course.length - after; }
+
+  DYN_INLINE Mask may_cruise_to(const Wide& elapsed, const Wide& after) const { return elapsed < after; }
 
   DYN_INLINE void follow(const Step& step, const Real& cut, const Wide& after, const Mask& accepted) {
     const Wide reached = step.elapsed(cut);
@@ -93,7 +95,7 @@ struct FlowStatistics : Analysis<Settings> {
   Wide duration_;
 
   // A minimum counts once the value has fallen to it and risen from it by more than the noise.
-  DYN_INLINE void visit(int i, const Real& value, const Real& noise, const Mask& lanes) {
+  DYN_INLINE void note(int i, const Real& value, const Real& noise, const Mask& lanes) {
     least[i] = select(lanes && value < least[i], value, least[i]);
     most[i] = select(lanes && value > most[i], value, most[i]);
     if constexpr (wants_waves) {
@@ -105,7 +107,7 @@ struct FlowStatistics : Analysis<Settings> {
     }
   }
 
-  // Visits five equally spaced values in order, and between them the extremes of their quartic.
+  // Notes five equally spaced values in order, and between them the extremes of their quartic.
   template <class F>
   DYN_INLINE void trace(int i, const Real (&v)[5], const Real& noise, const Mask& lanes, F&& value_at) {
     // Its slope as a cubic in the distance from the middle value.
@@ -119,7 +121,7 @@ struct FlowStatistics : Analysis<Settings> {
     const Real c3 = Real(2) * fma(Real(-4), even1, even2);
     const auto slope = [&](const Real& u) { return fma(fma(fma(c3, u, c2), u, c1), u, c0); };
 
-    visit(i, v[0], noise, lanes);
+    note(i, v[0], noise, lanes);
     Real before = slope(Real(-2));
     DYN_UNROLL_ON_GPU
     for (int node = 1; node < 5; ++node) {
@@ -133,9 +135,9 @@ struct FlowStatistics : Analysis<Settings> {
           const Real next = u - slope(u) / fma(fma(Real(3) * c3, u, c2 + c2), u, c1);
           u = select(next >= end - Real(1) && next <= end, next, u);
         }
-        visit(i, value_at(u + Real(2)), noise, turns);
+        note(i, value_at(u + Real(2)), noise, turns);
       }
-      visit(i, v[node], noise, lanes);
+      note(i, v[node], noise, lanes);
       before = here;
     }
   }

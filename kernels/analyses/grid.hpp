@@ -5,6 +5,21 @@
 
 namespace dyn {
 
+struct GridKeys {
+  DYN_KEY(Size, rank);
+  DYN_KEY(Sizes, observable);  // along each axis
+  DYN_KEY(Counts, bins);
+  DYN_KEY(Count, cells);
+  DYN_KEY(Sizes, fitted);  // whether an axis gets its range from a first pass
+  DYN_KEY(Flag, any_fitted);
+  DYN_KEY(Offset, extent);  // what that pass has found
+  // Of the axes that are not fitted.
+  DYN_KEY(RoundedList, from);
+  DYN_KEY(RoundedList, to);
+  DYN_KEY(RoundedList, bins_per_unit);
+  DYN_KEY(Numbers, width);
+};
+
 // Calls visit(lane, cell).
 template <class F>
 DYN_INLINE void for_each_cell(const Int& cell, const Mask& lanes, F&& visit) {
@@ -27,8 +42,8 @@ struct Grid {
 
   template <class Here>
   DYN_INLINE void attach(const Here& context) {
-    for (int index = 0; index < lane_count && Settings::extent >= 0; ++index)
-      fit(context.bundle[index] + Settings::extent, index);
+    for (int index = 0; index < lane_count && Settings::any_fitted; ++index)
+      fit(context.bundle[index] + Settings::extent(), index);
   }
 
   // The row-major number of the cell. Lanes outside the grid are taken out of `inside`.
@@ -40,7 +55,7 @@ struct Grid {
       const auto bins = static_cast<i32>(Settings::bins(i));
       const Real from = fitted ? fitted_from[i] : Real(Settings::from(i));
       const Real to = fitted ? fitted_to[i] : Real(Settings::to(i));
-      const Real scale = fitted ? fitted_scale[i] : Real(bins / (Settings::to(i) - Settings::from(i)));
+      const Real scale = fitted ? fitted_scale[i] : Real(Settings::bins_per_unit(i));
       const Real& x = value[Settings::observable(i)];
       inside = both(inside, both(x >= from, fitted ? x <= to : x < to));
       // Rounding can carry a state just below the upper edge into a bin that does not exist.
@@ -60,7 +75,8 @@ struct Grid {
       const double narrowest = 64 * epsilon * larger(larger(scalar::abs(from), scalar::abs(to)), 1e-20);
       set_lane(fitted_from[i], index, from);
       set_lane(fitted_to[i], index, to);
-      set_lane(fitted_scale[i], index, smaller(Settings::bins(i) / (to - from), 1 / narrowest));
+      set_lane(fitted_scale[i], index,
+               smaller(static_cast<double>(Settings::bins(i)) / (to - from), 1 / narrowest));
     }
   }
 

@@ -6,20 +6,28 @@
 
 namespace dyn {
 
+struct LastStatesKeys {
+  DYN_KEY(Count, count);
+  DYN_KEY(Flag, ends_with_last);  // the states are samples of a flow
+  DYN_KEY(Result, last_states_result);
+  DYN_KEY(Result, last_times_result);
+};
+
 template <class Settings>
 struct LastStates : Analysis<Settings> {
   using System = typename Settings::System;
   using Here = Context<System>;
   static constexpr u64 width = System::observables;
-  static constexpr u64 count = Settings::count;
+  static constexpr Hooks hooks = observer | Hook::set_course | Hook::arrive;
+  using Settings::count;
   static constexpr bool wants_times = Settings::last_times_result >= 0;
 
-  Ring<count> ring;
+  Ring ring;
   Wide newest;  // its time
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
-    ring.fields(visit);
+  DYN_INLINE void serialise(Visitor& visit) {
+    ring.serialise(visit);
     if constexpr (Settings::ends_with_last) visit(newest);
   }
   DYN_INLINE void reset(const Here&) {
@@ -32,7 +40,7 @@ struct LastStates : Analysis<Settings> {
     if constexpr (Settings::ends_with_last) {
       const Mask again =
           lanes && abs(last.at.time - newest) <= Wide(0x1p-46) * greater(abs(last.at.time), length_);
-      ring.pop(again);
+      ring.pop(count(), again);
       observe(context, last, lanes);
     }
   }
@@ -44,7 +52,7 @@ struct LastStates : Analysis<Settings> {
 
   DYN_INLINE void observe(const Here& context, const Sample<System>& seen, const Mask& live) {
     if constexpr (Settings::ends_with_last) newest = select(live, seen.at.time, newest);
-    ring.push(live, [&](int index, u32 place) {
+    ring.push(count(), live, [&](int index, u32 place) {
       DYN_UNROLL
       for (int i = 0; i < System::observables; ++i)
         states(context, index)[place * width + i] = lane(seen.value[i], index);
@@ -53,13 +61,13 @@ struct LastStates : Analysis<Settings> {
   }
 
   DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
-    const u64 missing = outcome.whole ? count - ring.entries(index) : count;
+    const u64 missing = outcome.whole ? count() - ring.entries(count(), index) : count();
     Scalar* row = states(context, index);
-    if (outcome.whole) rotate(row, count * width, ring.end(index) * width);
-    for (u64 i = 0; i < count * width; ++i)
+    if (outcome.whole) rotate(row, count() * width, ring.end(index) * width);
+    for (u64 i = 0; i < count() * width; ++i)
       row[i] = outcome.stored(i < missing * width ? not_a_number() : row[i]);
     if constexpr (wants_times) {
-      if (outcome.whole) rotate(times(context, index), count, ring.end(index));
+      if (outcome.whole) rotate(times(context, index), count(), ring.end(index));
       for (u64 i = 0; i < missing; ++i) times(context, index)[i] = not_a_number();
     }
   }
@@ -68,10 +76,10 @@ struct LastStates : Analysis<Settings> {
   Wide length_;
 
   static DYN_INLINE Scalar* states(const Here& context, int index) {
-    return context.template result<Scalar>(Settings::last_states_result, index, count * width);
+    return context.template result<Scalar>(Settings::last_states_result, index, count() * width);
   }
   static DYN_INLINE double* times(const Here& context, int index) {
-    return context.template result<double>(Settings::last_times_result, index, count);
+    return context.template result<double>(Settings::last_times_result, index, count());
   }
 };
 

@@ -3,43 +3,44 @@
 // however strong the contraction.
 #pragma once
 
-#include "kernels/analyses/spectrum.hpp"
-#include "kernels/analyses/tangents.hpp"
+#include "kernels/analyses/exponents.hpp"
+#include "kernels/analyses/tangent_user.hpp"
 #include "kernels/orbit/repeats.hpp"
 
 namespace dyn {
 
 template <class Settings>
-struct Lyapunov : Analysis<Settings> {
+struct Lyapunov : MapCarrier<Lyapunov<Settings>, Settings, false> {
   using System = typename Settings::System;
   using Here = Context<System>;
-  static constexpr int vectors = Settings::exponents - (Settings::last_from_volume ? 1 : 0);
+  using Carrier = MapCarrier<Lyapunov, Settings, false>;
+  using Carrier::tangents;
+  static constexpr int vectors = Settings::vectors;
   static constexpr bool has_volume = Settings::last_from_volume && !Settings::constant_volume_change;
-  static constexpr u64 prepare_from = Settings::align_from;
   // A lone vector only needs rescaling, which is exact, so it gives the same bits whenever it is done.
   static constexpr bool defers = vectors <= 1;
-  static constexpr bool has_marks = Spectrum<Settings>::has_errors;
+  static constexpr Hooks hooks = Carrier::hooks | Hook::settle | when(defers, Hook::tidy | Hook::retrace) |
+                                 when(Exponents<Settings>::has_errors, Hook::next_mark | Hook::mark);
 
-  Tangents<larger(vectors, 1), System::dimension> tangents;
   Tangents<1, 1> volume;
-  Spectrum<Settings> spectrum;
+  Exponents<Settings> estimates;
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
-    if constexpr (vectors > 0) tangents.fields(visit);
-    if constexpr (Settings::last_from_volume) volume.fields(visit);
-    spectrum.fields(visit);
+  DYN_INLINE void serialise(Visitor& visit) {
+    if constexpr (vectors > 0) tangents.serialise(visit);
+    if constexpr (Settings::last_from_volume) volume.serialise(visit);
+    estimates.serialise(visit);
   }
 
   DYN_INLINE void reset(const Here&) {
     tangents.reset();
     volume.reset();
-    spectrum.reset();
+    estimates.reset();
   }
 
-  DYN_INLINE void open(const Here&, const Sample<System>&) {
-    tangents.start_measuring(all_lanes());
-    volume.start_measuring(all_lanes());
+  DYN_INLINE void start_vectors(const Mask& lanes) {
+    tangents.start_measuring(lanes);
+    volume.start_measuring(lanes);
   }
 
   template <bool Measuring>
@@ -76,24 +77,24 @@ struct Lyapunov : Analysis<Settings> {
     if constexpr (Settings::last_from_volume) volume.settle();
   }
 
-  static DYN_INLINE u64 next_mark(u64 step) { return Spectrum<Settings>::next_mark(step); }
+  static DYN_INLINE u64 next_mark(u64 step) { return Exponents<Settings>::next_mark(step); }
   DYN_COLD void mark(const Here& context, u64 step, const Mask& lanes) {
     settle();
     for_each_lane(lanes, [&](int index) {
       double growth[Settings::exponents];
-      spectrum.end_block(index, growth, measure(context, index, step, growth));
+      estimates.end_block(index, growth, measure(context, index, step, growth));
     });
   }
 
   DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
     double growth[Settings::exponents];
-    spectrum.store(context, index, outcome, growth, measure(context, index, System::steps, growth));
+    estimates.store(context, index, outcome, growth, measure(context, index, System::steps(), growth));
   }
 
  private:
   // Returns the number of steps that it is over.
   DYN_INLINE double measure(const Here& context, int index, u64 step, double* growth) const {
-    const auto steps = static_cast<double>(step - Settings::begin);
+    const auto steps = static_cast<double>(step - Settings::begin());
     DYN_UNROLL
     for (int k = 0; k < vectors; ++k) growth[k] = tangents.log_growth(k, index, steps);
     if constexpr (Settings::last_from_volume && Settings::constant_volume_change) {
@@ -109,7 +110,7 @@ struct Lyapunov : Analysis<Settings> {
   template <bool Measuring, bool Orthogonalising>
   DYN_INLINE void move(const Here& context, const Real* x, const Moment& at) {
     if constexpr (vectors > 0) {
-      Settings::template tangent<vectors>(context.constant, x, at, tangents.vector, tangents.vector);
+      this->carry(context, x, at);
       if constexpr (Orthogonalising) tangents.template orthogonalise<Measuring>(all_lanes());
     }
     if constexpr (Measuring && has_volume) {

@@ -15,16 +15,15 @@ struct DirectMarks {
                   [&](int index, u32 at) { merge_or(visited(index) + at / 32, 1U << (at % 32)); });
   }
   template <class F>
-  DYN_INLINE void merge(F&&) const {}
+  DYN_INLINE void merge(u32, F&&) const {}
 };
 
 #if DYN_GPU
-constexpr u32 most_private_cells = 512;
 
 // In shared memory.
-template <u32 Cells>
+template <u32 Room>
 struct PrivateMarks {
-  static constexpr u32 words = (Cells + 31) / 32;
+  static constexpr u32 words = (Room + 31) / 32;
 
   static DYN_INLINE u32* word(u32 index) {
     __shared__ u32 grids[words * block_threads];
@@ -40,18 +39,17 @@ struct PrivateMarks {
     atomicOr(word(inside ? cell / 32 : 0), inside ? 1U << (cell % 32) : 0);
   }
   template <class F>
-  DYN_INLINE void merge(F&& visited) const {
-    for (u32 i = 0; i < words; ++i) merge_or(visited(0) + i, *word(i));
+  DYN_INLINE void merge(u32 cells, F&& visited) const {
+    for (u32 i = 0; 32 * i < cells; ++i) merge_or(visited(0) + i, *word(i));
   }
 };
 #else
-constexpr u32 most_private_cells = 256;
 
 // In vectors. Every word is offered every mark.
-template <u32 Cells>
+template <u32 Room>
 struct PrivateMarks {
   static constexpr int word_bits = 8 * sizeof(Scalar);
-  static constexpr int words = (Cells + word_bits - 1) / word_bits;
+  static constexpr int words = (Room + word_bits - 1) / word_bits;
 
   Int word[words];
 
@@ -64,9 +62,9 @@ struct PrivateMarks {
     for (int i = 0; i < words; ++i) word[i] = select(first == Int(i * word_bits), word[i] | bit, word[i]);
   }
   template <class F>
-  DYN_INLINE void merge(F&& visited) const {
+  DYN_INLINE void merge(u32 cells, F&& visited) const {
     for (int index = 0; index < lane_count; ++index) {
-      for (u32 cell = 0; cell < Cells; cell += 32)
+      for (u32 cell = 0; cell < smaller(cells, Room); cell += 32)
         merge_or(visited(index) + cell / 32,
                  static_cast<u32>(lane(word[cell / word_bits], index) >> (cell % word_bits)));
     }
@@ -74,7 +72,8 @@ struct PrivateMarks {
 };
 #endif
 
-template <u32 Cells>
-using Marks = Either<(Cells <= most_private_cells), PrivateMarks<Cells>, DirectMarks>;
+// `Room` is 0 for a large grid.
+template <u32 Room>
+using Marks = Either<(Room > 0), PrivateMarks<Room>, DirectMarks>;
 
 }  // namespace dyn

@@ -2,12 +2,16 @@
 // steps brought back to orthogonal offsets of a fixed length (Wolf et al., Physica D 16 (1985) 285).
 #pragma once
 
-#include "kernels/analyses/spectrum.hpp"
+#include "kernels/analyses/exponents.hpp"
 #include "kernels/analyses/tangents.hpp"
 #include "kernels/orbit/repeats.hpp"
-#include "kernels/source/model.hpp"
 
 namespace dyn {
+
+struct NearbyKeys {
+  DYN_KEY(Count, every);       // steps in a round
+  DYN_KEY(Rounded, distance);  // of the neighbours, at the start of a round
+};
 
 template <class Settings>
 struct NearbyLyapunov : Analysis<Settings> {
@@ -16,9 +20,8 @@ struct NearbyLyapunov : Analysis<Settings> {
   using Memory = typename System::Memory;
   static constexpr int count = Settings::exponents;
   static constexpr int dimension = System::dimension;
-  static constexpr u64 prepare_from = Settings::align_from;
-  static constexpr auto distance = static_cast<Scalar>(Settings::distance);
-  static constexpr bool has_marks = Spectrum<Settings>::has_errors;
+  static constexpr Hooks hooks =
+      observer | Hook::before_step | when(Exponents<Settings>::has_errors, Hook::next_mark | Hook::mark);
 
   Real neighbour[count][dimension];
   Memory memory[count];
@@ -26,14 +29,14 @@ struct NearbyLyapunov : Analysis<Settings> {
   Wide doublings[count];
   Wide lost[count];  // the rounds in which rounding left nothing of an offset
   u64 since_round;
-  Spectrum<Settings> spectrum;
+  Exponents<Settings> estimates;
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(neighbour, growth, doublings, lost, since_round);
     DYN_UNROLL
-    for (int k = 0; k < count; ++k) memory[k].fields(visit);
-    spectrum.fields(visit);
+    for (int k = 0; k < count; ++k) memory[k].serialise(visit);
+    estimates.serialise(visit);
   }
 
   DYN_INLINE void reset(const Here&) {
@@ -43,13 +46,14 @@ struct NearbyLyapunov : Analysis<Settings> {
     fill(growth, Real(1));
     fill(doublings, Wide(0.0));
     fill(lost, Wide(0.0));
-    spectrum.reset();
+    estimates.reset();
     since_round = 0;
   }
 
   template <bool Measuring>
   DYN_INLINE void before_step(const Here& context, const Real* x, const Moment& at) {
-    if (at.step == prepare_from || (Measuring ? at.step == Settings::begin : since_round == Settings::every))
+    if (at.step == Settings::prepare_from() ||
+        (Measuring ? at.step == Settings::begin() : since_round == Settings::every()))
       pull_back<false>(context, x, at);
     DYN_UNROLL
     for (int k = 0; k < count; ++k) {
@@ -61,30 +65,31 @@ struct NearbyLyapunov : Analysis<Settings> {
   }
 
   DYN_INLINE void observe(const Here& context, const Sample<System>& seen, const Mask&) {
-    if (since_round == Settings::every || seen.at.step == System::steps)
+    if (since_round == Settings::every() || seen.at.step == System::steps())
       pull_back<true>(context, seen.value, seen.at);
   }
 
-  static DYN_INLINE u64 next_mark(u64 step) { return Spectrum<Settings>::next_mark(step); }
+  static DYN_INLINE u64 next_mark(u64 step) { return Exponents<Settings>::next_mark(step); }
   DYN_COLD void mark(const Here&, u64 step, const Mask& lanes) {
     for_each_lane(lanes, [&](int index) {
       double total[count];
-      spectrum.end_block(index, total, measure(index, step - since_round, total));
+      estimates.end_block(index, total, measure(index, step - since_round, total));
     });
   }
 
   DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
     double total[count];
-    spectrum.store(context, index, outcome, total, measure(index, System::steps, total));
+    estimates.store(context, index, outcome, total, measure(index, System::steps(), total));
   }
 
  private:
   DYN_INLINE double measure(int index, u64 step, double* total) const {
-    const auto steps = static_cast<double>(step - Settings::begin);
+    const auto steps = static_cast<double>(step - Settings::begin());
     DYN_UNROLL
     for (int k = 0; k < count; ++k) {
       total[k] = lane(doublings[k], index) * log_of_two + scalar::log(lane(growth[k], index));
-      if (total[k] < infinity() && 2 * lane(lost[k], index) > steps / Settings::every) total[k] = -infinity();
+      if (total[k] < infinity() && 2 * lane(lost[k], index) > steps / Settings::every())
+        total[k] = -infinity();
     }
     return steps;
   }
@@ -93,6 +98,7 @@ struct NearbyLyapunov : Analysis<Settings> {
   // `x` does, and take part in every combination of offsets, though not in their length.
   template <bool Measuring>
   DYN_INLINE void pull_back(const Here& context, const Real* x, const Moment& at) {
+    const Scalar distance = Settings::distance();
     const Memory& own = *static_cast<const Memory*>(at.memory);
     Real offset[count][dimension];
     Real size = Real(0);

@@ -9,15 +9,19 @@
 
 namespace dyn {
 
+struct MapPeriodKeys : PeriodKeys {
+  DYN_KEY(Flag, has_memory);           // a system file has lasting variables
+  DYN_KEY(Result, multiplier_result);  // if the period is refined
+};
+
 template <class Settings>
 struct Period : Analysis<Settings> {
   using System = typename Settings::System;
   using Here = Context<System>;
   using Seen = Sample<System>;
   static constexpr int dimension = System::dimension;
-  static constexpr u32 longest = System::steps - Settings::begin;
-  // Whether Settings::tolerance is a share of each variable's size, and not absolute.
-  static constexpr bool relative = Settings::tolerance_is_relative;
+  static constexpr Hooks hooks = observer | Hook::open | Hook::conclude;
+  static constexpr bool relative = Settings::relative;
   // The lasting variables of a system file cannot be wound back, so there the first return has to do.
   static constexpr bool replays = !Settings::has_memory;
 
@@ -26,9 +30,9 @@ struct Period : Analysis<Settings> {
   Either<relative, Span<dimension>, Absent> span;
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(reference, period);
-    span.fields(visit);
+    span.serialise(visit);
   }
 
   DYN_INLINE void reset(const Here&) {
@@ -50,7 +54,7 @@ struct Period : Analysis<Settings> {
       Real limit[dimension];
       find_tolerance(context, limit);
       const Mask returned = period == Real(0) && close_together(context, seen.value, reference, limit);
-      period = select(returned, Real(static_cast<Scalar>(static_cast<u32>(seen.at.step - Settings::begin))),
+      period = select(returned, Real(static_cast<Scalar>(static_cast<u32>(seen.at.step - Settings::begin()))),
                       period);
     }
   }
@@ -60,6 +64,7 @@ struct Period : Analysis<Settings> {
     if (!replays || !any(open)) return;
     Real limit[dimension];
     find_tolerance(context, limit);
+    const Real longest = static_cast<Scalar>(static_cast<u32>(Settings::longest()));
     period = select(open, Real(0), period);
     // Each lane's orbit `steps` after the reference. It pauses at a return, while that is being checked.
     Real ahead[dimension];
@@ -69,11 +74,11 @@ struct Period : Analysis<Settings> {
     while (any(open)) {
       Mask returned = no_lanes();
       DYN_ROLLED
-      for (Mask seeking = open; any(seeking); seeking = seeking && !returned && steps < Real(longest)) {
+      for (Mask seeking = open; any(seeking); seeking = seeking && !returned && steps < longest) {
         advance(context, ahead, steps, seeking);
         returned = returned || (seeking && close_together(context, ahead, reference, limit));
       }
-      const Mask holds = keeps_returning(context, reference, ahead, steps, Real(longest), limit, returned);
+      const Mask holds = keeps_returning(context, reference, ahead, steps, longest, limit, returned);
       period = select(holds, steps, period);
       open = returned && !holds;
     }
@@ -86,7 +91,7 @@ struct Period : Analysis<Settings> {
 
  protected:
   DYN_INLINE void find_tolerance(const Here& context, Real (&limit)[dimension]) const {
-    fill(limit, Real(Settings::tolerance));
+    fill(limit, Real(Settings::tolerance()));
     if constexpr (relative) {
       Real travel[dimension], circumference[dimension];
       find_travel(context, travel);
@@ -95,7 +100,7 @@ struct Period : Analysis<Settings> {
       for (int i = 0; i < dimension; ++i) {
         const Swing swing{span.extent(i), span.peak(i), travel[i]};
         limit[i] = System::is_angle(i) ? limit[i] * abs(circumference[i]) * Real(0.25)
-                                       : swing.tolerance(Settings::tolerance, 16 * epsilon);
+                                       : swing.tolerance(Settings::tolerance(), 16 * epsilon);
         // An orbit that decays ends among the few numbers next to 0, where rounding can make any cycle.
         limit[i] = greater(limit[i], Real(sizeof(Scalar) == 4 ? 0x1p-126 : 0x1p-1022));
       }
@@ -144,7 +149,7 @@ struct Period : Analysis<Settings> {
       const Scalar taken = lane(steps, scalar::lowest_bit(lane_bits(left)));
       const Mask moving = System::autonomous ? left : left && steps == Real(taken);
       Real next[dimension];
-      System::step(context.constant, x, context.at_step(Settings::begin + static_cast<u64>(taken)), next);
+      System::step(context.constant, x, context.at_step(Settings::begin() + static_cast<u64>(taken)), next);
       copy_where(moving, next, x);
       left = left && !moving;
     }

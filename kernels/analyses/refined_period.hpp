@@ -26,7 +26,7 @@ struct RefinedPeriod : Period<Settings> {
     if constexpr (Period<Settings>::relative) {
       DYN_UNROLL
       for (int i = 0; i < dimension; ++i) {
-        const Real size = limit[i] * Real(1 / Settings::tolerance);
+        const Real size = limit[i] * Real(1 / Settings::exact_tolerance());
         Int exponent = 0;
         lap.unit[i] = select(size > Real(sizeof(Scalar) == 4 ? 1e-30 : 1e-290),
                              Real(1) / take_exponent(size, exponent), Real(1));
@@ -91,7 +91,8 @@ struct RefinedPeriod : Period<Settings> {
     for (int i = 0; i < dimension; ++i) length += scalar::abs(step[0][i]);
 
     // Towards a cycle at zero, rounding shrinks along with the state.
-    const double rounding = 4 * epsilon * larger<double>(lane(lap.extent, index), Settings::tolerance);
+    const double rounding =
+        4 * epsilon * larger<double>(lane(lap.extent, index), Settings::exact_tolerance());
     if (gap == 0 || gap <= rounding * period * larger(lap.scaled(derivative.norm(), index), 1.0)) {
       search.solved = search.solved || own;
       if (multiplier.unstable()) unstable_ = unstable_ || own;

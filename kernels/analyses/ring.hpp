@@ -1,4 +1,4 @@
-// Keeps the last `Size` entries of a sequence in a row of memory.
+// Keeps the last `size` entries of a sequence in a row of memory.
 #pragma once
 
 #include "kernels/lanes.hpp"
@@ -19,13 +19,12 @@ DYN_INLINE void rotate(T* row, u64 size, u64 first) {
   reverse(row, row + size);
 }
 
-template <u32 Size>
 struct Ring {
   Real next;  // where the next entry goes
   Mask full;
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(next, full);
   }
 
@@ -36,22 +35,22 @@ struct Ring {
 
   // Calls store(lane, place) for each lane that has a new entry.
   template <class F>
-  DYN_INLINE void push(const Mask& lanes, F&& store) {
+  DYN_INLINE void push(u32 size, const Mask& lanes, F&& store) {
     Scalar places[lane_count];
     spill(next, places);
     for_each_lane(lanes, [&](int i) { store(i, static_cast<u32>(places[i])); });
     next = select(lanes, next + Real(1), next);
-    const Mask wrapped = next == Real(Size);
+    const Mask wrapped = next == Real(static_cast<Scalar>(size));
     full = full || wrapped;
     next = select(wrapped, Real(0), next);
   }
 
   // The next entry replaces the newest.
-  DYN_INLINE void pop(const Mask& lanes) {
-    next = select(lanes, select(next == Real(0), Real(Size), next) - Real(1), next);
+  DYN_INLINE void pop(u32 size, const Mask& lanes) {
+    next = select(lanes, select(next == Real(0), Real(static_cast<Scalar>(size)), next) - Real(1), next);
   }
 
-  DYN_INLINE u32 entries(int index) const { return is_set(full, index) ? Size : end(index); }
+  DYN_INLINE u32 entries(u32 size, int index) const { return is_set(full, index) ? size : end(index); }
   // One past the newest entry.
   DYN_INLINE u32 end(int index) const { return static_cast<u32>(lane(next, index)); }
 };

@@ -2,9 +2,20 @@
 // depends neither on units nor on where a scale has its zero.
 #pragma once
 
+#include "kernels/keys.hpp"
 #include "kernels/lanes.hpp"
 
 namespace dyn {
+
+// For the periods of maps, flows and fields.
+struct PeriodKeys {
+  DYN_KEY(Count, longest);
+  DYN_KEY(Flag, relative);  // the tolerance is a share of each variable's size, and not absolute
+  DYN_KEY(Rounded, tolerance);
+  DYN_KEY(Number, exact_tolerance);
+  DYN_KEY(Result, period_result);
+  DYN_KEY(Result, period_time_result);
+};
 
 // The least and greatest values of each variable over a stretch of an orbit.
 template <int Dimension>
@@ -12,7 +23,7 @@ struct Span {
   Real low[Dimension], high[Dimension];
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(low, high);
   }
 

@@ -5,6 +5,14 @@
 
 namespace dyn {
 
+struct StatisticsKeys {
+  DYN_KEY(Result, min_result);
+  DYN_KEY(Result, max_result);
+  DYN_KEY(Result, mean_result);
+  DYN_KEY(Result, wave_number_result);
+  DYN_KEY(Terms, observed_noise);  // for flows: how far the integrator's error can move each observable
+};
+
 // Those that are wanted, for one lane and one observable.
 template <class Settings, class Here>
 DYN_INLINE void store_statistics(const Here& context, int index, int observable, const Outcome& outcome,
@@ -30,7 +38,8 @@ struct Statistics : Analysis<Settings> {
   static constexpr bool wants_mean = Settings::mean_result >= 0;
   static constexpr bool wants_waves = Settings::wave_number_result >= 0;
   // A sum's rounding depends on every step taken.
-  static constexpr bool skips_repeats = !wants_mean && !wants_waves;
+  static constexpr Hooks hooks =
+      observer | Hook::open | Hook::settle | when(!wants_mean && !wants_waves, Hook::observe_repeated);
 
   Real least[count], most[count];
   Real recent_sum[count], recent_minima[count];
@@ -39,7 +48,7 @@ struct Statistics : Analysis<Settings> {
   Mask fell[count];
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     if constexpr (Settings::min_result >= 0) visit(least);
     if constexpr (Settings::max_result >= 0) visit(most);
     if constexpr (wants_mean) visit(recent_sum, sum);
@@ -89,7 +98,7 @@ struct Statistics : Analysis<Settings> {
   }
 
   DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
-    constexpr auto measured = static_cast<double>(System::steps - Settings::begin);
+    const auto measured = static_cast<double>(System::steps() - Settings::begin());
     DYN_UNROLL
     for (int i = 0; i < count; ++i) {
       store_statistics<Settings>(context, index, i, outcome, lane(least[i], index), lane(most[i], index),

@@ -6,6 +6,16 @@
 
 namespace dyn {
 
+struct SymbolKeys {
+  DYN_KEY(Count, count);
+  DYN_KEY(Flag, sort);          // give a cycle's word in its least rotation
+  DYN_KEY(Terms, region);       // the number of the state's region
+  DYN_KEY(Sizes, letter);       // of each region
+  DYN_KEY(Size, first_region);  // whose share is the rotation number
+  DYN_KEY(Result, symbols_result);
+  DYN_KEY(Result, rotation_number_result);
+};
+
 // Where the least rotation of a word starts. Two candidates are compared; the loser, and every start
 // within the part that matched, cannot be least.
 DYN_INLINE u32 least_rotation(const u8* word, u32 size) {
@@ -36,27 +46,28 @@ template <class Settings>
 struct Symbols : Analysis<Settings> {
   using System = typename Settings::System;
   using Here = Context<System>;
-  static constexpr u32 count = Settings::count;
+  static constexpr Hooks hooks = observer;
 
-  Ring<count> ring;
+  Ring ring;
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
-    ring.fields(visit);
+  DYN_INLINE void serialise(Visitor& visit) {
+    ring.serialise(visit);
   }
   DYN_INLINE void reset(const Here&) { ring.reset(); }
 
   DYN_INLINE void observe(const Here& context, const Sample<System>& seen, const Mask& live) {
     Real region[1];
     Settings::region(context.constant, seen.value, seen.at, region);
-    ring.push(live, [&](int index, u32 place) {
+    ring.push(Settings::count(), live, [&](int index, u32 place) {
       row(context, index)[place] = static_cast<u8>(lane(region[0], index));
     });
   }
 
   DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
+    const auto count = static_cast<u32>(Settings::count());
     u8* word = row(context, index);
-    u32 size = outcome.whole ? ring.entries(index) : 0;
+    u32 size = outcome.whole ? ring.entries(count, index) : 0;
     if (size == count) rotate(word, count, ring.end(index));
 
     const auto period = static_cast<u32>(larger(outcome.period, 0));
@@ -77,7 +88,7 @@ struct Symbols : Analysis<Settings> {
 
  private:
   static DYN_INLINE u8* row(const Here& context, int index) {
-    return context.template result<u8>(Settings::symbols_result, index, count);
+    return context.template result<u8>(Settings::symbols_result, index, Settings::count());
   }
 };
 

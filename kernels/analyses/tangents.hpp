@@ -19,7 +19,7 @@ struct Tangents {
   Int recent_lost[Count];
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(vector, doublings, recent_doublings);
     if constexpr (Count > 1) visit(lost, recent_lost);
   }
@@ -89,11 +89,11 @@ struct Tangents {
     for (int k = own_count; k < Count; ++k)
       copy_where(mask_of(crew::member() == k ? 1 : 0), vector[k], vector[0]);
   }
-  DYN_INLINE void join(const crew::Company& company) {
+  DYN_INLINE void join(const crew::Warp& warp) {
     DYN_UNROLL
     for (int k = Count - 1; k >= 0 && crew::size > 1; --k) {
       DYN_UNROLL
-      for (int i = 0; i < Dimension; ++i) vector[k][i] = company.value_of(k, vector[0][i]);
+      for (int i = 0; i < Dimension; ++i) vector[k][i] = warp.value_of(k, vector[0][i]);
     }
   }
 

@@ -7,6 +7,22 @@
 
 namespace dyn {
 
+struct FingerprintKeys : LabelKeys {
+  DYN_KEY(Terms, feature);
+  DYN_KEY(Terms, feature_circumference);  // of the angle that a feature comes from, or 0
+  DYN_KEY(Sizes, of_angle);
+  DYN_KEY(Sizes, variable);      // that a feature comes from; -1 for a recorded term
+  DYN_KEY(Flag, records);        // some feature is a recorded term
+  DYN_KEY(Terms, feature_rate);  // of a flow that `records`
+  DYN_KEY(Flag, has_derivatives);
+  DYN_KEY(Flag, relative);  // the tolerance is automatic
+  DYN_KEY(Rounded, tolerance);
+  DYN_KEY(Rounded, per_tolerance);
+  DYN_KEY(Number, exact_tolerance);
+  DYN_KEY(Number, resolution);
+  DYN_KEY(Rounded, longest_lap);  // of a cycle, in points
+};
+
 // What an orbit is if it has settled.
 struct Verdict {
   AttractorKind kind;
@@ -31,7 +47,7 @@ struct Fingerprint : Labels<Settings> {
 
   Window<features> window;
   // Of the window's end, in which a cycle is sought.
-  Returns<scaled ? features : dimension, Settings::longest> returns;
+  Returns<scaled ? features : dimension> returns;
   Outline<features> cycle;
   Box<dimension> extent;
   State last;
@@ -42,16 +58,16 @@ struct Fingerprint : Labels<Settings> {
   Features per_span;  // one over the window's spans
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
-    window.fields(visit);
-    returns.fields(visit);
-    cycle.fields(visit);
-    extent.fields(visit);
+  DYN_INLINE void serialise(Visitor& visit) {
+    window.serialise(visit);
+    returns.serialise(visit);
+    cycle.serialise(visit);
+    extent.serialise(visit);
     visit(last, unsettled);
-    window_directions.fields(visit);
-    cycle_directions.fields(visit);
-    scale.fields(visit);
-    approach.fields(visit);
+    window_directions.serialise(visit);
+    cycle_directions.serialise(visit);
+    scale.serialise(visit);
+    approach.serialise(visit);
     if constexpr (scaled) visit(per_span);
   }
 
@@ -83,7 +99,8 @@ struct Fingerprint : Labels<Settings> {
     Real most = Real(0);
     DYN_UNROLL
     for (int i = 0; i < dimension; ++i)
-      most = greater(abs(apart[i]) * (Real(1 / Settings::tolerance) / greater(abs(size[i]), Real(1))), most);
+      most =
+          greater(abs(apart[i]) * (Real(Settings::per_tolerance()) / greater(abs(size[i]), Real(1))), most);
     return most;
   }
 
@@ -91,14 +108,14 @@ struct Fingerprint : Labels<Settings> {
   DYN_INLINE Mask seek_state(const Here& context, const Real* x, const State& size, const Mask& lanes) {
     State offset;
     difference(context, x, returns.reference, offset);
-    const Mask far = abs(offset[0]) > Real(2 * Settings::tolerance) * greater(abs(size[0]), Real(1));
+    const Mask far = abs(offset[0]) > Real(2 * Settings::tolerance()) * greater(abs(size[0]), Real(1));
     const auto apart = [&] { return distance(context, x, returns.reference, size); };
-    return returns.add(far, apart, lanes);
+    return returns.add(far, apart, Settings::longest_lap(), lanes);
   }
   DYN_INLINE Mask seek_features(const Features& feature, const Mask& lanes) {
     const Mask far = abs(feature[0] - returns.reference[0]) > Real(2) * scale.tolerance[0];
     const auto apart = [&] { return scale.distance(feature, returns.reference); };
-    return returns.add(far, apart, lanes);
+    return returns.add(far, apart, Settings::longest_lap(), lanes);
   }
 
   DYN_INLINE void watch_approach(const Features& feature, const Mask& lanes) {
@@ -146,7 +163,7 @@ struct Fingerprint : Labels<Settings> {
         const bool back = aperiodic && lane(window.half.size(i), index) > 64 * tolerance[i];
         vanishes[i] = is_set(scale.vanishes[i], index) && !back;
       } else {
-        tolerance[i] = Settings::tolerance * larger(feature_size[i], 1.0);
+        tolerance[i] = Settings::exact_tolerance() * larger(feature_size[i], 1.0);
         vanishes[i] = false;
       }
     }
@@ -155,7 +172,7 @@ struct Fingerprint : Labels<Settings> {
       if (is_set(scale.blurred, index)) outcome.doubts |= bit_of(doubt_large_offset);
       if (aperiodic && motion == Motion::settled && is_set(approach.closing_in(), index))
         motion = Motion::wanders;
-      if (motion == Motion::wanders) merge_sum(context.bundle[index] + Settings::wanderers, 1ULL);
+      if (motion == Motion::wanders) merge_sum(context.bundle[index] + Settings::wanderers(), 1ULL);
     }
     if (motion != Motion::settled || is_set(unsettled, index)) return;
 
@@ -222,7 +239,8 @@ struct Fingerprint : Labels<Settings> {
   // A feature that vanishes is entered as zero. Its cell need only reach those of orbits that began there and
   // have nothing but noise to show. Sides are powers of 16, so that few different cells are made.
   static DYN_INLINE double side_at_zero(double tolerance) {
-    const double noise = tolerance * smaller<double>(Scale<Settings>::noise_share / Settings::tolerance, 1);
+    const double noise =
+        tolerance * smaller<double>(relative_noise<System>() / Settings::exact_tolerance(), 1);
     return bit_cast<double>(bit_cast<u64>(noise) & 0x7fcULL << 52);
   }
 
@@ -275,12 +293,12 @@ struct Fingerprint : Labels<Settings> {
     }
     // Sides are rounded up to powers of two, and neighbours touch, so points that are `resolution` apart need
     // cells of a quarter of that. Such cells would flood the catalogue unless the outline is sharp all round.
-    double blur = Settings::resolution / 4;
+    double blur = Settings::resolution() / 4;
     DYN_UNROLL
     for (int i = 0; i < 2 * features; ++i)
       blur = larger(blur, move_of_side(index, i / 2, i % 2) / larger(size[i / 2], 64 * tolerance[i / 2]));
     return larger(smaller(larger(features == 1 ? least : second, 4 / points), 0.25),
-                  smaller<double>(blur, Settings::resolution));
+                  smaller<double>(blur, Settings::resolution()));
   }
 };
 

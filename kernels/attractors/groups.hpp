@@ -12,7 +12,7 @@ namespace dyn {
 template <int Features, int Coordinates>
 class Groups {
  public:
-  DYN_INLINE Groups(const Catalogue& catalogue, const Team& team)
+  DYN_INLINE Groups(const Catalogue& catalogue, const BundleTeam& team)
       : catalogue_(catalogue),
         team_(team),
         slots_(team.scratch + 1),
@@ -20,12 +20,12 @@ class Groups {
         choice_(group_ + catalogue.shape.cells),
         uphill_(choice_ + catalogue.shape.cells) {
     if (team.rank == 0) team.scratch[0] = 0;
-    Team::sync();
+    BundleTeam::sync();
     DYN_ROLLED
     for (u32 slot = team.rank; slot < catalogue.shape.slots(); slot += team.size) {
       if (catalogue[slot].key != 0) slots_[merge_sum(team.scratch, 1U)] = slot;
     }
-    Team::sync();
+    BundleTeam::sync();
     cells = read_shared(team.scratch);
   }
 
@@ -38,7 +38,7 @@ class Groups {
   DYN_INLINE void each(F&& visit) const {
     DYN_ROLLED
     for (u32 i = team_.rank; i < cells; i += team_.size) visit(i);
-    Team::sync();
+    BundleTeam::sync();
   }
 
   // Afterwards each attractor's root holds all that is known of it. A root with a positive `shadow` is none.
@@ -78,7 +78,7 @@ class Groups {
   static constexpr u64 undecided = 1ULL << 40;
 
   const Catalogue& catalogue_;
-  const Team& team_;
+  const BundleTeam& team_;
   u32* slots_;
   u32* group_;   // for each cell: its root once cells of equal size are joined
   u32* choice_;  // for each cell: the largest group that it touches, and later its summit

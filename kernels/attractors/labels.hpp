@@ -6,18 +6,42 @@
 
 namespace dyn {
 
+struct LabelKeys {
+  DYN_KEY(Size, features);      // the values by which attractors are told apart
+  DYN_KEY(Size, coordinates);   // of a cell in the catalogue
+  DYN_KEY(Flag, scaled);        // features are measured against their own sizes
+  DYN_KEY(Flag, chosen_terms);  // the features do not show the whole state
+  DYN_KEY(Offset, catalogue);
+  DYN_KEY(Count, cells);
+  DYN_KEY(Count, labels);
+  DYN_KEY(Offset, wanderers);  // if `scaled`
+
+  DYN_KEY(Result, attractor_result);
+  DYN_KEY(Result, key_result);  // memory for each orbit's cell, until labels are known
+  DYN_KEY(Result, count_result);
+  // The table of attractors.
+  DYN_KEY(Result, kind_result);
+  DYN_KEY(Result, period_result);
+  DYN_KEY(Result, period_time_result);
+  DYN_KEY(Result, share_result);
+  DYN_KEY(Result, point_result);
+  DYN_KEY(Result, min_result);
+  DYN_KEY(Result, max_result);
+};
+
 template <class Settings>
 struct Labels : Analysis<Settings> {
   using System = typename Settings::System;
 
   static DYN_INLINE Catalogue catalogue_in(u64* accumulators) {
-    return {accumulators + Settings::catalogue, {Settings::cells, Settings::coordinates, System::dimension}};
+    return {accumulators + Settings::catalogue(),
+            {static_cast<u32>(Settings::cells()), Settings::coordinates, System::dimension}};
   }
 
-  static DYN_INLINE void finish_bundle(const Launch& launch, const Team& team, u64* words, u64 bundle) {
+  static DYN_INLINE void finish_bundle(const Launch& launch, const BundleTeam& team, u64* words, u64 bundle) {
     const Catalogue catalogue = catalogue_in(words);
-    for (u32 label = team.rank; label < Settings::labels; label += team.size)
-      store_row(launch, bundle * Settings::labels + label, catalogue.shape, nullptr);
+    for (u32 label = team.rank; label < Settings::labels(); label += team.size)
+      store_row(launch, bundle * Settings::labels() + label, catalogue.shape, nullptr);
     i32& count = reinterpret_cast<i32*>(launch.results[Settings::count_result])[bundle];
     if (catalogue.full()) {
       if (team.rank == 0) count = label_past_cap;
@@ -26,7 +50,8 @@ struct Labels : Analysis<Settings> {
     const Groups<Settings::features, Settings::coordinates> groups(catalogue, team);
     groups.join();
 
-    const u64 wanderers = Settings::wanderers >= 0 ? words[larger<i64>(Settings::wanderers, 0)] : 0;
+    const u64 wanderers = Settings::scaled ? words[Settings::wanderers()] : 0;
+    const auto labels = static_cast<i32>(Settings::labels());
     u64 found = 0;
     groups.each([&](u32 own) {
       Entry& cell = groups[own];
@@ -34,20 +59,20 @@ struct Labels : Analysis<Settings> {
       if (is_attractor(cell, wanderers)) {
         ++found;
         label = 0;
-        for (u32 i = 0; i < groups.cells && label < Settings::labels; ++i)
+        for (u32 i = 0; i < groups.cells && label < labels; ++i)
           label +=
               is_attractor(groups[i], wanderers) && read_shared(&groups[i].first) > read_shared(&cell.first)
                   ? 1
                   : 0;
-        if (label == Settings::labels) label = label_past_cap;
+        if (label == labels) label = label_past_cap;
       }
       cell.spare = static_cast<u64>(label);
-      if (label >= 0) store_row(launch, bundle * Settings::labels + label, catalogue.shape, &cell);
+      if (label >= 0) store_row(launch, bundle * Settings::labels() + label, catalogue.shape, &cell);
     });
     found = team.sum(found);
     if (team.rank == 0) count = static_cast<i32>(found);
     // A continuous family yields ever more labels as the starts get denser.
-    if (!Settings::chosen_terms && found >= 12 && found * found >= System::bundle_points)
+    if (!Settings::chosen_terms && found >= 12 && found * found >= System::bundle_points())
       Analysis<Settings>::doubt_bundle(launch, team, bundle, doubt_many_attractors);
   }
 
@@ -76,7 +101,7 @@ struct Labels : Analysis<Settings> {
                                    Entry* attractor) {
     const auto reals = [&](int id) { return reinterpret_cast<double*>(launch.results[id]); };
     const bool used = attractor != nullptr;
-    const u64 kind = used ? read_shared(&attractor->kind) : kind_none;
+    const u64 kind = used ? read_shared(&attractor->kind) : u64{kind_none};
     const bool cycle = kind == kind_cycle;
     launch.results[Settings::kind_result][row] = static_cast<u8>(kind);
     reinterpret_cast<i32*>(launch.results[Settings::period_result])[row] =
@@ -85,7 +110,7 @@ struct Labels : Analysis<Settings> {
       reals(Settings::period_time_result)[row] =
           cycle ? bit_cast<double>(~read_shared(&attractor->time)) : not_a_number();
     reals(Settings::share_result)[row] =
-        used ? static_cast<double>(read_shared(&attractor->orbits)) / System::bundle_points : 0;
+        used ? static_cast<double>(read_shared(&attractor->orbits)) / System::bundle_points() : 0;
     for (int i = 0; i < System::dimension; ++i) {
       const u64 at = row * System::dimension + i;
       const auto side = [&](int which) {

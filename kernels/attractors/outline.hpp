@@ -11,7 +11,7 @@ struct Box {
   Real least[Size], most[Size];
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(least, most);
   }
   DYN_INLINE void clear(const Mask& lanes) {
@@ -40,7 +40,7 @@ struct Box {
 // plane, the two directions are at a right angle.
 struct FixedDirections {
   template <class Visitor>
-  DYN_INLINE void fields(Visitor&) {}
+  DYN_INLINE void serialise(Visitor&) {}
   static DYN_INLINE Real weight(int pair, int i) {
     return i == 1 ? (pair == 0 ? Scalar(0.7548776662) : Scalar(-1.3247179572))
                   : generic_component(2 * pair, i);
@@ -54,7 +54,7 @@ struct ScaledDirections {
   Real weights[2][Features];
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(weights);
   }
   DYN_INLINE Real weight(int pair, int i) const { return weights[pair][i]; }
@@ -78,7 +78,7 @@ struct Outline {
   Real point[count][Features];
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(reach, point);
   }
   DYN_INLINE void clear(const Mask& lanes) {
@@ -140,13 +140,13 @@ struct Window {
   Real closed;               // blocks
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
-    outline.fields(visit);
-    earlier_outline.fields(visit);
-    block.fields(visit);
-    last_block.fields(visit);
-    half.fields(visit);
-    earlier_half.fields(visit);
+  DYN_INLINE void serialise(Visitor& visit) {
+    outline.serialise(visit);
+    earlier_outline.serialise(visit);
+    block.serialise(visit);
+    last_block.serialise(visit);
+    half.serialise(visit);
+    earlier_half.serialise(visit);
     visit(trend, closed);
   }
 

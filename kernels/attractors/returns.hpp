@@ -6,7 +6,7 @@
 namespace dyn {
 
 // Watches for returns to a first point, lap after lap. A chaotic orbit's chance return does not last.
-template <int Size, u64 Longest>
+template <int Size>
 struct Returns {
   Real reference[Size];
   Real count, due;    // points since the reference or the last lap's end; the length of a lap
@@ -15,7 +15,7 @@ struct Returns {
   Real gap;           // at the last lap's end, in tolerances
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(reference, count, due, laps, taken, exact, gap);
   }
   DYN_INLINE void start(const Real* x, const Mask& lanes) {
@@ -26,14 +26,14 @@ struct Returns {
   // Takes the next point, and returns the lanes in which a lap has closed. `distance()` gives how far it is
   // from the reference, in tolerances. Most points are plainly `far` off, and are spared that work.
   template <class Distance>
-  DYN_INLINE Mask add(const Mask& far, Distance&& distance, const Mask& lanes) {
+  DYN_INLINE Mask add(const Mask& far, Distance&& distance, Scalar longest_lap, const Mask& lanes) {
     count = select(lanes, count + Real(1), count);
     taken = select(lanes, taken + Real(1), taken);
     const Mask at_end = both(lanes, count == due);
     if (!any(either(both(lanes, !far), at_end))) return no_lanes();
     const Real apart = distance();
     const Mask close = both(lanes, apart <= Real(1));
-    const Mask in_range = taken <= Real(Longest);
+    const Mask in_range = taken <= Real(longest_lap);
     exact = select(close && apart == Real(0) && exact == Real(0) && in_range, taken, exact);
     const Mask closes = close && (at_end || (due == Real(0) && in_range));
     due = select(closes, count, due);
@@ -59,7 +59,7 @@ struct Approach {
   Real stale;   // laps since the narrowest
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(reference, count, due, patience, widest, narrowest, lately, stale);
   }
 

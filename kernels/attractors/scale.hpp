@@ -11,10 +11,10 @@ namespace dyn {
 constexpr Scalar negligible = sizeof(Scalar) == 4 ? Scalar(1e-25) : Scalar(1e-250);
 
 // The error that a step leaves in a value, as a share of it, with a wide margin.
-template <class System, bool Flow>
-DYN_INLINE constexpr Scalar relative_noise() {
-  if constexpr (Flow) {
-    if constexpr (System::adaptive) return larger<Scalar>(64 * System::rtol, 128 * epsilon);
+template <class System>
+DYN_INLINE Scalar relative_noise() {
+  if constexpr (System::is_flow) {
+    if constexpr (System::adaptive) return larger<Scalar>(64 * System::rtol(), 128 * epsilon);
   }
   return 128 * epsilon;
 }
@@ -24,8 +24,6 @@ DYN_INLINE constexpr Scalar relative_noise() {
 template <class Settings>
 struct Scale {
   static constexpr int features = Settings::features;
-  static constexpr Scalar share = Settings::tolerance;
-  static constexpr Scalar noise_share = relative_noise<typename Settings::System, Settings::of_flow>();
   using Features = Real[features];
 
   Box<features> past, last_stretch, stretch;
@@ -34,10 +32,10 @@ struct Scale {
   Mask blurred;             // A feature swings by little more than the noise of its large offset.
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
-    past.fields(visit);
-    last_stretch.fields(visit);
-    stretch.fields(visit);
+  DYN_INLINE void serialise(Visitor& visit) {
+    past.serialise(visit);
+    last_stretch.serialise(visit);
+    stretch.serialise(visit);
     visit(tolerance, vanishes, blurred);
   }
 
@@ -59,6 +57,8 @@ struct Scale {
   // `noise` is the integrator's absolute error. A feature shrinks if its size falls below the share `decay`
   // of that in the stretch before.
   DYN_COLD void judge(const Real* constants, const Features& noise, Scalar decay, const Mask& lanes) {
+    const Scalar share = Settings::tolerance();
+    const Scalar noise_share = relative_noise<typename Settings::System>();
     Features circumference;
     Settings::feature_circumference(constants, nullptr, Moment{}, circumference);
     Mask unresolved = no_lanes();

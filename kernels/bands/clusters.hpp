@@ -21,7 +21,7 @@ constexpr u32 all_marks = ~0U;
 template <class Settings>
 class Clusters {
  public:
-  DYN_INLINE Clusters(const Frame<Settings>& frame, const u32* marks, const Team& team)
+  DYN_INLINE Clusters(const Frame<Settings>& frame, const u32* marks, const BundleTeam& team)
       : frame_(frame), marks_(marks), team_(team) {
     int spread = 0;
     for (int i = 0; i < rank; ++i) {
@@ -70,7 +70,7 @@ class Clusters {
 
   const Frame<Settings>& frame_;
   const u32* marks_;
-  const Team& team_;
+  const BundleTeam& team_;
   u32 cells_ = 1;
   u32 farthest_;
   u32* parent_;
@@ -86,7 +86,7 @@ class Clusters {
     for (u32 cell = team_.rank; cell < cells_; cell += team_.size) {
       if (marks_[cell] != 0) visit(cell);
     }
-    Team::sync();
+    BundleTeam::sync();
   }
 
   // Calls visit(cell) for the box of cells within `reach` of the bins `centre`.

@@ -7,6 +7,13 @@
 
 namespace dyn {
 
+struct FrameKeys : GridKeys {
+  DYN_KEY(Sizes, is_angle);  // for each axis
+  DYN_KEY(Terms, circumference);
+  DYN_KEY(Offset, survey);
+  DYN_KEY(Counts, bins_for);  // the bins on each axis, by the number of axes along which the states spread
+};
+
 // Whether a state lies within the ranges that the user gave.
 template <class Settings>
 DYN_INLINE Mask within_ranges(const Real* value) {
@@ -28,16 +35,17 @@ struct BandSurvey : GridExtent<Settings> {
   using Here = Context<System>;
   using Seen = Sample<System>;
   static constexpr int rank = Settings::rank;
+  static constexpr Hooks hooks = GridExtent<Settings>::hooks | Hook::set_course | Hook::follow | Hook::glide;
 
   // Of the measured orbit, and of what came before. A flow's go beyond its points: a variable that is zero on
   // the section has errors in proportion to its swing elsewhere.
   Box<rank> measured, early;
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
-    GridExtent<Settings>::fields(visit);
-    measured.fields(visit);
-    early.fields(visit);
+  DYN_INLINE void serialise(Visitor& visit) {
+    GridExtent<Settings>::serialise(visit);
+    measured.serialise(visit);
+    early.serialise(visit);
   }
 
   DYN_COLD void reset(const Here& context) {
@@ -45,7 +53,7 @@ struct BandSurvey : GridExtent<Settings> {
     measured = early = {};
     measured.clear(all_lanes());
     early.clear(all_lanes());
-    if constexpr (!Settings::of_flow) {
+    if constexpr (!System::is_flow) {
       replay_start(context,
                    [&](const auto& x, const Moment& at) { add(Seen(context, x, at), early, all_lanes()); });
     }
@@ -77,15 +85,16 @@ struct BandSurvey : GridExtent<Settings> {
   DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
     if (!outcome.whole) return;
     GridExtent<Settings>::finish(context, index, outcome);
+    const double step_noise = relative_noise<System>();
     Real circumference[rank];
     Settings::circumference(context.constant, nullptr, Moment{}, circumference);
-    u64* survey = context.bundle[index] + Settings::survey;
+    u64* survey = context.bundle[index] + Settings::survey();
     DYN_UNROLL
     for (int i = 0; i < rank; ++i) {
       const double full = lane(circumference[i], index);
       const double size = larger<double>(lane(measured.size(i), index), full);
-      double noise = larger<double>(step_noise, jitter) * size;
-      if (Settings::of_flow) noise += interpolation * lane(measured.swing(i), index);
+      double noise = larger<double>(step_noise, jitter()) * size;
+      if (System::is_flow) noise += interpolation * lane(measured.swing(i), index);
       // A variable that has decayed to the noise of its start has nothing else left.
       if (size <= step_noise * lane(early.size(i), index)) noise = 2 * size;
       merge_max(survey + 2 * i,
@@ -95,12 +104,14 @@ struct BandSurvey : GridExtent<Settings> {
   }
 
  private:
-  static constexpr double step_noise = relative_noise<System, Settings::of_flow>();
   // Rounding errors pile up around a weakly stable cycle, and can keep up a small one of their own. The
   // longer the orbit, the weaker the cycles that it can reach.
-  static constexpr double jitter =
-      epsilon * (sizeof(Scalar) == 4 ? larger(smaller(System::steps / 16.0, 2048.0), 256.0)
-                                     : larger(smaller(System::steps / 2.0, 1e7), 4096.0));
+  static DYN_INLINE double jitter() {
+    const auto steps = static_cast<double>(System::steps());
+    return epsilon * (sizeof(Scalar) == 4 ? larger(smaller(steps / 16, 2048.0), 256.0)
+                                          : larger(smaller(steps / 2, 1e7), 4096.0));
+  }
+
   // How far a flow's points scatter, as a share of the swing, because they fall between steps.
   static constexpr double interpolation = sizeof(Scalar) == 4 ? 1e-4 : 1e-5;
 
@@ -128,12 +139,12 @@ struct Frame {
     int spread = 0;
     DYN_UNROLL
     for (int i = 0; i < rank; ++i) {
-      const auto read = [&](i64 at) { return words[at] == 0 ? 0 : from_ordered_key(words[at]); };
-      from[i] = -read(Settings::extent + 2 * i);
-      width[i] = read(Settings::extent + 2 * i + 1) - from[i];
-      noise[i] = larger<double>(read(Settings::survey + 2 * i), negligible);
-      const double full = read(Settings::survey + 2 * i + 1);
-      const bool whole_circle = Settings::fitted(i) || Settings::to(i) - Settings::from(i) >= 0.999 * full;
+      const auto read = [&](u64 at) { return words[at] == 0 ? 0 : from_ordered_key(words[at]); };
+      from[i] = -read(Settings::extent() + 2 * i);
+      width[i] = read(Settings::extent() + 2 * i + 1) - from[i];
+      noise[i] = larger<double>(read(Settings::survey() + 2 * i), negligible);
+      const double full = read(Settings::survey() + 2 * i + 1);
+      const bool whole_circle = Settings::fitted(i) || Settings::width(i) >= 0.999 * full;
       circumference[i] = whole_circle && width[i] > full / 2 ? full : 0;
       if (circumference[i] > 0) from[i] = 0, width[i] = full;
       if (!(width[i] >= 0)) from[i] = width[i] = 0;

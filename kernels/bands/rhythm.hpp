@@ -57,18 +57,18 @@ struct Rhythm {
       repeats;  // That point came twice, so the orbit repeats itself, and its approaches are not independent.
   Box<rank> quarter;                  // of the offsets from the second
   Real swing[3];                      // of the last three quarters
-  Returns<rank, (1 << 23)> returns;   // in the last quarter
+  Returns<rank> returns;              // in the last quarter
   Wide search_from;                   // the number of its reference point
   Point lap_end;                      // the last one
   Real first_gap, last_gap, residue;  // between successive laps' ends; between the last and the reference
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(nearest_value, closest, closest_value, repeats, taken, block, reference, nearest, nearest_at,
           last_at, divisor, folded_at, approaches, turns, last_nearest, last_change, swing, search_from,
           lap_end, first_gap, last_gap, residue);
-    quarter.fields(visit);
-    returns.fields(visit);
+    quarter.serialise(visit);
+    returns.serialise(visit);
   }
 
   // The share of the measured orbit at which the current block ends. The blocks' lengths differ, so that

@@ -59,7 +59,7 @@ class CpuLaunch {
   __attribute__((noinline)) int run_group(u32* slots, int count, bool fresh, u64 step_budget) {
     u32 padded[lane_count];
     for (int i = 0; i < lane_count; ++i) padded[i] = slots[i < count ? i : 0];
-    Slice slice{deadline_, step_budget, Orbit::ragged && Orbit::System::line_points == 1};
+    Slice slice{deadline_, step_budget, Orbit::ragged && !Orbit::System::carried};
     const u64 unfinished = lane_bits(group_.template run<LastPass>(
         launch_, stride_, padded, mask_of(~0ULL >> (64 - count)), fresh, slice));
     if (step_budget != 0) late_ = slice.late();

@@ -13,12 +13,12 @@ constexpr u32 whole_warp = ~0U;
 // bulky analysis's values lie idle for most of the orbit, and should not crowd out other warps.
 template <class Orbit>
 constexpr int least_blocks =
-    Orbit::Analyses::template bulky_after<~0ULL>&& Orbit::System::dimension <= 2 ? 2 : 0;
+    Orbit::System::dimension <= 2 && Orbit::Analyses::template any_has<Hook::bulky> ? 2 : 0;
 
 // A tiled launch gives each bundle whole blocks. Its batch is whole bundles, or a part of one.
 template <class System>
 DYN_INLINE u32 tiled_slot(const Launch& launch, u32& bundle) {
-  const auto size = static_cast<u32>(smaller<u64>(System::bundle_points, launch.units));
+  const auto size = static_cast<u32>(smaller<u64>(System::bundle_points(), launch.units));
   const u32 blocks = (size + block_threads - 1) / block_threads;
   bundle = blockIdx.x / blocks;
   const u32 member = blockIdx.x % blocks * block_threads + threadIdx.x;
@@ -49,13 +49,14 @@ template <class Program, class Orbit, bool LastPass>
 DYN_INLINE void advance_on_gpu(const Launch& launch) {
   using System = typename Orbit::System;
   using Analyses = typename Orbit::Analyses;
-  Analyses::each_type([](auto tag) { decltype(tag)::Type::open_tile(); });
+  constexpr bool tiled = Analyses::template any_has<Hook::tiled>;
+  Analyses::template each_type<Hook::open_tile>([](auto tag) { decltype(tag)::Type::open_tile(); });
   Slice slice{launch_deadline(launch), launch.step_budget};
   u32 bundle = 0;
-  const u32 slot = Analyses::tiled ? tiled_slot<System>(launch, bundle) : queued_slot(launch);
+  const u32 slot = tiled ? tiled_slot<System>(launch, bundle) : queued_slot(launch);
 
   // The first block always makes progress, however short the slice.
-  if (blockIdx.x != 0 && !Analyses::tiled && slice.late()) slice.step_budget = 0;
+  if (blockIdx.x != 0 && !tiled && slice.late()) slice.step_budget = 0;
   bool alive = slot != no_slot;
   if (alive && (launch.fresh != 0 || slice.step_budget != 0)) {
     Group<Orbit> group;
@@ -66,8 +67,9 @@ DYN_INLINE void advance_on_gpu(const Launch& launch) {
   const u32 live = __popc(__ballot_sync(whole_warp, alive)) / crew::size;
   if (live != 0 && threadIdx.x % 32 == 0) atomicAdd(&launch.report->live, live);
   if constexpr (Orbit::ragged) report_lane_use(launch, slice);
-  u64* accumulators = launch.accumulators + bundle * System::accumulator_words;
-  Analyses::each_type([&](auto tag) { decltype(tag)::Type::close_tile(launch, accumulators); });
+  u64* accumulators = launch.accumulators + bundle * System::accumulator_words();
+  Analyses::template each_type<Hook::close_tile>(
+      [&](auto tag) { decltype(tag)::Type::close_tile(launch, accumulators); });
 }
 
 // Lists the slots that are alive, so that the next launch has no idle lanes.
@@ -84,10 +86,11 @@ DYN_INLINE void gather_alive(const Launch& launch) {
 
 template <class Program>
 DYN_INLINE void finish_on_gpu(const Launch& launch, u64 bundles) {
-  const Team team{threadIdx.x, blockDim.x, launch.scratch + blockIdx.x * Program::System::scratch_words};
+  const BundleTeam team{threadIdx.x, blockDim.x,
+                        launch.scratch + blockIdx.x * Program::System::scratch_words()};
   for (u64 bundle = blockIdx.x; bundle < bundles; bundle += gridDim.x) {
     Program::finish_bundle(launch, team, bundle);
-    Team::sync();
+    BundleTeam::sync();
   }
 }
 

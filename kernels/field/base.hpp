@@ -6,6 +6,53 @@
 
 namespace dyn {
 
+// A set of means has a bit for each.
+struct FieldKeys {
+  // The sites. There are always three axes; a field with fewer has the last ones.
+  DYN_KEY(Size, rank);
+  DYN_KEY(Sizes, shape);
+  DYN_KEY(Sizes, edge);
+  DYN_KEY(Flag, continuous);  // a PDE
+  DYN_KEY(Flag, integer_cells);
+  DYN_KEY(Flag, sliced);   // cells are bits, and the rule works on whole words of them
+  DYN_KEY(Size, vectors);  // tangent vectors
+
+  // What a site's functions are given.
+  DYN_KEY(Size, leaves);
+  DYN_KEY(Sizes, leaf_kind);
+  DYN_KEY(Sizes, leaf_index);
+  DYN_KEY(Sizes, leaf_offset);  // three for each
+  DYN_KEY(Size, reach);         // of the equations along a row
+  DYN_KEY(Size, means);
+  DYN_KEY(Terms, mean_terms);
+  DYN_KEY(Sizes, mean_variable);  // where a term is just that variable; else -1
+  DYN_KEY(Size, step_means);      // the sets that the equations, the observables and the block rule need
+  DYN_KEY(Size, observe_means);
+  DYN_KEY(Size, block_means);
+  DYN_KEY(TangentTerms, tangent);
+  DYN_KEY(TangentTerms, mean_tangent);
+
+  // Arrays of initial values, which lie among the launch's tables.
+  DYN_KEY(Counts, pattern_start);
+  DYN_KEY(Counts, pattern_corner);  // three for each
+  DYN_KEY(Counts, pattern_shape);
+
+  DYN_KEY(Terms, beyond_edge);  // each variable's value there
+  DYN_KEY(Terms, is_free);      // 0 where a boundary holds a variable, else 1
+  DYN_KEY(Terms, held_state);
+  DYN_KEY(Flag, held_values_move);  // with time
+  DYN_KEY(Flag, held_values_vary);  // with time or from point to point
+
+  DYN_KEY(Flag, has_site_rule);
+  DYN_KEY(Terms, block_rule);
+  DYN_KEY(Size, block_passes);
+
+  DYN_KEY(ExactTerms, course);  // the start, the length, the step and the time between samples
+  DYN_KEY(Size, pause_steps);
+  DYN_KEY(Flag, spans_device);
+  DYN_KEY(Size, team_threads);  // in a GPU's block
+};
+
 // A lattice takes steps of 1.
 struct FieldClock {
   double start, length, dt;
@@ -196,9 +243,11 @@ struct FieldBase {
   DYN_INLINE Scalar pattern_at(const Site& site, int index) const {
     u64 place = 0;
     for (int axis = 0; axis < 3; ++axis) {
-      const int within = site.at[axis] + (axis == 2 ? index : 0) - System::pattern_corner(3 * Which + axis);
-      if (within < 0 || within >= System::pattern_shape(3 * Which + axis)) return 0;
-      place = place * System::pattern_shape(3 * Which + axis) + within;
+      const auto size = static_cast<int>(System::pattern_shape(3 * Which + axis));
+      const int within = site.at[axis] + (axis == 2 ? index : 0) -
+                         static_cast<int>(System::pattern_corner(3 * Which + axis));
+      if (within < 0 || within >= size) return 0;
+      place = place * size + within;
     }
     return static_cast<Scalar>(context.launch.tables[System::pattern_start(Which) + place]);
   }

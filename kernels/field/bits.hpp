@@ -10,6 +10,20 @@
 // NOLINTBEGIN(bugprone-infinite-loop): it does not see that `n` comes from the base
 namespace dyn {
 
+// The rule is a table over the binary digits of its *groups*: the cells and counts of neighbours that it
+// uses.
+struct BitKeys {
+  DYN_KEY(Size, groups);
+  DYN_KEY(Sizes, group_kind);
+  DYN_KEY(Sizes, group_variable);
+  DYN_KEY(Sizes, group_offset);  // three for each
+  DYN_KEY(Sizes, group_digit);   // each one's first, and then the number of digits
+  DYN_KEY(Size, digits);
+  DYN_KEY(Flag, rule_is_fixed);  // the table is part of the shape
+  DYN_KEY(Sizes, rule_table);
+  DYN_KEY(Terms, rule);  // from which the kernel makes the table otherwise
+};
+
 // The binary digits of the number of set bits, at each place.
 template <int Count, class Word>
 DYN_INLINE void count_in_places(const Word (&bits)[Count], Word* digits) {
@@ -187,6 +201,15 @@ struct BitField : FieldBase<System, BitField<System>> {
                                                       : 2 * System::rank;
   }
 
+  // Whether no count in an entry of the table is more than its group has cells.
+  static constexpr bool can_occur(int entry) {
+    for (int group = 0; group < System::groups; ++group) {
+      const int count = (entry & ((1 << System::group_digit(group + 1)) - 1)) >> System::group_digit(group);
+      if (count > members(group)) return false;
+    }
+    return true;
+  }
+
   static constexpr bool halves_agree(int variable, int first, int half) {
     for (int i = first; i < first + half; ++i) {
       if (System::rule_table(variable * entries + i) != System::rule_table(variable * entries + i + half))
@@ -202,8 +225,9 @@ struct BitField : FieldBase<System, BitField<System>> {
       return Word{} | (System::rule_table(Variable * entries + First) != 0 ? ~0U : 0);
     } else if constexpr (Digits == 0) {
       return Word{} | (0 - (table_[Variable][First / 32] >> First % 32 & 1));
-    } else if constexpr (System::rule_is_fixed &&
-                         halves_agree(Variable, First, System::rule_is_fixed ? half : 0)) {
+    } else if constexpr (System::rule_is_fixed
+                             ? halves_agree(Variable, First, System::rule_is_fixed ? half : 0)
+                             : !can_occur(First + half)) {
       return look_up<Variable, Digits - 1, First>(digits);
     } else {
       const Word& digit = digits[Digits - 1];

@@ -68,7 +68,7 @@ struct DenseField : FieldBase<System, DenseField<System>> {
     return !this->anywhere([&](const Site& site) {
       Mask within = all_lanes();
       unrolled<variables>([&](auto v) {
-        within = both(within, abs(load(array(0, v.value) + site.offset)) <= Real(System::bound));
+        within = both(within, abs(load(array(0, v.value) + site.offset)) <= Real(System::bound()));
       });
       return !within;
     });

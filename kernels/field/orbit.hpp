@@ -3,6 +3,7 @@
 
 #include "kernels/field/bits.hpp"
 #include "kernels/field/dense.hpp"
+#include "kernels/orbit/analysis.hpp"
 #include "kernels/orbit/record.hpp"
 #include "kernels/orbit/slice.hpp"
 
@@ -27,19 +28,10 @@ struct FieldAnalysis : Settings {
   double* kept;
   double* scratch;
   u64 begin;  // the last step that it does not measure
-
-  template <class Visitor>
-  DYN_INLINE void fields(Visitor&) {}
-  DYN_INLINE void reset(Field&) {}
-  // It also needs due(clock, step), the first step from there on to call visit(field) at, and
-  // finish(field, outcome).
-  DYN_INLINE bool wants_vectors(u64 /*step*/) const { return false; }
-  // Before the orbit is saved or finished: the leader must now hold all that fields() lists.
-  DYN_INLINE void pause(Field&) {}
 };
 
 template <class System, class... Member>
-class FieldOrbit : Member... {
+class FieldOrbit {
   using Field = FieldOf<System>;
   using Cell = typename Field::Cell;
   static constexpr u64 state_values = (u64{Field::state_cells} * sizeof(Cell) + 7) / 8;
@@ -63,7 +55,7 @@ class FieldOrbit : Member... {
   static DYN_INLINE u32 head_values() {
     FieldOrbit orbit;
     RecordVisitor<Transfer::count> counter{nullptr, no_lanes()};
-    orbit.fields(counter);
+    orbit.serialise(counter);
     return counter.position;
   }
   static DYN_INLINE u32 record_values() {
@@ -103,8 +95,9 @@ class FieldOrbit : Member... {
         field.passes = passes_;
       }
       const Status status = possible ? advance(field, fresh, deadline, may_step) : status_gave_up;
-      each([&](auto& analysis) { analysis.pause(field); });
-      const bool goes_on = status == status_not_computed || place_in_line_ + 1 < System::line_points;
+      analyses_.template each<Hook::pause>([&](auto& analysis, auto) { analysis.pause(field); });
+      const bool goes_on =
+          status == status_not_computed || place_in_line_ + 1 < static_cast<double>(points_in_unit<System>());
       if (goes_on) copy_state(team, field.array(0, 0), saved);
       if (status == status_not_computed) {
         step_ = field.n;
@@ -118,7 +111,7 @@ class FieldOrbit : Member... {
       if (team.leads())
         *context.template result<u8>(System::status_result, 0) = outcome.status | outcome.doubts;
       team.sync();
-      if (System::line_points == 1 || !goes_on) return false;
+      if (!System::carried || !goes_on) return false;
       place_in_line_ += 1;
       carried = outcome.whole;
     }
@@ -129,16 +122,17 @@ class FieldOrbit : Member... {
 
   double place_in_line_, share_done_;
   u64 step_, passes_;
+  AnalysisList<Member...> analyses_;
 
   template <class F>
   DYN_INLINE void each(F&& visit) {
-    (visit(static_cast<Member&>(*this)), ...);
+    analyses_.all([&](auto& analysis, auto) { visit(analysis); });
   }
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(place_in_line_, share_done_, step_, passes_);
-    each([&](auto& analysis) { analysis.fields(visit); });
+    each([&](auto& analysis) { analysis.serialise(visit); });
   }
 
   template <Transfer Direction>
@@ -146,7 +140,7 @@ class FieldOrbit : Member... {
     double* records[lane_count];
     fill(records, record);
     RecordVisitor<Direction> visitor{records, lanes};
-    fields(visitor);
+    serialise(visitor);
   }
 
   static DYN_INLINE u8* memory_for_state(u8* work) {
@@ -193,10 +187,9 @@ class FieldOrbit : Member... {
           smaller(clock.steps, (from + System::pause_steps - 1) / System::pause_steps * System::pause_steps);
       bool vectors = false;
       u64 visit = never;
-      each([&](auto& analysis) {
-        visit = smaller(visit, analysis.due(clock, from));
-        vectors = vectors || analysis.wants_vectors(field.n);
-      });
+      each([&](auto& analysis) { visit = smaller(visit, analysis.due(clock, from)); });
+      analyses_.template each<Hook::wants_vectors>(
+          [&](auto& analysis, auto) { vectors = vectors || analysis.wants_vectors(field.n); });
       stop = smaller(stop, visit);
       field.advance(stop, vectors ? Field::layers : 1);
       // Past the bound, a whole number would not fit a result.

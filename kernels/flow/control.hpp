@@ -28,9 +28,9 @@ struct StepControl {
   Tolerance<System> tolerances;
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(size, last_log_error);
-    tolerances.fields(visit);
+    tolerances.serialise(visit);
   }
 
   // A hundredth of the time in which the state would change by its own size.
@@ -41,9 +41,9 @@ struct StepControl {
     DYN_UNROLL
     for (int i = 0; i < System::dimension; ++i) {
       // Without an atol, a variable that starts at 0 tells nothing.
-      const Scalar atol = Tolerance<System>::atol(i);
-      const Real floor = atol > 0 ? Real(atol) : select(x[i] == Real(0), Real(infinity()), Real(0));
-      const Real tolerance = fma(Real(System::rtol), abs(x[i]), floor);
+      const Real floor = Tolerance<System>::has_atol(i) ? Tolerance<System>::atol(i)
+                                                        : select(x[i] == Real(0), Real(infinity()), Real(0));
+      const Real tolerance = fma(Real(System::rtol()), abs(x[i]), floor);
       extent = greater(abs(x[i]) / tolerance, extent);
       speed = greater(abs(slope[i]) / tolerance, speed);
     }

@@ -19,15 +19,15 @@ struct Cruise {
   // changed and the result is false.
   static DYN_INLINE bool take(const Context<System>& context, const Course& course, const Wide& first,
                               State& x, State& slope, Analyses& analyses, const Mask& live) {
-    const crew::Company company;
-    if (!company.has_whole_crews()) return false;
+    const crew::Warp warp;
+    if (!warp.has_whole_crews()) return false;
     if constexpr (sizeof(Scalar) < sizeof(double)) {
       // Steps differ by the rounding of their ends, which single precision seldom sees.
       const Wide blur = (first + Wide(double{steps})) * course.dt * Wide(0x1p-50);
-      if (company.agrees(!any(live && narrow(course.dt - blur) != narrow(course.dt + blur))))
-        return run<true>(context, course, first, x, slope, analyses, live, company);
+      if (warp.agrees(!any(live && narrow(course.dt - blur) != narrow(course.dt + blur))))
+        return run<true>(context, course, first, x, slope, analyses, live, warp);
     }
-    return run<false>(context, course, first, x, slope, analyses, live, company);
+    return run<false>(context, course, first, x, slope, analyses, live, warp);
   }
 
  private:
@@ -36,13 +36,19 @@ struct Cruise {
   template <bool EqualSteps>
   static DYN_HOT_LOOP bool run(const Context<System>& context, const Course& times, const Wide& first,
                                State& x, State& slope, Analyses& analyses, const Mask& live,
-                               const crew::Company& company) {
+                               const crew::Warp& warp) {
     const Course course = times;
     State state, rate;
     copy(x, state);
     copy(slope, rate);
     Analyses local = analyses;
-    local.each([&](auto& analysis, auto) { analysis.split(); });
+    const auto split = [&] {
+      local.template each<Hook::split>([&](auto& analysis, auto) { analysis.split(); });
+    };
+    const auto join = [&] {
+      local.template each<Hook::join>([&](auto& analysis, auto) { analysis.join(warp); });
+    };
+    split();
     Peak peak;
     Wide number = first;
     Wide from = first * course.dt;
@@ -51,7 +57,7 @@ struct Cruise {
       FlowStep<System> step(context, course, nullptr, from, number * course.dt);
       if constexpr (EqualSteps) step.h = narrow(course.dt) * (System::forward ? Real(1) : course.heading);
       step.take(state, rate);
-      local.each([&](auto& analysis, auto) { analysis.glide(step); });
+      local.template each<Hook::glide>([&](auto& analysis, auto) { analysis.glide(step); });
       step.trial.at_end(state);
       copy(step.trial.end_slope, rate);
       from = step.to;
@@ -60,11 +66,10 @@ struct Cruise {
     };
     Mask late = no_lanes();
     const auto tidy = [&] {
-      local.each([&](auto& analysis, auto) {
-        analysis.join(company);
-        late = either(late, analysis.tidy(true));
-        analysis.split();
-      });
+      join();
+      local.template each<Hook::tidy>(
+          [&](auto& analysis, auto) { late = either(late, analysis.tidy(true)); });
+      split();
     };
     const auto take_steps = [&](bool tidies) {
       DYN_UNROLL_ON_GPU
@@ -81,9 +86,9 @@ struct Cruise {
       for (u32 taken = unrolled > 1 ? unrolled : 0; taken < tidy_every; taken += unrolled)
         take_steps(unrolled == 1 && taken == 0);
     }
-    local.each([&](auto& analysis, auto) { analysis.join(company); });
+    join();
     // A NaN stays for good, so the last state shows it.
-    if (any(live && (late || !peak.plainly_below(System::bound) || !within_bound<System>(state))))
+    if (any(live && (late || !peak.plainly_below(System::bound()) || !within_bound<System>(state))))
       return false;
     copy(state, x);
     copy(rate, slope);

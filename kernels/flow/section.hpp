@@ -5,6 +5,16 @@
 
 namespace dyn {
 
+struct SectionKeys {
+  DYN_KEY(Flag, has_section);
+  DYN_KEY(Flag, sampled);  // without a section, some analysis needs samples at equal times
+  // For a section of zeros.
+  DYN_KEY(Flag, section_of_maxima);
+  DYN_KEY(Size, section_direction);  // 1 up, -1 down, 0 both
+  DYN_KEY(Terms, section);
+  DYN_KEY(Terms, section_noise);
+};
+
 // Points at the multiples of the course's interval.
 template <class System>
 struct TimedSection {
@@ -13,7 +23,7 @@ struct TimedSection {
   Wide next;  // the multiple
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(next);
   }
 
@@ -58,8 +68,8 @@ struct ZeroSection {
   Watch watch;
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
-    watch.fields(visit);
+  DYN_INLINE void serialise(Visitor& visit) {
+    watch.serialise(visit);
   }
 
   DYN_INLINE void reset(const Context<System>& context, const Course& course, const Real* x, const Moment& at,

@@ -8,6 +8,14 @@
 
 namespace dyn {
 
+struct StepKeys {
+  DYN_KEY(Flag, adaptive);
+  DYN_KEY(Flag, forward);  // time is known to run forward
+  // For implicit methods.
+  DYN_KEY(Terms, jacobian);
+  DYN_KEY(Terms, time_derivative);  // of the rates
+};
+
 // Times that rounding alone sets apart count as the same: the 500th of periods T ends an orbit of 500 T.
 constexpr double time_slack = 1 + 0x1p-48;
 
@@ -73,10 +81,10 @@ struct FlowStep {
 
   DYN_INLINE void take(const State& x, const State& slope) {
     copy(x, stage[0]);
-    Real ageing[implicit_size];  // the slope's derivative by time
+    Real time_derivative[implicit_size];
     if constexpr (Method::implicit) {
       System::jacobian(context.constant, x, moment(Real(0)), &factors.matrix[0][0]);
-      System::ageing(context.constant, x, moment(Real(0)), ageing);
+      System::time_derivative(context.constant, x, moment(Real(0)), time_derivative);
       const Real diagonal = Real(1 / Method::gamma) / h;
       DYN_UNROLL
       for (int i = 0; i < dimension; ++i) {
@@ -96,7 +104,7 @@ struct FlowStep {
           if constexpr (Method::implicit) {
             increment[s][dimension] = h * Real(Method::time_increment(s));
             DYN_UNROLL
-            for (int i = 0; i < dimension; ++i) b[i] = fma(increment[s][dimension], ageing[i], b[i]);
+            for (int i = 0; i < dimension; ++i) b[i] = fma(increment[s][dimension], time_derivative[i], b[i]);
             factors.solve(b);
             DYN_UNROLL
             for (int i = 0; i < dimension; ++i) increment[s][i] = b[i];
@@ -112,8 +120,8 @@ struct FlowStep {
 
   // The error allowed in variable i, if it has this size.
   DYN_INLINE Real tolerance(int i, const Real& size) const {
-    const Scalar atol = Tolerance<System>::atol(i);
-    return fma(Real(System::rtol), size, atol > 0 ? Real(atol) : floors_[i]);
+    return fma(Real(System::rtol()), size,
+               Tolerance<System>::has_atol(i) ? Tolerance<System>::atol(i) : floors_[i]);
   }
 
   // The largest error over its tolerance; infinite where the step is not finite.

@@ -11,6 +11,23 @@
 
 namespace dyn {
 
+// A `_rate` is a derivative along the moment's direction, and a `_noise` how far errors of the sizes in that
+// direction can move a term.
+struct SurfaceKeys {
+  DYN_KEY(Size, event_count);
+  DYN_KEY(Size, guard_count);
+  DYN_KEY(Size, mode_count);
+  DYN_KEY(Sizes, event_direction);
+  DYN_KEY(Sizes, start_side);  // of an orbit that starts on an event's surface; 0 for the way that it moves
+  DYN_KEY(Terms, guards);
+  DYN_KEY(Terms, guard_rates);
+  DYN_KEY(Terms, guard_noise);
+  DYN_KEY(Terms, modes);  // the right side of each switch
+  DYN_KEY(Terms, reset);  // of the moment's event
+  DYN_KEY(Terms, reset_rate);
+  DYN_KEY(Terms, wrap);  // brings angles back into their range
+};
+
 // A passage through one or more surfaces at one time, in the lanes of `lanes`.
 template <class System>
 struct Jump {
@@ -84,9 +101,9 @@ struct Surfaces {
   Mask bounced[guards];  // its event last sent the orbit back to the side that it came from
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     DYN_UNROLL
-    for (int j = 0; j < guards; ++j) watch[j].fields(visit);
+    for (int j = 0; j < guards; ++j) watch[j].serialise(visit);
     visit(mode, chatter, last_jump, bounced);
   }
 

@@ -41,7 +41,7 @@ struct Watch {
   Mask armed;  // since its last zero, it has risen above the noise
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(side, reach, armed);
   }
 

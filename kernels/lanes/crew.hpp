@@ -15,7 +15,7 @@ DYN_INLINE u32 lanes() { return (~0U >> (32 - size)) << (threadIdx.x % 32 / size
 DYN_INLINE bool all(bool wish) { return __all_sync(lanes(), wish) != 0; }
 
 // The threads that run together just now. A warp would take an exchange under each crew's own mask in turn.
-struct Company {
+struct Warp {
   u32 threads = __activemask();
 
   DYN_INLINE bool agrees(bool wish) const { return __all_sync(threads, wish) != 0; }
@@ -31,7 +31,7 @@ constexpr u32 size = 1;
 DYN_INLINE int member() { return 0; }
 DYN_INLINE bool all(bool wish) { return wish; }
 
-struct Company {
+struct Warp {
   DYN_INLINE bool agrees(bool wish) const { return neighbours_agree(wish); }
   DYN_INLINE bool has_whole_crews() const { return true; }
   template <class T>

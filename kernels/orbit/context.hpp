@@ -3,6 +3,7 @@
 
 #include "kernels/lanes.hpp"
 #include "kernels/launch.hpp"
+#include "kernels/orbit/system.hpp"
 
 namespace dyn {
 
@@ -21,8 +22,16 @@ struct Moment {
 // Stands in for a part that a scan does not have.
 struct Absent {
   template <class Visitor>
-  DYN_INLINE void fields(Visitor&) {}
+  DYN_INLINE void serialise(Visitor&) {}
 };
+
+// Those of the bundle that holds a row of the batch.
+template <class System>
+DYN_INLINE u64* accumulators_of(const Launch& launch, u64 row) {
+  const u64 first_point = launch.first_unit * points_in_unit<System>();
+  const u64 bundle = (first_point + row) / System::bundle_points() - first_point / System::bundle_points();
+  return launch.accumulators + bundle * System::accumulator_words();
+}
 
 // What stays fixed along the orbits of one group. It is rebuilt from the points' indices at each launch.
 template <class System>
@@ -37,12 +46,11 @@ struct Context {
   DYN_INLINE explicit Context(const Launch& of) : launch(of) {}
 
   DYN_COLD void move_to(const u32* slots, const Wide& place_in_line) {
-    const u64 first_point = launch.first_unit * System::line_points;
+    const u64 first_point = launch.first_unit * points_in_unit<System>();
     for (int i = 0; i < lane_count; ++i) {
-      row[i] = slots[i] * System::line_points + static_cast<u64>(lane(place_in_line, i));
+      row[i] = slots[i] * points_in_unit<System>() + static_cast<u64>(lane(place_in_line, i));
       point[i] = first_point + row[i];
-      const u64 bundle_in_batch = point[i] / System::bundle_points - first_point / System::bundle_points;
-      bundle[i] = launch.accumulators + bundle_in_batch * System::accumulator_words;
+      if constexpr (System::bundle_status_result >= 0) bundle[i] = accumulators_of<System>(launch, row[i]);
       double values[System::inputs] = {};
       System::locate(point[i], launch.tables, values);
       DYN_UNROLL
@@ -99,9 +107,9 @@ struct Outcome {
 
 template <class System>
 DYN_INLINE Mask within_bound(const Real (&x)[System::dimension]) {
-  Mask inside = abs(x[0]) <= Real(System::bound);
+  Mask inside = abs(x[0]) <= Real(System::bound());
   DYN_UNROLL
-  for (int i = 1; i < System::dimension; ++i) inside = inside && abs(x[i]) <= Real(System::bound);
+  for (int i = 1; i < System::dimension; ++i) inside = inside && abs(x[i]) <= Real(System::bound());
   return inside;
 }
 

@@ -9,6 +9,13 @@
 
 namespace dyn {
 
+struct FlowKeys : StepKeys, ToleranceKeys, SectionKeys, SurfaceKeys {
+  DYN_KEY(Flag, steady);  // all steps are explicit, fixed and whole
+  DYN_KEY(Flag, ragged);  // orbits differ in their numbers of steps
+  DYN_KEY(Number, max_steps);
+  DYN_KEY(ExactTerms, course);  // the members of a Course, with the signed time for the heading
+};
+
 template <class SystemType, class AnalysesType>
 struct FlowOrbit {
   using System = SystemType;
@@ -34,15 +41,15 @@ struct FlowOrbit {
   Analyses analyses;
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(elapsed, x, slope, going, verdict);
     if constexpr (!System::adaptive) visit(grid_steps);
     if constexpr (System::adaptive || has_surfaces) visit(other_steps);
     if constexpr (System::has_section) visit(crossed);
-    control.fields(visit);
-    surfaces.fields(visit);
-    section.fields(visit);
-    analyses.each([&](auto& analysis, auto) { analysis.fields(visit); });
+    control.serialise(visit);
+    surfaces.serialise(visit);
+    section.serialise(visit);
+    analyses.template each<Hook::serialise>([&](auto& analysis, auto) { analysis.serialise(visit); });
   }
 
   // Lanes in `carried` go on from where their last orbit ended.
@@ -62,12 +69,9 @@ struct FlowOrbit {
     going = going && course_.dt * Wide(0x1p52) > course_.length &&
             course_.interval * Wide(0x1p52) > course_.length;
     Wide needed_after = System::has_section ? course_.transient : Wide(infinity());
-    each_analysis([&](auto& analysis, const Wide& after) {
-      going = going && after < course_.length;
-      if (!analysis.follows_flow || (System::has_section && analysis.also_sees_section))
-        needed_after = lesser(after, needed_after);
-      analysis.reset(context);
-    });
+    for (const Wide& after : after_) going = going && after < course_.length;
+    each_with<Hook::observe>([&](auto&, const Wide& after) { needed_after = lesser(after, needed_after); });
+    analyses.template each<Hook::reset>([&](auto& analysis, auto) { analysis.reset(context); });
     verdict = select(going, Real(status_ok), Real(marker_of(failure_times)));
     end_diverged(going && !within_bound<System>(x));
     crossed = no_lanes();
@@ -96,10 +100,8 @@ struct FlowOrbit {
         count_steps(1, slice);
         take_step(context, known_live(going), !System::steady || i % Cruiser::tidy_every == 0);
       }
-      analyses.each([&](auto& analysis, auto) {
-        analysis.settle();
-        analysis.reach(elapsed, going);
-      });
+      analyses.template each<Hook::settle>([&](auto& analysis, auto) { analysis.settle(); });
+      analyses.template each<Hook::reach>([&](auto& analysis, auto) { analysis.reach(elapsed, going); });
       if (slice.refills && lane_bits(going) != were_going) break;
     }
   }
@@ -140,23 +142,23 @@ struct FlowOrbit {
     }
   }
 
-  template <class F>
-  DYN_INLINE void each_analysis(F&& visit) {
-    int index = 0;
-    analyses.each([&](auto& analysis, auto) { visit(analysis, after_[index++]); });
+  // Calls visit(analysis, after) for those that have the hook.
+  template <Hook H, class F>
+  DYN_INLINE void each_with(F&& visit) {
+    analyses.template each<H>(
+        [&](auto& analysis, auto tag) { visit(analysis, after_[Analyses::index_of(tag)]); });
   }
 
   DYN_INLINE void plot_course(const Here& context) {
-    Wide times[5];
+    Wide times[6];
     System::course(context.input, context.point, times);
-    course_ = {times[0],      abs(times[1]), abs(times[2]),
-               abs(times[3]), abs(times[4]), select(times[1] < Wide(0.0), Real(-1), Real(1))};
-    if constexpr (System::forward) course_.heading = Real(1);
-    each_analysis([&](auto& analysis, Wide& after) {
-      analysis.transient(context.input, context.point, &after);
-      after = abs(after);
-      analysis.set_course(course_, after);
+    const Real heading = System::forward ? Real(1) : select(times[5] < Wide(0.0), Real(-1), Real(1));
+    course_ = {times[0], times[1], times[2], times[3], times[4], heading};
+    analyses.all([&](auto& analysis, auto tag) {
+      analysis.transient(context.input, context.point, after_ + Analyses::index_of(tag));
     });
+    each_with<Hook::set_course>(
+        [&](auto& analysis, const Wide& after) { analysis.set_course(course_, after); });
   }
 
   DYN_INLINE void end_where(const Mask& lanes, Failure failure) {
@@ -177,17 +179,16 @@ struct FlowOrbit {
     if constexpr (ragged) slice.busy_steps += steps * count_lanes(going);
   }
 
-  // Returns whether it could. It would overwrite lanes that have arrived, and whose results are still to
-  // store.
+  // Takes a stretch of steps in the fast loop, if nothing stands in the way, and returns whether it did. That
+  // loop has no masks, so it must not run while a lane that has arrived still holds results to be stored.
   DYN_INLINE bool cruise(const Here& context, const Mask& present, Slice& slice) {
     if constexpr (System::steady && !System::Section::watches_every_step) {
       const Wide number = grid_steps + Wide(double{Cruiser::steps});
       const Wide to = number * course_.dt;
       Mask clear = to * Wide(time_slack) < course_.length;
       if constexpr (has_points) clear = clear && section.may_cruise_to(course_, to);
-      each_analysis([&](auto& analysis, const Wide& after) {
-        if (analysis.follows_flow) clear = clear && analysis.may_cruise_to(to, after);
-      });
+      each_with<Hook::may_cruise_to>(
+          [&](auto& analysis, const Wide& after) { clear = clear && analysis.may_cruise_to(to, after); });
       if (!neighbours_agree(!any(going && !clear)) || any(present && !going && whole())) return false;
       if (slice.steps < next_cruise_) return false;
       if (!Cruiser::take(context, course_, grid_steps, x, slope, analyses, known_live(going))) {
@@ -209,10 +210,9 @@ struct FlowOrbit {
       if constexpr (has_surfaces) size = lesser(surfaces.step_limit(), size);
       if constexpr (has_points) size = lesser(section.step_limit(course_, elapsed), size);
       Wide stop = course_.length;
-      each_analysis([&](auto& analysis, const Wide& after) {
-        size = analysis.limit_step(size);
-        if (analysis.lands_on_transient) stop = select(after > elapsed, lesser(after, stop), stop);
-      });
+      each_with<Hook::limit_step>([&](auto& analysis, const Wide&) { size = analysis.limit_step(size); });
+      each_with<Hook::lands_on_transient>(
+          [&](auto&, const Wide& after) { stop = select(after > elapsed, lesser(after, stop), stop); });
       // A sliver before a stop would be a wasted step.
       const Mask lands = fma(widen(size), Wide(1.01), elapsed) >= stop;
       shortened = lands || size < control.size;
@@ -233,7 +233,7 @@ struct FlowOrbit {
       step.set_tolerance(control.tolerances);
       error = step.error();
     }
-    each_analysis(
+    each_with<Hook::attempt>(
         [&](auto& analysis, const Wide& after) { error = max(analysis.attempt(step, after, live), error); });
     const Mask accepted = System::adaptive ? live && error <= Real(1) : live;
 
@@ -250,7 +250,7 @@ struct FlowOrbit {
     }
     if constexpr (System::adaptive || has_surfaces) {
       other_steps = select(System::adaptive ? live : jumped, other_steps + Wide(1.0), other_steps);
-      const Mask out_of_steps = other_steps >= Wide(static_cast<double>(System::max_steps));
+      const Mask out_of_steps = other_steps >= Wide(System::max_steps());
       Mask stalled = out_of_steps;
       if constexpr (System::adaptive)
         stalled = stalled || !(widen(control.size) > fma(Wide(0x1p-50), elapsed, Wide(1e-37)));
@@ -270,13 +270,13 @@ struct FlowOrbit {
 
     const auto emit = [&](const Sample<System>& seen, const Wide& when, const Mask& here) {
       crossed = crossed || (here && when > course_.transient * Wide(time_slack));
-      each_analysis([&](auto& analysis, const Wide& after) {
-        if (!analysis.follows_flow || (System::has_section && analysis.also_sees_section))
-          analysis.observe(context, seen, here && when > after * Wide(time_slack));
+      each_with<Hook::observe>([&](auto& analysis, const Wide& after) {
+        analysis.observe(context, seen, here && when > after * Wide(time_slack));
       });
     };
     if constexpr (has_points) section.scan(step, cut, lanes, emit);
-    each_analysis([&](auto& analysis, const Wide& after) { analysis.follow(step, cut, after, lanes); });
+    each_with<Hook::follow>(
+        [&](auto& analysis, const Wide& after) { analysis.follow(step, cut, after, lanes); });
 
     State reached;
     has_surfaces ? step.trial.at(cut, reached) : step.trial.at_end(reached);
@@ -290,7 +290,7 @@ struct FlowOrbit {
       if (any(jumped)) {
         Jump<System> jump{context, jumped, step.moment(cut), {}, {}, {}, {}, {}, {}, {}, {}};
         surfaces.prepare(x, jump);
-        analyses.each([&](auto& analysis, auto) { analysis.cross(jump); });
+        analyses.template each<Hook::cross>([&](auto& analysis, auto) { analysis.cross(jump); });
         if constexpr (has_points) section.jump(step, jump, cut, surfaces.next_modes(), emit);
         end_where(surfaces.finish(jump, step, elapsed, usual_step()), failure_chatter);
         copy_where(jumped, jump.after, x);
@@ -306,7 +306,8 @@ struct FlowOrbit {
       going = going && !arrived;
 
       const Sample<System> last(context, x, {course_.time(elapsed), 0, context.point, modes()});
-      analyses.each([&](auto& analysis, auto) { analysis.arrive(context, last, arrived); });
+      analyses.template each<Hook::arrive>(
+          [&](auto& analysis, auto) { analysis.arrive(context, last, arrived); });
     }
     return jumped;
   }

@@ -11,7 +11,7 @@ namespace dyn {
 template <class Orbit>
 struct Group {
   using System = typename Orbit::System;
-  static constexpr bool carried = System::line_points > 1;
+  static constexpr bool carried = System::carried;
   static constexpr u32 own_values = 2;  // in the record, before the orbit's
 
   Orbit orbit;
@@ -19,15 +19,15 @@ struct Group {
   Wide share_done;  // of the orbit; only the host reads it
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(place_in_line, share_done);
-    orbit.fields(visit);
+    orbit.serialise(visit);
   }
 
   static DYN_INLINE u32 record_values() {
     Group group;
     RecordVisitor<Transfer::count> counter{nullptr, no_lanes()};
-    group.fields(counter);
+    group.serialise(counter);
     return counter.position;
   }
 
@@ -51,9 +51,9 @@ struct Group {
     while (true) {
       context.move_to(slots, place_in_line);
       if (fresh) orbit.start(context, carry_on);
-      orbit.analyses.each([&](auto& analysis, auto) { analysis.attach(context); });
+      orbit.analyses.template each<Hook::attach>([&](auto& analysis, auto) { analysis.attach(context); });
       orbit.advance(context, present, slice);
-      orbit.analyses.each([&](auto& analysis, auto) { analysis.detach(context); });
+      orbit.analyses.template each<Hook::detach>([&](auto& analysis, auto) { analysis.detach(context); });
 
       // The lanes of a carried sweep go on to their next points together.
       const Mask running = present && orbit.running();
@@ -63,7 +63,7 @@ struct Group {
         present = running;
         break;
       }
-      present = present && place_in_line < Wide(static_cast<double>(System::line_points - 1));
+      present = present && place_in_line < Wide(static_cast<double>(System::line_points() - 1));
       if (!any(present)) break;
       place_in_line = select(present, place_in_line + Wide(1.0), place_in_line);
       carry_on = orbit.whole();
@@ -78,17 +78,19 @@ struct Group {
   template <Transfer Direction>
   DYN_COLD void transfer(double* const* records, const Mask& lanes) {
     RecordVisitor<Direction> visitor{records, lanes};
-    fields(visitor);
+    serialise(visitor);
   }
 
   template <bool LastPass>
   DYN_COLD void finish(const Context<System>& context, const Mask& ended) {
     const Mask whole = ended && orbit.whole();
     if (any(whole))
-      orbit.analyses.each([&](auto& analysis, auto) { analysis.conclude(context, orbit.x, whole); });
+      orbit.analyses.template each<Hook::conclude>(
+          [&](auto& analysis, auto) { analysis.conclude(context, orbit.x, whole); });
     for_each_lane(ended, [&](int i) {
       Outcome outcome(orbit.status(i));
-      orbit.analyses.each([&](auto& analysis, auto) { analysis.finish(context, i, outcome); });
+      orbit.analyses.template each<Hook::finish>(
+          [&](auto& analysis, auto) { analysis.finish(context, i, outcome); });
       if constexpr (LastPass && System::status_result >= 0) {
         *context.template result<u8>(System::status_result, i) = outcome.status | outcome.doubts;
       }
@@ -108,25 +110,30 @@ struct Program {
     return larger(Group<Survey>::record_values(), Group<Main>::record_values());
   }
   static DYN_INLINE KernelTraits traits() {
-    return {record_values(), lane_count, crew::size, Main::Analyses::tiled, Main::ragged, 0, 0, 0, 0};
+    return {record_values(),
+            lane_count,
+            crew::size,
+            Main::Analyses::template any_has<Hook::tiled>,
+            Main::ragged,
+            0,
+            0,
+            0,
+            0};
   }
 
-  static DYN_INLINE void finish_bundle(const Launch& launch, const Team& team, u64 bundle) {
+  static DYN_INLINE void finish_bundle(const Launch& launch, const BundleTeam& team, u64 bundle) {
     if constexpr (System::bundle_status_result >= 0) {
       if (team.rank == 0) launch.results[System::bundle_status_result][bundle] = status_ok;
     }
-    Main::Analyses::each_type([&](auto tag) {
+    Main::Analyses::template each_type<Hook::finish_bundle>([&](auto tag) {
       decltype(tag)::Type::finish_bundle(launch, team,
-                                         launch.accumulators + bundle * System::accumulator_words, bundle);
+                                         launch.accumulators + bundle * System::accumulator_words(), bundle);
     });
   }
 
   static DYN_INLINE void label(const Launch& launch, u64 row) {
-    const u64 first_point = launch.first_unit * System::line_points;
-    const u64 bundle = (first_point + row) / System::bundle_points - first_point / System::bundle_points;
-    Main::Analyses::each_type([&](auto tag) {
-      decltype(tag)::Type::label(launch, launch.accumulators + bundle * System::accumulator_words, row);
-    });
+    Main::Analyses::template each_type<Hook::label>(
+        [&](auto tag) { decltype(tag)::Type::label(launch, accumulators_of<System>(launch, row), row); });
   }
 };
 

@@ -1,8 +1,7 @@
-// Iterates a map. The orbit runs in phases, between the steps at which analyses begin, and each phase
-// is compiled with only the analyses that are active in it.
+// Iterates a map, phase by phase.
 #pragma once
 
-#include "kernels/orbit/analysis.hpp"
+#include "kernels/orbit/phases.hpp"
 #include "kernels/orbit/repeats.hpp"
 #include "kernels/orbit/slice.hpp"
 
@@ -26,11 +25,11 @@ struct MapOrbit {
   Analyses analyses;
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(n, x, bounded);
-    memory.fields(visit);
-    repeats.fields(visit);
-    analyses.each([&](auto& analysis, auto) { analysis.fields(visit); });
+    memory.serialise(visit);
+    repeats.serialise(visit);
+    analyses.template each<Hook::serialise>([&](auto& analysis, auto) { analysis.serialise(visit); });
   }
 
   // Lanes in `carried` go on from where their last orbit ended.
@@ -43,17 +42,21 @@ struct MapOrbit {
     copy_where(!carried, initial, x);
     bounded = all_lanes();
     repeats.reset(x);
-    analyses.each([&](auto& analysis, auto) { analysis.reset(context); });
-    open_analyses<0>(context);
+    analyses.template each<Hook::reset>([&](auto& analysis, auto) { analysis.reset(context); });
+    analyses.template each<Hook::open>([&](auto& analysis, auto) {
+      if (analysis.begin() == 0) analysis.open(context, sample(context, x, 0));
+    });
   }
 
   DYN_INLINE void advance(const Here& context, const Mask& present, Slice& slice) {
     bounded = bounded && present;
-    run_from<0>(context, slice);
+    run_from<0>(context, slice, false);
   }
 
-  DYN_INLINE Mask running() const { return n < System::steps ? bounded : no_lanes(); }
-  DYN_INLINE Wide share_done() const { return static_cast<double>(n) * (1.0 / System::steps); }
+  DYN_INLINE Mask running() const { return n < System::steps() ? bounded : no_lanes(); }
+  DYN_INLINE Wide share_done() const {
+    return static_cast<double>(n) * (1 / static_cast<double>(System::steps()));
+  }
   DYN_INLINE Mask whole() const { return bounded; }
   DYN_INLINE u8 status(int index) const { return is_set(bounded, index) ? status_ok : status_diverged; }
 
@@ -70,39 +73,37 @@ struct MapOrbit {
     return Sample<System>(context, state, context.at_step(step, System::has_source ? kept : nullptr));
   }
 
-  template <u64 Step>
-  DYN_INLINE void open_analyses(const Here& context) {
-    analyses.each([&](auto& analysis, auto tag) {
-      if constexpr (decltype(tag)::Type::begin == Step) analysis.open(context, sample(context, x, Step));
+  // `arrived` tells that the orbit has just come to the phase's start. One that was paused there has opened
+  // its analyses already.
+  template <int Number>
+  DYN_INLINE void run_from(const Here& context, Slice& slice, bool arrived) {
+    analyses.template each<Hook::open>([&](auto& analysis, auto tag) {
+      if constexpr (decltype(tag)::Type::begin_phase == Number) {
+        if (arrived) analysis.open(context, sample(context, x, n));
+      }
     });
-  }
-
-  template <u64 From>
-  DYN_INLINE void run_from(const Here& context, Slice& slice) {
-    constexpr u64 to = Analyses::next_change(From, System::steps);
-    if (n < to) {
-      if (!run_phase<From, to>(context, slice)) return;
-      if constexpr (to < System::steps) open_analyses<to>(context);
+    if (n < System::phase_end(Number)) {
+      const u64 begin = Number == 0 ? 0 : System::phase_end(larger(Number - 1, 0));
+      if (!run_phase<Phase<Analyses, Number>>(context, slice, begin, System::phase_end(Number))) return;
+      arrived = true;
     }
-    if constexpr (to < System::steps) run_from<to>(context, slice);
+    if constexpr (Number + 1 < System::phases) run_from<Number + 1>(context, slice, arrived);
   }
 
   // Returns whether the phase's end was reached.
-  template <u64 From, u64 To>
-  DYN_INLINE bool run_phase(const Here& context, Slice& slice) {
-    constexpr bool may_skip = System::autonomous && To - From > 4 * block_steps &&
-                              Analyses::template longest_skip_after<From>() != 0;
+  template <class Now>
+  DYN_INLINE bool run_phase(const Here& context, Slice& slice, u64 begin, u64 end) {
     bool try_skip = true;
-    while (n < To) {
+    while (n < end) {
       if (!any(bounded) || (n % block_steps == 0 && slice.over(run_steps))) return false;
-      const u64 stop = next_stop<From>(To);
+      const u64 stop = next_stop<Now>(end);
       const auto count = static_cast<u32>(smaller<u64>(stop - n, block_steps - n % block_steps));
       bool searched = false;
-      if constexpr (may_skip) {
-        if (context.launch.shortcuts != 0) {
-          if (try_skip && skip_to<From>(context, To)) break;
+      if constexpr (System::autonomous && Now::may_skip) {
+        if (context.launch.shortcuts != 0 && end - begin > 4 * block_steps) {
+          if (try_skip && skip_to<Now>(context, end)) break;
           try_skip = Repeats<System>::in_window(n);
-          searched = try_skip && search<From>(context, count);
+          searched = try_skip && search<Now>(context, count);
         }
       }
       // Past its first few, blocks come in runs within which no window opens and no anchor is taken.
@@ -110,16 +111,16 @@ struct MapOrbit {
       u32 blocks = in_run ? run_steps / block_steps : 1;
       const u64 first = n;
       do {
-        if (!searched) take_steps<From, false>(context, count);
+        if (!searched) take_steps<Now, false>(context, count);
         n += count;
-        if (!in_run && n % block_steps != 0 && n != System::steps) break;
+        if (!in_run && n % block_steps != 0 && n != System::steps()) break;
         bounded = bounded && within_bound<System>(x);
-        analyses.each([&](auto& analysis, auto) { analysis.settle(); });
+        analyses.template each<Hook::settle>([&](auto& analysis, auto) { analysis.settle(); });
       } while (--blocks != 0 && any(bounded));
       slice.steps += n - first;
       repeats.reached(n, x);
-      if (Analyses::has_marks && n == stop) {
-        each_marking<From>([&](auto& analysis) {
+      if (Now::template has<Hook::mark> && n == stop) {
+        each_marking<Now>([&](auto& analysis) {
           if (analysis.next_mark(n - 1) == n) analysis.mark(context, n, bounded);
         });
       }
@@ -127,39 +128,38 @@ struct MapOrbit {
     return true;
   }
 
-  template <u64 From, class F>
+  template <class Now, class F>
   DYN_INLINE void each_marking(F&& visit) {
-    analyses.each([&](auto& analysis, auto tag) {
-      using Type = typename decltype(tag)::Type;
-      if constexpr (Type::has_marks && Type::prepare_from <= From) visit(analysis);
+    analyses.template each<Hook::mark>([&](auto& analysis, auto tag) {
+      if constexpr (Now::template prepares<typename decltype(tag)::Type>) visit(analysis);
     });
   }
 
-  template <u64 From>
+  template <class Now>
   DYN_INLINE u64 next_stop(u64 end) {
-    each_marking<From>([&](auto& analysis) { end = smaller(end, analysis.next_mark(n)); });
+    each_marking<Now>([&](auto& analysis) { end = smaller(end, analysis.next_mark(n)); });
     return end;
   }
 
-  template <u64 From>
+  template <class Now>
   DYN_INLINE bool search(const Here& context, u32 count) {
     const Mask unknown = bounded && repeats.length == Real(0);
     if (neighbours_agree(!any(unknown))) return false;
     State before;
     copy(x, before);
-    const Mask suspects = take_steps<From, true>(context, count) && unknown;
+    const Mask suspects = take_steps<Now, true>(context, count) && unknown;
     const bool pays = !Repeats<System>::glances(n) || neighbours_agree(!any(unknown && !suspects));
     if (pays && any(suspects)) repeats.confirm(context, before, n, count, suspects);
     return true;
   }
 
   // The inner loop. It works on copies, which the compiler is free to keep in registers.
-  template <u64 From, bool Searching>
+  template <class Now, bool Searching>
   DYN_HOT_LOOP Mask take_steps(const Here& context, u32 count) {
     State state;
     copy(x, state);
     // Before any analysis begins there is nothing to keep in registers, and copying a bulky one would show.
-    constexpr bool active = Analyses::template active_after<From>;
+    constexpr bool active = !Now::is_idle;
     Either<active, Analyses, Analyses&> local = analyses;
     auto kept = memory;
     const Mask live = known_live(bounded);
@@ -168,35 +168,34 @@ struct MapOrbit {
     Mask met_anchor = no_lanes();
     const auto step = [&](u32 i) {
       const Moment at = context.at_step(first + i, System::has_source ? &kept : nullptr);
-      local.each([&](auto& analysis, auto tag) {
+      local.template each<Hook::before_step>([&](auto& analysis, auto tag) {
         using Type = typename decltype(tag)::Type;
-        if constexpr (Type::prepare_from <= From) {
-          analysis.template before_step<(Type::begin <= From)>(context, state, at);
-        }
+        if constexpr (Now::template prepares<Type>)
+          analysis.template before_step<Now::template measures<Type>>(context, state, at);
       });
       apply_map(context, state, at);
       const Sample<System> seen = sample(context, state, first + i + 1, &kept);
-      local.each([&](auto& analysis, auto tag) {
-        if constexpr (decltype(tag)::Type::begin <= From) analysis.observe(context, seen, live);
+      local.template each<Hook::observe>([&](auto& analysis, auto tag) {
+        if constexpr (Now::template measures<typename decltype(tag)::Type>)
+          analysis.observe(context, seen, live);
       });
       if constexpr (Searching) met_anchor = met_anchor || state[0] == anchor;
     };
-    constexpr bool defers = Analyses::template defer_after<From>;
+    constexpr bool defers = Now::template has<Hook::tidy>;
     const auto each_deferring = [&](auto&& visit) {
-      local.each([&](auto& analysis, auto tag) {
-        using Type = typename decltype(tag)::Type;
-        if constexpr (Type::defers && Type::prepare_from <= From) visit(analysis, tag);
+      local.template each<Hook::tidy>([&](auto& analysis, auto tag) {
+        if constexpr (Now::template prepares<typename decltype(tag)::Type>) visit(analysis, tag);
       });
     };
     Mask late = no_lanes();
     const auto tidy = [&] {
       each_deferring([&](auto& analysis, auto tag) {
-        late = either(late, analysis.tidy(decltype(tag)::Type::begin <= From));
+        late = either(late, analysis.tidy(Now::template measures<typename decltype(tag)::Type>));
       });
     };
 
     u32 taken = 0;
-    if constexpr (unrolled > 1 && !Analyses::template bulky_after<From>) {
+    if constexpr (unrolled > 1 && !Now::template has<Hook::bulky>) {
       constexpr u32 stretch = defers ? tidy_steps : unrolled;
       DYN_ROLLED
       for (; taken + stretch <= count; taken += stretch) {
@@ -215,7 +214,7 @@ struct MapOrbit {
     if (defers && any(live && late)) {
       each_deferring([&](auto& analysis, auto tag) {
         using Type = typename decltype(tag)::Type;
-        analysis.template retrace<(Type::begin <= From)>(context, analyses, x, first, count, late);
+        analysis.template retrace<Now::template measures<Type>>(context, analyses, x, first, count, late);
       });
     }
     copy(state, x);
@@ -224,20 +223,20 @@ struct MapOrbit {
     return met_anchor;
   }
 
-  template <u64 From>
+  template <class Now>
   DYN_INLINE bool skip_to(const Here& context, u64 end) {
     if (!neighbours_agree(!any(bounded && repeats.length <= Real(0)))) return false;
     const u32 longest = repeats.longest(bounded);
-    if (longest > Analyses::template longest_skip_after<From>()) return false;
+    if (longest > Now::longest_skip()) return false;
     if (end - n < 2ULL * longest || !repeats.stay_within_bound(context, x, bounded)) return false;
-    take_lap<From>(context, end - n, longest);
+    take_lap<Now>(context, end - n, longest);
     n = end;
     return true;
   }
 
   // Shows the analyses each state of the cycle once, with the number of times that it comes up in the
   // next `remaining` steps, and leaves the orbit where it would be after them.
-  template <u64 From>
+  template <class Now>
   DYN_COLD void take_lap(const Here& context, u64 remaining, u32 longest) {
     Wide laps = 0.0;
     Real rest = Real(0);
@@ -253,8 +252,8 @@ struct MapOrbit {
       const Real taken = static_cast<Scalar>(i);
       const Wide times = select(taken <= rest, laps + Wide(1.0), laps);
       const Sample<System> seen = sample(context, state, n + i);
-      analyses.each([&](auto& analysis, auto tag) {
-        if constexpr (decltype(tag)::Type::begin <= From) {
+      analyses.template each<Hook::observe_repeated>([&](auto& analysis, auto tag) {
+        if constexpr (Now::template measures<typename decltype(tag)::Type>) {
           analysis.observe_repeated(context, seen, bounded && taken <= repeats.length, times);
         }
       });

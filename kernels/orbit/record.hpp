@@ -1,6 +1,6 @@
 // An orbit between launches. Its record is a row of doubles, which hold every Real and every count
 // exactly and do not depend on the back end or the number of lanes. Each part of an orbit lists its
-// values once, in `fields(visit)`.
+// values once, in `serialise(visit)`.
 #pragma once
 
 #include "kernels/lanes.hpp"

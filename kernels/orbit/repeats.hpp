@@ -27,7 +27,7 @@ struct Repeats {
   Mask checked;  // the whole cycle is known to lie within the bound
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(anchor, length, checked);
   }
 

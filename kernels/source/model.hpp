@@ -34,9 +34,6 @@ DYN_INLINE void assign(T& to, const T& from) {
   each_number(set, to, from);
 }
 
-template <class T>
-constexpr bool is_real = T(0.5) != T(0) && T(0.5) != T(1);
-
 template <class ModelType>
 struct SourceMemory {
   using Model = ModelType;
@@ -49,7 +46,7 @@ struct SourceMemory {
   }
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     each([&](auto& first) { transfer(visit, first); }, of[0]);
   }
 
@@ -124,7 +121,7 @@ template <class System>
 DYN_INLINE void source_step(const Real* constant, const Real* x, const Moment& at, Real* next) {
   call_source<System>(constant, x, at, next, [](int, auto& model, SourceCall& call) {
     DYN_UNROLL
-    for (int k = 0; k < System::dimension && System::source_gives_rates; ++k) call.dyn_nstate[k] = 0;
+    for (int k = 0; k < System::dimension && System::is_flow; ++k) call.dyn_nstate[k] = 0;
     model.dyn_step(call);
   });
 }

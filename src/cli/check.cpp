@@ -42,7 +42,9 @@ void check_on(const World& world, const CheckRequest& request) {
     check_gnuplot_files(config.output, scan.gnuplot_files, NamedBy::config);
     if (!request.kernel.empty()) {
       refuse_if_claimed(request.kernel);
-      replace_file(request.kernel, generate_kernel(scan).text);
+      replace_file(
+          request.kernel,
+          generate_kernel(scan, offline || hardware.backend == "cuda" ? Target::gpu : Target::cpu).text);
     }
     print_plan(config);
     if (!offline) return Bytes();

@@ -32,7 +32,8 @@ void print_scan(const Scan& scan) {
   Names orbit;
   for (const Setting& item : scan.resolved.find("orbit")->items)
     orbit.push_back(item.key.value + " " + item.text.value);
-  if (scan.system.flow) orbit.emplace_back(scan.flow.adaptive ? "adaptive steps" : "fixed steps");
+  if (scan.system.is<Ode>())
+    orbit.emplace_back(scan.system.ode().adaptive ? "adaptive steps" : "fixed steps");
   print_field("orbit", join(orbit));
   print_field("points", grouped(scan.layout.points) +
                             (scan.layout.line_points > 1 ? ", carried along the last axis" : ""));

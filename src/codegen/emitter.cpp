@@ -9,70 +9,98 @@
 namespace dynscan {
 namespace {
 
-// Device code cannot index a static array, so an array becomes a function.
-std::string array_function(std::string_view type, const std::string& name, const Names& values) {
-  return fmt::format("  static constexpr {0} {1}(int i) {{ constexpr {0} v[] = {{{2}}}; return v[i]; }}\n",
-                     type, name, join(values));
-}
-
-std::string constant_member(const std::string& name, const KernelSettings::Value& value) {
-  if (const auto* flag = std::get_if<bool>(&value))
-    return fmt::format("  static constexpr bool {} = {};\n", name, *flag);
-  if (const auto* integer = std::get_if<std::int64_t>(&value)) {
-    return fmt::format("  static constexpr i64 {} = {};\n", name, *integer);
-  }
-  if (const auto* real = std::get_if<double>(&value)) {
-    return fmt::format("  static constexpr double {} = {};\n", name, double_literal(*real));
-  }
-  Names values;
-  if (const auto* integers = std::get_if<KernelSettings::Integers>(&value)) {
-    for (const std::int64_t integer : *integers) values.push_back(std::to_string(integer));
-    return array_function("int", name, values);
-  }
-  for (const double real : std::get<std::vector<double>>(value)) values.push_back(double_literal(real));
-  return array_function("double", name, values);
-}
-
-std::string variable_name(Node node) { return fmt::format("v{}", node); }
-
-}  // namespace
-
+// Exact, and valid for NVRTC, which has no INFINITY or NAN.
 std::string double_literal(double value) {
   if (std::isnan(value)) return "not_a_number()";
   if (std::isinf(value)) return value > 0 ? "infinity()" : "-infinity()";
   return fmt::format("{:a}", value);
 }
 
-bool Emitter::is_literal(Node node) const {
-  const Term& term = graph_[node];
-  return term.op == Op::number || (term.op == Op::parameter && is_literal(term.operands[0]));
+std::string constant_member(const KernelSettings::Constant& constant, Target target) {
+  using Form = KernelSettings::Constant::Form;
+  const Integers& values = constant.values.on(target);
+  if (constant.form == Form::flag)
+    return fmt::format("  static constexpr bool {} = {};\n", constant.name, values[0] != 0);
+  if (constant.form == Form::size)
+    return fmt::format("  static constexpr i64 {} = {};\n", constant.name, values[0]);
+  // Device code cannot index a static array, so a list becomes a function.
+  Names entries;
+  for (const std::int64_t value : values) entries.push_back(std::to_string(value));
+  return fmt::format("  static constexpr int {}(int i) {{ constexpr int v[] = {{{}}}; return v[i]; }}\n",
+                     constant.name, join(entries));
 }
+
+std::string argument_member(const KernelSettings::Argument& argument, ArgumentBlock& block) {
+  const auto member = [&](std::string_view type, const std::string& value) {
+    return fmt::format("  static DYN_INLINE {} {}({}) {{ return {}; }}\n", type, argument.name,
+                       argument.is_list ? "int i" : "", value);
+  };
+  using Type = KernelSettings::Argument::Type;
+  if (argument.type == Type::count)
+    return member("u64", argument.is_list ? block.counts(argument.counts) : block.count(argument.counts[0]));
+  if (argument.type == Type::number)
+    return member("double",
+                  argument.is_list ? block.numbers(argument.numbers) : block.number(argument.numbers[0]));
+  return member("Scalar",
+                argument.is_list ? block.rounded_list(argument.numbers) : block.rounded(argument.numbers[0]));
+}
+
+}  // namespace
+
+bool Emitter::is_given(Node node) const { return fixed_.contains(node) && !graph_[node].is_condition(); }
 
 bool Emitter::is_hoisted(Node node) const {
   const Term& term = graph_[node];
-  return (term.depends & on_orbit) == 0 && !term.is_condition() && term.op != Op::negate && !is_literal(node);
+  return (term.depends & on_orbit) == 0 && !term.is_condition() && term.op != Op::negate && !is_given(node);
 }
 
-std::string Emitter::literal(Node node, bool exact) const {
-  const Term& term = graph_[node];
-  if (term.op == Op::parameter) return literal(term.operands[0], exact);
-  if (exact) return fmt::format("Wide({})", double_literal(term.value));
-  return fmt::format("Real({})",
-                     double_literal(scan_.single_precision ? static_cast<float>(term.value) : term.value));
+void Emitter::begin_function(bool cold) {
+  cold_ = cold;
+  variables_.clear();
+}
+
+// A node's own number would change with the values that the graph has seen before it.
+std::string Emitter::variable(Node node) {
+  return fmt::format("v{}", variables_.try_emplace(node, variables_.size()).first->second);
+}
+
+std::string Emitter::given(Node node, bool exact) {
+  const double value = fixed_.value(node, exact);
+  const auto as_argument = [&] { return exact ? arguments_.number(value) : arguments_.rounded(value); };
+  std::string text;
+  if (graph_[node].op != Op::number) {
+    std::string& known = term_arguments_[{node, exact}];
+    if (known.empty()) known = as_argument();
+    text = known;
+  } else {
+    // Starts and times are what users change, and outside the inner loop a literal would gain nothing. The
+    // graph merges equal numbers, so each use gets an argument of its own.
+    text = cold_ ? as_argument() : double_literal(value);
+  }
+  return fmt::format("{}({})", exact ? "Wide" : "Real", text);
+}
+
+std::string Emitter::given_or_variable(Node node, bool exact) {
+  return is_given(node) ? given(node, exact) : variable(node);
+}
+
+std::string Emitter::random_key(int place) {
+  std::string& key = random_keys_[place];
+  if (key.empty()) key = arguments_.count(dyn::random_key(scan_.seed, place));
+  return key;
 }
 
 template <class NameOf>
-std::string Emitter::definition(Node node, NameOf name_of, bool exact) const {
+std::string Emitter::definition(Node node, NameOf name_of, bool exact) {
   const Term& term = graph_[node];
   Names operands;
   for (const Node input : term.operands) {
-    if (input != no_node) operands.push_back(is_literal(input) ? literal(input, exact) : name_of(input));
+    if (input != no_node) operands.push_back(name_of(input));
   }
   const auto infix = [&](std::string_view sign) { return join(operands, sign); };
   const auto call = [&](std::string_view name) { return fmt::format("{}({})", name, join(operands)); };
   const auto draw = [&](std::string_view name, std::string_view where) {
-    return fmt::format("{}({}({:#x}ULL, {}))", exact ? "widen" : "", name,
-                       dyn::random_key(scan_.seed, term.index), where);
+    return fmt::format("{}({}({}, {}))", exact ? "widen" : "", name, random_key(term.index), where);
   };
   const std::string value = [&]() -> std::string {
     switch (term.op) {
@@ -115,7 +143,7 @@ std::string Emitter::definition(Node node, NameOf name_of, bool exact) const {
                      term.is_condition() ? "Mask"
                      : exact             ? "Wide"
                                          : "Real",
-                     variable_name(node), value);
+                     variable(node), value);
 }
 
 // In single precision, a forcing term would lose its phase within a few hundred periods. So terms of time
@@ -125,20 +153,18 @@ bool Emitter::is_exact(Node node) const {
 }
 
 std::string Emitter::operand(Node node, bool exact) {
-  if (is_literal(node)) return literal(node, exact);
+  if (is_given(node)) return given(node, exact);
   const Term& term = graph_[node];
   if (exact && term.op == Op::negate && !is_exact(node)) return "(-" + operand(term.operands[0], true) + ")";
   if (!is_hoisted(node)) {
-    return is_exact(node) && !exact && !term.is_condition() ? "narrow(" + variable_name(node) + ")"
-                                                            : variable_name(node);
+    return is_exact(node) && !exact && !term.is_condition() ? "narrow(" + variable(node) + ")"
+                                                            : variable(node);
   }
   const auto [entry, added] = (exact ? exact_slots_ : slots_).try_emplace(node, constants_);
   if (added) constants_ += exact ? 3 : 1;
   return exact ? fmt::format("(widen(c[{0}]) + widen(c[{0} + 1]) + widen(c[{0} + 2]))", entry->second)
                : fmt::format("c[{}]", entry->second);
 }
-
-bool Emitter::needs_no_line(Node node) const { return is_literal(node) || is_hoisted(node); }
 
 std::string Emitter::statements(Node node, std::set<Node>& defined) {
   const bool exact = is_exact(node);
@@ -149,7 +175,7 @@ std::string Emitter::statements(Node node, std::set<Node>& defined) {
 
   std::string rare;
   Nodes local = graph_.usually_needed_by(
-      {term.operands[1]}, [&](Node input) { return is_hoisted(input) || defined.contains(input); });
+      {term.operands[1]}, [&](Node input) { return needs_no_line(input) || defined.contains(input); });
   std::erase_if(local, [&](Node input) { return needs_no_line(input) || defined.contains(input); });
   for (const Node input : local) rare += statements(input, defined);
   for (const Node input : local) defined.erase(input);
@@ -157,34 +183,36 @@ std::string Emitter::statements(Node node, std::set<Node>& defined) {
   const std::string first = name_of(term.operands[1]);
   return fmt::format(
       "    {0} {1} = {2};\n    if (any({3})) {{\n{4}    {1} = select({3}, {5}, {1});\n    }}\n",
-      exact ? "Wide" : "Real", variable_name(node), name_of(term.operands[2]), condition, rare, first);
+      exact ? "Wide" : "Real", variable(node), name_of(term.operands[2]), condition, rare, first);
+}
+
+std::string Emitter::exact_function(const KernelSettings::Function& function) {
+  begin_function(true);
+  std::string body = from_inputs(function.outputs, true);
+  for (std::size_t i = 0; i < function.outputs.size(); ++i)
+    body += fmt::format("    out[{}] = {};\n", i, given_or_variable(function.outputs[i], true));
+  return fmt::format(
+      "  static DYN_INLINE void {}(const Wide* input, const u64* points, Wide* out) {{\n{}  }}\n",
+      function.name, body);
 }
 
 std::string Emitter::function(const KernelSettings::Function& function) {
-  if (function.kind == KernelSettings::Function::Kind::exact) {
-    std::string stores;
-    for (std::size_t i = 0; i < function.outputs.size(); ++i) {
-      const Node node = function.outputs[i];
-      stores +=
-          fmt::format("    out[{}] = {};\n", i, is_literal(node) ? literal(node, true) : variable_name(node));
-    }
-    return fmt::format(
-        "  static DYN_INLINE void {}(const Wide* input, const u64* points, Wide* out) {{\n{}  }}\n",
-        function.name, from_inputs(function.outputs, stores, true));
-  }
+  using Form = KernelSettings::Function::Kind;
+  if (function.kind == Form::exact_terms) return exact_function(function);
+  begin_function(function.kind == Form::start_terms);
   std::string shared;
   std::string each_vector;
   bool called = false;
   std::set<Node> defined;
   for (const Node node :
-       graph_.usually_needed_by(function.outputs, [&](Node input) { return is_hoisted(input); })) {
+       graph_.usually_needed_by(function.outputs, [&](Node input) { return needs_no_line(input); })) {
     if (needs_no_line(node)) continue;
     if (graph_[node].op == Op::source && !std::exchange(called, true))
       shared += "    Real next[ScanSystem::dimension];\n    source_step<ScanSystem>(c, x, at, next);\n";
     ((graph_[node].depends & on_tangent) != 0 ? each_vector : shared) += statements(node, defined);
   }
   // All values are computed before any is stored, so the output may be the input.
-  const bool tangent = function.kind == KernelSettings::Function::Kind::tangent;
+  const bool tangent = function.kind == Form::tangent_terms;
   std::string stores;
   for (std::size_t i = 0; i < function.outputs.size(); ++i) {
     stores +=
@@ -206,30 +234,33 @@ std::string Emitter::function(const KernelSettings::Function& function) {
 
 std::string Emitter::members(const KernelSettings& settings) {
   std::string text;
-  for (const auto& [name, value] : settings.constants) text += constant_member(name, value);
+  for (const KernelSettings::Constant& each : settings.constants) text += constant_member(each, target_);
+  for (const KernelSettings::Argument& each : settings.arguments) text += argument_member(each, arguments_);
   for (const KernelSettings::Function& each : settings.functions) text += function(each);
   return text;
 }
 
-std::string Emitter::from_inputs(const Nodes& nodes, const std::string& stores, bool exact) const {
+std::string Emitter::from_inputs(const Nodes& nodes, bool exact) {
+  const auto name_of = [&](Node input) { return given_or_variable(input, exact); };
   std::string body;
-  for (const Node node : graph_.needed_by(nodes)) {
-    if (!is_literal(node)) body += definition(node, variable_name, exact);
+  for (const Node node : graph_.needed_by(nodes, [&](Node input) { return is_given(input); })) {
+    if (!is_given(node)) body += definition(node, name_of, exact);
   }
-  return "    {\n" + body + stores + "    }\n";
+  return body;
 }
 
-std::string Emitter::prepare_function() const {
+std::string Emitter::prepare_function() {
   std::string body;
   for (const bool exact : {false, true}) {
+    begin_function(true);
     Nodes hoisted;
-    std::string stores;
+    for (const auto& entry : exact ? exact_slots_ : slots_) hoisted.push_back(entry.first);
+    body += "    {\n" + from_inputs(hoisted, exact);
     for (const auto& [node, slot] : exact ? exact_slots_ : slots_) {
-      hoisted.push_back(node);
-      stores += exact ? fmt::format("    split_exactly({}, c + {});\n", variable_name(node), slot)
-                      : fmt::format("    c[{}] = {};\n", slot, variable_name(node));
+      body += exact ? fmt::format("    split_exactly({}, c + {});\n", variable(node), slot)
+                    : fmt::format("    c[{}] = {};\n", slot, variable(node));
     }
-    body += from_inputs(hoisted, stores, exact);
+    body += "    }\n";
   }
   return fmt::format(
       "  static DYN_INLINE void prepare(const Wide* input, const u64* points, Real* c) {{\n{}  }}\n", body);

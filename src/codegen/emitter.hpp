@@ -1,49 +1,77 @@
-// Writes graph nodes and settings as C++. Values are named by their node's number.
+// Writes graph nodes and settings as C++.
+//
+// A term gets into a generated function in one of four ways. A number in the equations is a *literal*. A term
+// that is the same for the whole scan is an *argument*. One that stays the same along an orbit is *hoisted*:
+// prepare() computes it once, into the array `c`. Any other gets a line of its own.
 #pragma once
 
 #include <map>
 #include <set>
 
+#include "codegen/arguments.hpp"
+#include "codegen/fixed_terms.hpp"
 #include "scan/scan.hpp"
 
 namespace dynscan {
 
-// Exact, and valid for NVRTC, which has no INFINITY or NAN.
-std::string double_literal(double value);
-
 class Emitter {
  public:
-  explicit Emitter(const Scan& scan) : scan_(scan), graph_(scan.system.graph) {}
+  Emitter(const Scan& scan, Target target, ArgumentBlock& arguments)
+      : scan_(scan),
+        graph_(scan.system.graph),
+        target_(target),
+        arguments_(arguments),
+        fixed_(graph_, scan.single_precision) {}
 
   // The members of a struct.
   std::string members(const KernelSettings& settings);
-
-  // Terms that stay the same along an orbit are computed once, by the function that this writes. Call
-  // it last.
-  std::string prepare_function() const;
+  // Call it last.
+  std::string prepare_function();
   std::size_t constants() const { return constants_; }
 
  private:
   std::string function(const KernelSettings::Function& function);
+  std::string exact_function(const KernelSettings::Function& function);
   // Defines a node, and adds it to `defined`. What only a rare choice needs is computed in a branch.
   std::string statements(Node node, std::set<Node>& defined);
-  bool needs_no_line(Node node) const;
-  std::string operand(Node node, bool exact);
-  bool is_exact(Node node) const;
-  bool is_literal(Node node) const;
-  bool is_hoisted(Node node) const;
   // Where `name_of` gives the operands' names.
   template <class NameOf>
-  std::string definition(Node node, NameOf name_of, bool exact = false) const;
-  std::string literal(Node node, bool exact = false) const;
-  // Computes `nodes` from the axes' values alone, in a block of its own that ends with `stores`.
-  std::string from_inputs(const Nodes& nodes, const std::string& stores, bool exact) const;
+  std::string definition(Node node, NameOf name_of, bool exact);
+  // Computes `nodes` from the axes' values alone.
+  std::string from_inputs(const Nodes& nodes, bool exact);
+
+  // Whether it is a literal or an argument.
+  bool is_given(Node node) const;
+  bool is_hoisted(Node node) const;
+  bool needs_no_line(Node node) const { return is_given(node) || is_hoisted(node); }
+  bool is_exact(Node node) const;
+
+  // These give the text for a node's value, in double precision if `exact`. The first is for a function of
+  // the state, and the second for one of the axes' values.
+  std::string operand(Node node, bool exact);
+  std::string given_or_variable(Node node, bool exact);
+  std::string given(Node node, bool exact);
+  std::string variable(Node node);
+  std::string random_key(int place);
+
+  // `cold` if it runs once an orbit.
+  void begin_function(bool cold);
 
   const Scan& scan_;
   const Graph& graph_;
+  const Target target_;
+  ArgumentBlock& arguments_;
+  const FixedTerms fixed_;
+
+  std::map<std::pair<Node, bool>, std::string> term_arguments_;
+  std::map<int, std::string> random_keys_;
   std::map<Node, std::size_t> slots_;
   std::map<Node, std::size_t> exact_slots_;  // three floats each, which add up to the double
   std::size_t constants_ = 0;
+
+  // Of the function being written.
+  bool cold_ = false;
+  std::map<Node, std::size_t> variables_;
 };
 
 }  // namespace dynscan

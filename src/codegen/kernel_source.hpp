@@ -11,7 +11,6 @@ struct KernelSource {
   std::string text;  // the scan's shape
   // The scan's numbers. They are copied into the loaded kernel's global `dynscan_arguments`.
   Bytes arguments;
-  u64 crew = 1;               // the threads that a GPU gives each orbit
   u64 most_orbits = ~u64{0};  // that a CPU thread should advance side by side
   int registers = 0;          // about how many values the inner loop keeps
   int value_bytes = 8;
@@ -19,7 +18,7 @@ struct KernelSource {
   std::shared_ptr<const Source> system_file;  // if the text holds the user's code
 };
 
-KernelSource generate_kernel(const Scan& scan);
+KernelSource generate_kernel(const Scan& scan, Target target);
 
 // Throws a compiler's complaint: as bad input at the user's line, if that is where it lies.
 [[noreturn]] void fail_to_compile(const KernelSource& source, const std::string& compiler,

@@ -7,7 +7,7 @@
 #include "config/read_scan.hpp"
 #include "config/text_file.hpp"
 #include "config/yaml.hpp"
-#include "scan/field/plan.hpp"
+#include "scan/field/warnings.hpp"
 
 namespace dynscan {
 namespace {

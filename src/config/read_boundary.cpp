@@ -91,8 +91,8 @@ Node read_held_value(Setting& value, System& system, Scope& scope) {
 
 Node read_derivative(Setting& value, System& system, Scope& scope) {
   const Node node = read_flow_term(value.expression(), value.title(), system.graph, scope);
-  for (const std::size_t index : leaves_of(*system.field, system.graph, {node})) {
-    if (system.field->leaves[index].offset == Offset{}) continue;
+  for (const std::size_t index : leaves_of(system.field(), system.graph, {node})) {
+    if (system.field().leaves[index].offset == Offset{}) continue;
     value.fail(value.title() +
                " may use the variables at the boundary, but not their differences or neighbours; solve the "
                "condition for the outward derivative");
@@ -110,7 +110,7 @@ void read_end_values(Setting& boundary, Field::End& end, System& system, Scope& 
 }
 
 void apply_to_lattice(Setting& section, System& system, Scope& scope) {
-  Field& field = *system.field;
+  Field& field = system.field();
   for (int axis = field.first_axis(); axis < 3; ++axis) {
     if (field.axes[axis].edge != dyn::edge_constant) continue;
     Setting& boundary = boundary_of(section, field, axis);
@@ -129,7 +129,7 @@ void apply_to_lattice(Setting& section, System& system, Scope& scope) {
 
 // A held site starts at its value and has no rate. At a corner, the last axis that holds it gives the value.
 void hold_sites(FieldTerms& terms, System& system, std::size_t variable) {
-  Field& field = *system.field;
+  Field& field = system.field();
   Graph& g = system.graph;
   Node is_held = g.truth(false);
   for (int axis = field.first_axis(); axis < 3; ++axis) {
@@ -147,7 +147,7 @@ void hold_sites(FieldTerms& terms, System& system, std::size_t variable) {
 }
 
 void apply_to_pde(Setting& section, FieldTerms& terms, System& system, Scope& scope) {
-  Field& field = *system.field;
+  Field& field = system.field();
   for (int axis = field.first_axis(); axis < 3; ++axis) {
     if (field.axes[axis].edge == dyn::edge_periodic) continue;
     Setting& boundary = boundary_of(section, field, axis);
@@ -171,9 +171,9 @@ void apply_to_pde(Setting& section, FieldTerms& terms, System& system, Scope& sc
 }  // namespace
 
 void read_boundary_kinds(Setting& section, int axis, System& system) {
-  const bool continuous = system.field->continuous;
-  Setting& boundary = boundary_of(section, *system.field, axis);
-  Field::Axis& own = system.field->axes[axis];
+  const bool continuous = system.is<Pde>();
+  Setting& boundary = boundary_of(section, system.field(), axis);
+  Field::Axis& own = system.field().axes[axis];
   if (boundary.kind != Setting::Kind::map && is_periodic(boundary, continuous)) return;
   if (!continuous) {
     own.edge = boundary.kind == Setting::Kind::map ? dyn::edge_constant : dyn::edge_mirror;
@@ -193,7 +193,7 @@ void read_boundary_kinds(Setting& section, int axis, System& system) {
 }
 
 void apply_boundaries(Setting& section, FieldTerms& terms, System& system, Scope& scope) {
-  Field& field = *system.field;
+  Field& field = system.field();
   field.is_free.assign(system.dimension(), system.graph.number(1));
   field.held_state.assign(system.observed.begin(),
                           system.observed.begin() + static_cast<std::ptrdiff_t>(system.dimension()));

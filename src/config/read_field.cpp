@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "config/read_boundary.hpp"
-#include "scan/planner.hpp"
+#include "kinds/clock.hpp"
 
 namespace dynscan {
 namespace {
@@ -29,7 +29,7 @@ void read_shape(Setting& section, Field& field) {
 }
 
 void read_domain(Setting& section, Scan& scan, Scope& scope) {
-  Field& field = *scan.system.field;
+  Field& field = scan.system.field();
   Graph& g = scan.system.graph;
   const std::string example = "{x: {from: 0, to: 100, sites: 256}}";
   Setting& domain = section.require("domain", example).as_open_map(example, true);
@@ -49,6 +49,7 @@ void read_domain(Setting& section, Scan& scan, Scope& scope) {
     axis.from = read_time(entry.get("from", "0"), scan, scope);
     axis.to = read_time(entry.require("to", "100"), scan, scope);
     axis.spacing = g.divide(g.parameter(g.subtract(axis.to, axis.from)), g.number(axis.intervals()));
+    axis.from = g.parameter(axis.from);
     if (g.fixed_value(axis.spacing).value_or(1) <= 0)
       entry.fail(entry.title() + " is empty; `to` must be above `from`");
     ++index;
@@ -56,7 +57,7 @@ void read_domain(Setting& section, Scan& scan, Scope& scope) {
 }
 
 void read_block_rule(Setting& margolus, FieldTerms& terms, System& system, Scope& scope) {
-  Field& field = *system.field;
+  Field& field = system.field();
   margolus.as_map({"equations", "repeat"});
   field.block_passes = margolus.get("repeat", "1").count(1, 1'000'000);
   Setting& equations = margolus.require("equations", "{c: 'c[1,1]'}").as_map(system.variables);
@@ -78,7 +79,7 @@ void read_block_rule(Setting& margolus, FieldTerms& terms, System& system, Scope
 
 FieldTerms& read_geometry(Setting& section, Scan& scan, Scope& scope) {
   System& system = scan.system;
-  Field& field = *system.field;
+  Field& field = system.field();
   if (system.dimension() > most_variables)
     section.find("state")->fail(fmt::format("a field may have {} variables", most_variables));
   field.continuous ? read_domain(section, scan, scope) : read_shape(section, field);
@@ -96,7 +97,7 @@ FieldTerms& read_geometry(Setting& section, Scan& scan, Scope& scope) {
 
 void complete_field(Setting& section, FieldTerms& terms, Scan& scan, Scope& scope) {
   System& system = scan.system;
-  Field& field = *system.field;
+  Field& field = system.field();
   Graph& g = system.graph;
   if (Setting* margolus = section.find("margolus")) read_block_rule(*margolus, terms, system, scope);
   apply_boundaries(section, terms, system, scope);

@@ -2,10 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "config/read_orbit.hpp"
 #include "config/read_system.hpp"
-#include "scan/field/plan.hpp"
-#include "scan/flow_plan.hpp"
+#include "kinds/kinds.hpp"
 #include "scan/planner.hpp"
 
 namespace dynscan {
@@ -63,12 +61,13 @@ Scan read_scan(Setting root, const FileReader& read) {
   read_system(system, read, scan, scope);
   read_orbit(root, scan, scope);
   plan_analyses(root.require("analysis", "{period: {}}"), scan, scope);
-  if (scan.system.flow) plan_flow(scan);
+
   check_added_parameters(system, scope);
   scope.check_declarations();
-  if (scan.system.field) plan_field(system, scan);
+
   for (const std::string& name : scan.system.parameters)
     scan.system.parameter_values.push_back(scope.parameter(name));
+  plan_stepper(system, scan);
   check_axes_against_results(axes, scan);
   if (Setting* files = root.find("gnuplot")) read_gnuplot_files(*files, scan);
   scan.resolved = std::move(root);

@@ -126,7 +126,9 @@ void read_initial_state(Setting& state, const Nodes& scanned, const Nodes& patte
       entry.fail(what + " is not a finite number; check for a division by zero");
     }
     const Node input = scanned[system.initial.size()];
-    system.initial.push_back(input != no_node ? input : own);
+    // A boundary that holds the same number must not merge with it, or the scan's shape would depend on that.
+    const bool kept_apart = system.is<Pde>() && system.graph.number_of(own);
+    system.initial.push_back(input != no_node ? input : kept_apart ? system.graph.parameter(own) : own);
   }
   resolve_initial_values(state, system);
   auto initial = system.initial.begin();
@@ -150,9 +152,9 @@ void read_angles(Setting& section, System& system, Scope& scope) {
     if (!(value > 0) || !std::isfinite(value)) entry.fail(what + " must be greater than 0, as in 2*pi");
     system.circumferences[variable] = circumference;
     system.initial[variable] = system.graph.call(Op::mod, system.initial[variable], circumference);
-    if (system.field && system.field->continuous)
+    if (system.is<Pde>())
       periodic->fail_at_key("a PDE's differences would jump where an angle wraps; leave the angle unwrapped");
-    if (!system.flow)
+    if (!system.is<Ode>())
       system.equations[variable] = system.graph.call(Op::mod, system.equations[variable], circumference);
   }
 }
@@ -186,7 +188,7 @@ void read_events(Setting& section, System& system, Scope& scope) {
       event.reset[variable_named_by(change, set, system)] =
           read_term(change.expression(), change.title(), system, scope);
     }
-    system.events.push_back(std::move(event));
+    system.ode().events.push_back(std::move(event));
   }
 }
 
@@ -198,9 +200,9 @@ Nodes read_patterns(Setting& state, FieldTerms* terms, const FileReader& read, S
                        entry.items.front().key.value.find('?') == std::string::npos;
     leaves.push_back(no_node);
     if (!array) continue;
-    std::vector<Pattern>& patterns = scan.system.field->patterns;
+    std::vector<Pattern>& patterns = scan.system.field().patterns;
     leaves.back() = terms->leaf({dyn::leaf_pattern, static_cast<int>(patterns.size())});
-    patterns.push_back(read_pattern(entry, *scan.system.field, read, scan.files));
+    patterns.push_back(read_pattern(entry, scan.system.field(), read, scan.files));
   }
   return leaves;
 }
@@ -224,9 +226,10 @@ void declare_system(Setting& section, System& system, Scope& scope) {
   keys.insert(keys.end(), own.begin(), own.end());
   if (named != nullptr) named->choice({"map", "ode", "lattice", "pde"});
   section.as_map(keys).require("type", "map");
-  system.flow = type == "ode";
-  if (type == "lattice" || type == "pde") system.field = Field{.continuous = type == "pde"};
-  if (Setting* events = section.find("events"); events != nullptr && !system.flow) {
+  if (type == "ode") system.kind = Ode{};
+  if (type == "lattice") system.kind = Lattice{};
+  if (type == "pde") system.kind = Pde{};
+  if (Setting* events = section.find("events"); events != nullptr && !system.is<Ode>()) {
     events->fail_at_key(
         "only an ODE has events; in a map, write the reset into the equations with if(c, a, b)");
   }
@@ -252,11 +255,11 @@ void declare_system(Setting& section, System& system, Scope& scope) {
 void read_system(Setting& section, const FileReader& read, Scan& scan, Scope& scope) {
   System& system = scan.system;
   const Nodes scanned = bind_axes(scan.axes, system, scope);
-  FieldTerms* terms = system.field ? &read_geometry(section, scan, scope) : nullptr;
+  FieldTerms* terms = system.is_field() ? &read_geometry(section, scan, scope) : nullptr;
   if (section.find("source") != nullptr) {
     read_source(section, read, scan);
   } else if (section.find("margolus") != nullptr && section.find("equations") == nullptr) {
-    system.field->has_site_rule = false;
+    system.field().has_site_rule = false;
     for (std::size_t i = 0; i < system.dimension(); ++i)
       system.equations.push_back(system.graph.leaf(Op::state, static_cast<int>(i)));
   } else {
@@ -267,21 +270,21 @@ void read_system(Setting& section, const FileReader& read, Scan& scan, Scope& sc
   read_angles(section, system, scope);
   read_recorded(section, system, scope);
   if (terms != nullptr) complete_field(section, *terms, scan, scope);
-  if (!system.flow) return;
+  if (!system.is<Ode>()) return;
   read_events(section, system, scope);
   expose_switches(system);
-  if (system.events.size() + system.guards.size() > most_surfaces) {
+  if (system.ode().events.size() + system.ode().guards.size() > most_surfaces) {
     section.fail(fmt::format("the system has {} events, switches and angles; an ODE may have {}",
-                             system.events.size() + system.guards.size(), most_surfaces));
+                             system.ode().events.size() + system.ode().guards.size(), most_surfaces));
   }
 }
 
 bool uses_variables(const System& system, Node term) {
-  if (!system.field) return (system.graph[term].depends & on_state) != 0;
-  const std::vector<std::size_t> leaves = leaves_of(*system.field, system.graph, {term});
+  if (!system.is_field()) return (system.graph[term].depends & on_state) != 0;
+  const std::vector<std::size_t> leaves = leaves_of(system.field(), system.graph, {term});
   return std::any_of(leaves.begin(), leaves.end(), [&](std::size_t index) {
-    return system.field->leaves[index].kind == dyn::leaf_value ||
-           system.field->leaves[index].kind == dyn::leaf_mean;
+    return system.field().leaves[index].kind == dyn::leaf_value ||
+           system.field().leaves[index].kind == dyn::leaf_mean;
   });
 }
 

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <utility>
 
-#include "config/read_orbit.hpp"
 #include "diagnosis/last_sighting.hpp"
 #include "diagnosis/retrace.hpp"
 #include "diagnosis/term_text.hpp"
+#include "kinds/kinds.hpp"
 #include "model/small_values.hpp"
 #include "model/switches.hpp"
 
@@ -33,7 +33,7 @@ class Examination {
   std::string coordinates() const { return model_.coordinates(); }
 
   Cause cause_of(dyn::Failure failure) {
-    if (failure == dyn::failure_times || (system_.field && times_are_bad())) return bad_times();
+    if (failure == dyn::failure_times || (system_.is_field() && times_are_bad())) return bad_times();
     if (failure == dyn::failure_derivative) return bad_derivative();
     if (const auto cause = bad_start()) return *cause;
     if (device_ != nullptr) seen_ = last_sighting(model_, point_, *device_);
@@ -52,10 +52,10 @@ class Examination {
 
  private:
   // The host can evaluate neither a system file nor a field.
-  bool has_terms() const { return !system_.source && !system_.field; }
+  bool has_terms() const { return !system_.source && !system_.is_field(); }
   bool starts_afresh() const { return point_ % scan_.layout.line_points == 0; }
   bool could_be_implicit() const {
-    return scan_.flow.method != Flow::Method::rosenbrock && !system_.source &&
+    return system_.ode().method != Ode::Method::rosenbrock && !system_.source &&
            system_.dimension() <= largest_implicit_state;
   }
 
@@ -76,15 +76,15 @@ class Examination {
   }
 
   bool times_are_bad() {
-    const double time = model_.fixed_value(scan_.flow.time);
-    const double dt = std::abs(model_.fixed_value(scan_.flow.dt));
-    const Node transient = scan_.flow.transient;
+    const double time = model_.fixed_value(system_.times().time);
+    const double dt = std::abs(model_.fixed_value(system_.times().dt));
+    const Node transient = system_.times().transient;
     return !(time > 0 && dt * 0x1p52 > time) ||
            (transient != no_node && !(std::abs(model_.fixed_value(transient)) < time));
   }
 
   Cause bad_times() {
-    const Flow& flow = scan_.flow;
+    const Times& flow = system_.times();
     Names times;
     for (const auto& [name, node] : {std::pair{"time", flow.time},
                                      {"transient", flow.transient},
@@ -100,11 +100,11 @@ class Examination {
   }
 
   std::optional<Cause> bad_start() {
-    if (system_.field || !starts_afresh()) return std::nullopt;
+    if (system_.is_field() || !starts_afresh()) return std::nullopt;
     const Place start = model_.start();
     if (const auto blame = model_.blame(system_.initial, start, "the initial value of"))
       return Cause{"the orbit has no start: " + blame->text, "If such points are not meant, narrow the scan"};
-    if (!system_.flow || std::abs(start.x[largest_of(start.x)]) <= scan_.bound) return std::nullopt;
+    if (!system_.is<Ode>() || std::abs(start.x[largest_of(start.x)]) <= scan_.bound) return std::nullopt;
     return Cause{"at the start, " + past_bound(start.x), raise_bound};
   }
 
@@ -112,7 +112,9 @@ class Examination {
     const std::string advice =
         "Such a point has no exponents. If the orbit only starts or passes there, move the start, or measure "
         "after a transient";
-    if (scan_.result_index("lyapunov") < 0 && scan_.result_index("ftle") < 0)
+    const bool has_vectors = std::any_of(scan_.plan.parts.begin(), scan_.plan.parts.end(),
+                                         [](const KernelPart& part) { return part.tangent_vectors > 0; });
+    if (!has_vectors && scan_.result_index("lyapunov") < 0)
       return {"the orbit could not go on, or an analysis's transient was as long as the orbit",
               "Run this point alone"};
     if (system_.source)
@@ -130,7 +132,8 @@ class Examination {
 
   // A variable that is a factor of its own rate cannot change its sign, unless errors below atol make it.
   std::optional<Cause> lost_population() {
-    if (!seen_ || !has_terms() || !system_.flow || !scan_.flow.adaptive || !system_.events.empty())
+    if (!seen_ || !has_terms() || !system_.is<Ode>() || !system_.ode().adaptive ||
+        !system_.ode().events.empty())
       return std::nullopt;
     const State start = model_.start().x;
     for (std::size_t i = 0; i < start.size(); ++i) {
@@ -147,30 +150,30 @@ class Examination {
 
   Cause out_of_steps() {
     const std::string what =
-        fmt::format("orbit.max_steps = {} ran out{}", grouped(scan_.flow.max_steps), about_when());
-    if (seen_ && has_terms() && scan_.flow.adaptive && could_be_implicit()) {
+        fmt::format("orbit.max_steps = {} ran out{}", grouped(system_.ode().max_steps), about_when());
+    if (seen_ && has_terms() && system_.ode().adaptive && could_be_implicit()) {
       int steps = 0;
       const Retraced ending =
           retrace(model_, seen_->place, INFINITY, scan_.bound, [&](const Place&) { return ++steps == 300; });
       if (is_stiff(model_, ending.place, ending.step))
         return {what + ", as the model is stiff", use_rosenbrock};
     }
-    if (!seen_ && scan_.flow.adaptive && could_be_implicit())
+    if (!seen_ && system_.ode().adaptive && could_be_implicit())
       return {what, "Raise it; if the model is stiff, use orbit.method: rosenbrock"};
     const double share = !seen_ || !seen_->is_last
                              ? 0
-                             : (seen_->place.time - model_.fixed_value(scan_.flow.start)) /
-                                   model_.fixed_value(scan_.flow.time);
+                             : (seen_->place.time - model_.fixed_value(system_.times().start)) /
+                                   model_.fixed_value(system_.times().time);
     const std::string needed = share > 0 ? fmt::format("; at this pace the orbit takes {:.1e} steps",
-                                                       static_cast<double>(scan_.flow.max_steps) / share)
+                                                       static_cast<double>(system_.ode().max_steps) / share)
                                          : "";
     return {what + needed, "Raise it, or shorten orbit.time"};
   }
 
   // From shortly before the failure.
   std::optional<Cause> retraced(dyn::Failure failure, const Place& from) {
-    const bool fixed_steps = system_.flow && !scan_.flow.adaptive;
-    const double dt = fixed_steps ? std::abs(model_.fixed_value(scan_.flow.dt)) : 0;
+    const bool fixed_steps = system_.is<Ode>() && !system_.ode().adaptive;
+    const double dt = fixed_steps ? std::abs(model_.fixed_value(system_.times().dt)) : 0;
     const Retraced ending = retrace(model_, from, fixed_steps ? 128 * dt : INFINITY, scan_.bound);
     const std::string at = "at " + when(ending.place.time) + ", ";
     using Kind = Retraced::Kind;
@@ -181,7 +184,7 @@ class Examination {
                    runs_away ? "From there it grows without limit" : raise_bound, false};
     }
     // An overflow just ahead of a state whose own rates are finite only shows how steeply a flow shoots up.
-    const bool shoots_up = system_.flow && ending.blame && ending.blame->overflow &&
+    const bool shoots_up = system_.is<Ode>() && ending.blame && ending.blame->overflow &&
                            !model_.blame(system_.equations, ending.place, "");
     if (ending.blame && !shoots_up &&
         (ending.kind == Kind::undefined || failure == dyn::failure_step_vanished))
@@ -197,14 +200,14 @@ class Examination {
                       "before {} = {:.3g}",
                       system_.variables[i], ending.place.x[i])};
     }
-    if (!system_.flow) return std::nullopt;
+    if (!system_.is<Ode>()) return std::nullopt;
     const bool stiff = ending.kind == Kind::too_slow && could_be_implicit();
     if (fixed_steps) {
       return Cause{
           fmt::format("steps of orbit.dt = {:g} are too long: they fail{}, where shorter ones do not", dt,
                       about_when()),
           fmt::format("Shorten orbit.dt, or let steps adapt with orbit.method: {} and orbit.rtol: {}",
-                      stiff || scan_.flow.method == Flow::Method::rosenbrock ? "rosenbrock" : "tsit5",
+                      stiff || system_.ode().method == Ode::Method::rosenbrock ? "rosenbrock" : "tsit5",
                       scan_.single_precision ? "1e-5" : "1e-8")};
     }
     if (stiff && is_stiff(model_, ending.place, ending.step))
@@ -227,7 +230,7 @@ class Examination {
       return {"steps shrank to nothing" + about_when(),
               "Look there for a pole or a term that leaves its range, or loosen orbit.rtol and orbit.atol"};
     }
-    if (const std::string term = partial_term(); system_.field && !term.empty()) {
+    if (const std::string term = partial_term(); system_.is_field() && !term.empty()) {
       return {fmt::format("the field is not finite, or beyond orbit.bound,{}; {} may have left its range",
                           about_when(), term),
               "If so, limit its argument, as with max(..., 0); if not, shorten any orbit.dt or raise "
@@ -238,7 +241,7 @@ class Examination {
                                                                     : "is beyond orbit.bound or not finite";
     std::string advice =
         failure == dyn::failure_not_finite ? "Look there for a term that leaves its range" : raise_bound;
-    if (system_.has_rates() && (system_.field || !scan_.flow.adaptive))
+    if (system_.has_rates() && (system_.is_field() || !system_.ode().adaptive))
       advice += "; if not, try a shorter orbit.dt";
     return {"the state " + what + about_when(), advice, failure == dyn::failure_not_finite};
   }

@@ -16,12 +16,14 @@ constexpr u64 most_bytes_to_look = u64{64} << 20;
 // flow goes on with the elapsed time and the state.
 Place place_in(const std::vector<double>& record, PointModel& model) {
   const Scan& scan = model.scan;
-  if (scan.system.field)
-    return {model.fixed_value(scan.flow.start) + record[1] * model.fixed_value(scan.flow.time), {}};
+  if (scan.system.is_field())
+    return {model.fixed_value(scan.system.times().start) +
+                record[1] * model.fixed_value(scan.system.times().time),
+            {}};
   Place place{record[2], State(&record[3], &record[3] + scan.system.dimension())};
-  if (scan.system.flow)
-    place.time = model.fixed_value(scan.flow.start) +
-                 (model.fixed_value(scan.flow.time) < 0 ? -place.time : place.time);
+  if (scan.system.is<Ode>())
+    place.time = model.fixed_value(scan.system.times().start) +
+                 (model.fixed_value(scan.system.times().time) < 0 ? -place.time : place.time);
   return place;
 }
 
@@ -35,7 +37,7 @@ std::optional<Sighting> last_sighting(PointModel& model, u64 point, Device& devi
   Batch batch(scan, device, true);
   std::optional<Place> seen;
   if (place_in_line == 0)
-    seen = scan.system.field ? Place{model.fixed_value(scan.flow.start), {}} : model.start();
+    seen = scan.system.is_field() ? Place{model.fixed_value(scan.system.times().start), {}} : model.start();
 
   // Slices grow until one holds the failure. That one is then taken again, in ever shorter slices, down to
   // the fewest steps that a kernel takes at a time.

@@ -32,7 +32,7 @@ std::string PointModel::coordinates() const {
 
 // As kernels/random.hpp draws it.
 double PointModel::draw(const Term& term, const Place& at) const {
-  const bool each_step = (term.depends & on_noise) != 0 && !scan.system.flow;
+  const bool each_step = (term.depends & on_noise) != 0 && !scan.system.is<Ode>();
   const dyn::RandomBits bits =
       dyn::philox(dyn::random_key(scan.seed, term.index), point_, each_step ? static_cast<u64>(at.time) : 0);
   const int digits = scan.single_precision ? 24 : 53;
@@ -63,8 +63,8 @@ double PointModel::leaf_value(const Term& term, const Place& at) const {
 }
 
 State PointModel::values(const Nodes& outputs, const Place& at) {
-  const Nodes& modes = scan.system.modes;
-  if (!modes.empty() && &outputs != &modes) modes_ = values(modes, at);
+  const Ode* ode = std::get_if<Ode>(&scan.system.kind);
+  if (ode != nullptr && !ode->modes.empty() && &outputs != &ode->modes) modes_ = values(ode->modes, at);
   const auto [order, added] = orders_.try_emplace(outputs);
   if (added) order->second = graph_.needed_by(outputs);
   values_.resize(graph_.size());
@@ -84,7 +84,7 @@ State PointModel::values(const Nodes& outputs, const Place& at) {
 }
 
 Place PointModel::start() {
-  Place place{scan.system.flow ? fixed_value(scan.flow.start) : 0, {}};
+  Place place{scan.system.is<Ode>() ? fixed_value(scan.system.times().start) : 0, {}};
   place.x = values(scan.system.initial, place);
   return place;
 }

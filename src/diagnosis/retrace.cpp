@@ -21,7 +21,7 @@ int affordable_evaluations(const System& system) {
 Retraced retrace_map(PointModel& model, Place at, double span, double bound, const Watcher& watcher) {
   const Scan& scan = model.scan;
   constexpr double steps_between_tests = 512;
-  const double end = std::min(at.time + span, static_cast<double>(scan.steps));
+  const double end = std::min(at.time + span, static_cast<double>(scan.system.steps().count));
   std::optional<Place> escape;  // where it went beyond the bound, if it has not come back
   for (int left = affordable_evaluations(scan.system); at.time < end; --left) {
     if (left == 0) return {Retraced::Kind::too_slow, at};
@@ -52,7 +52,7 @@ class CarefulFlow {
   }
 
   Retraced follow(double span, double bound, const Watcher& watcher) {
-    const Flow& flow = model_.scan.flow;
+    const Times& flow = system_.times();
     Place& at = ending_.place;
     const double length = model_.fixed_value(flow.time);
     const double start = model_.fixed_value(flow.start);
@@ -112,7 +112,7 @@ class CarefulFlow {
       error = std::max(error, std::abs(to->x[i] - whole->x[i]) /
                                   (tolerance * (std::abs(to->x[i]) + 1e-3 * peak_[i] + least)));
     if (error > 1) return std::min(error, 1e300);
-    for (const Event& event : system_.events) {
+    for (const Event& event : system_.ode().events) {
       const double before = model_.values({event.zero}, from)[0];
       const double after = model_.values({event.zero}, *to)[0];
       if (!(before * after < 0) || after * event.direction < 0) continue;
@@ -140,8 +140,8 @@ class CarefulFlow {
 }  // namespace
 
 Retraced retrace(PointModel& model, const Place& from, double span, double bound, const Watcher& watcher) {
-  return model.scan.system.flow ? CarefulFlow(model, from).follow(span, bound, watcher)
-                                : retrace_map(model, from, span, bound, watcher);
+  return model.scan.system.is<Ode>() ? CarefulFlow(model, from).follow(span, bound, watcher)
+                                     : retrace_map(model, from, span, bound, watcher);
 }
 
 // The Jacobian's largest eigenvalue is found by the power method.

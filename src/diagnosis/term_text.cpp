@@ -41,7 +41,7 @@ Written written(const System& system, Node node, int depth) {
       const auto index = static_cast<std::size_t>(term.index);
       return {index < system.dimension() ? system.variables[index] : "..."};
     }
-    case Op::time: return {system.flow ? "t" : "n"};
+    case Op::time: return {system.is<Ode>() ? "t" : "n"};
     case Op::uniform:
     case Op::point_uniform: return {"uniform()"};
     case Op::normal:
@@ -53,7 +53,7 @@ Written written(const System& system, Node node, int depth) {
                   : system.variables[static_cast<std::size_t>(scanned - system.initial.begin())]};
     }
     case Op::parameter: {
-      // Parameters of equal value are one node, which then has no one name.
+      // A factor that dynscan has derived has no name.
       const Nodes& all = system.parameter_values;
       if (std::count(all.begin(), all.end(), node) != 1) return operand(0);
       return {

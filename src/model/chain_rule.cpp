@@ -95,7 +95,7 @@ Node ChainRule::product_rule(Node a, Node b) {
   // A factor that passes 0 at a finite rate outweighs any steepness of the other: x*sqrt(x) is flat at 0.
   const auto part = [&](Node held, Node moving) {
     const Node product = s_.multiply(held, rate(moving));
-    if (!facts(moving).steep || g_.fixed_value(held).value_or(0) != 0) return product;
+    if (!facts(moving).steep || g_.number_of(held).value_or(0) != 0) return product;
     Node outweighs = is_zero(held);
     if (facts(held).steep) outweighs = g_.combine(Op::both, outweighs, is_finite(g_, rate(held)));
     return s_.select(outweighs, no_node, product);
@@ -134,7 +134,7 @@ Node ChainRule::quotient_rule(Node node, Node a, Node b) {
   const Node inverse = g_.divide(one, b);
   Node of_b = s_.multiply(g_.negate(node), rate(b));
   // As in a product: x/(1 + sqrt(x)) has the slope 1 at 0.
-  if (facts(b).steep && !facts(a).steep && g_.fixed_value(a).value_or(0) == 0)
+  if (facts(b).steep && !facts(a).steep && g_.number_of(a).value_or(0) == 0)
     of_b = s_.select(is_zero(a), no_node, of_b);
   const Node plain = s_.multiply(inverse, s_.add(rate(a), of_b));
   if (facts(b).growth < explosive) return plain;

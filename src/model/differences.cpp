@@ -6,10 +6,10 @@ namespace dynscan {
 
 // The five-point central stencils, from differences that vanish exactly on a constant.
 Node Differences::derivative(Node term, int axis, int order) {
-  const auto at = [&](int distance) { return g_.parameter(leaves_.shifted(term, along(axis, distance))); };
+  const auto at = [&](int distance) { return g_.opaque(leaves_.shifted(term, along(axis, distance))); };
   const auto times = [&](double factor, Node node) { return g_.multiply(g_.number(factor), node); };
   const auto mark = [&](Node node) {
-    const Node marked = g_.parameter(node);
+    const Node marked = g_.opaque(node);
     differences_.insert(marked);
     note(marked, {term, axis, order});
     return marked;
@@ -21,7 +21,7 @@ Node Differences::derivative(Node term, int axis, int order) {
   };
   const Node near = across(1);
   const Node far = across(2);
-  const Node unit = g_.parameter(g_.power(leaves_.field.axes[axis].spacing, g_.number(-order)));
+  const Node unit = g_.opaque(g_.power(leaves_.field.axes[axis].spacing, g_.number(-order)));
   const auto weighted = [&](double weight, Node node) { return g_.multiply(times(weight, unit), node); };
   if (order == 1) return weighted(1.0 / 12, mark(g_.subtract(times(8, near), far)));
   if (order == 3) return weighted(0.5, mark(g_.subtract(far, times(2, near))));
@@ -36,8 +36,8 @@ std::map<Node, Node> Differences::at_next_face(Node term, int axis) {
     const Stencil stencil = stencils_.at(node);
     if (stencil.axis != axis || stencil.order % 2 == 0) continue;
     const auto across = [&](int reach) {
-      const Node ahead = g_.parameter(leaves_.shifted(stencil.term, along(axis, reach)));
-      return g_.subtract(ahead, g_.parameter(leaves_.shifted(stencil.term, along(axis, 1 - reach))));
+      const Node ahead = g_.opaque(leaves_.shifted(stencil.term, along(axis, reach)));
+      return g_.subtract(ahead, g_.opaque(leaves_.shifted(stencil.term, along(axis, 1 - reach))));
     };
     // The factors undo the weights that derivative() gives the nodes.
     const Node near = across(1);

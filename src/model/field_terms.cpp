@@ -146,8 +146,8 @@ Node FieldTerms::neighbour_sum(Node term, dyn::GroupKind kind) {
     const bool exists =
         std::all_of(offset.begin(), offset.begin() + field.first_axis(), [](int d) { return d == 0; });
     if (!exists || (kind == dyn::group_neumann && std::count(offset.begin(), offset.end(), 0) != 2)) continue;
-    const Node before = graph.parameter(shifted(term, offset));
-    const Node pair = graph.add(before, graph.parameter(shifted(term, {-offset[0], -offset[1], -offset[2]})));
+    const Node before = graph.opaque(shifted(term, offset));
+    const Node pair = graph.add(before, graph.opaque(shifted(term, {-offset[0], -offset[1], -offset[2]})));
     sum = sum == no_node ? pair : graph.add(sum, pair);
   }
   if (graph[term].op == Op::state) {
@@ -179,7 +179,7 @@ Node FieldTerms::bit(Node number, Node place) {
 
 Node FieldTerms::laplacian(Node term) {
   if (!field.continuous)
-    return graph.add(graph.parameter(neighbour_sum(term, dyn::group_neumann)),
+    return graph.add(graph.opaque(neighbour_sum(term, dyn::group_neumann)),
                      graph.multiply(graph.number(-2 * field.rank), term));
   Node sum = differences_.derivative(term, 2, 2);
   for (int axis = field.first_axis(); axis < 2; ++axis)
@@ -216,7 +216,7 @@ Node FieldTerms::block_sum(Node term) {
   if (!in_block_rule)
     throw Refusal{"block(...) outside a block rule", "write it under system.margolus.equations"};
   for (int axis = field.first_axis(); axis < 3; ++axis) {
-    term = graph.parameter(term);
+    term = graph.opaque(term);
     term = graph.add(term, partner(term, axis, false));
   }
   return term;

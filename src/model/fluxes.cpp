@@ -111,7 +111,7 @@ Node Fluxes::divergence(Node flux) {
   const Vector& vector = vectors_.at(flux);
   Node sum = no_node;
   for (int axis = field_.first_axis(); axis < 3; ++axis) {
-    const Node own = g_.parameter(outflow(vector, axis));
+    const Node own = g_.opaque(outflow(vector, axis));
     // A flux of gradients or of odd differences makes a second derivative, and any other a first one.
     const Node rest = vector.rest[axis];
     if (!vector.parts.empty() || (rest != no_node && differences_.holds_odd_one(rest, axis))) {
@@ -121,7 +121,7 @@ Node Fluxes::divergence(Node flux) {
     }
     sum = sum == no_node ? own : g_.add(sum, own);
   }
-  sum = g_.parameter(sum);
+  sum = g_.opaque(sum);
   for (const auto& [potential, factor] : vector.parts) {
     differences_.inherit(sum, potential);
     differences_.inherit(sum, factor);
@@ -135,7 +135,7 @@ Node Fluxes::outflow(const Vector& flux, int axis) {
   const Node next = through_next_face(flux, axis);
   // On a ring, the last site and the first must give the face between them the same position.
   const auto face = [&](int site) {
-    return g_.parameter(leaves_.moved(next, [&](const Leaf& read) {
+    return g_.opaque(leaves_.moved(next, [&](const Leaf& read) {
       const Node there = leaves_.shifted(leaves_.leaf(read), along(axis, site));
       return periodic && read.kind == dyn::leaf_coordinate && read.index == axis ? wrapped(there, axis)
                                                                                  : there;
@@ -146,7 +146,7 @@ Node Fluxes::outflow(const Vector& flux, int axis) {
   Node net = g_.subtract(ahead, behind);
   // An end site has half a cell.
   for (int end = 0; end < 2 && !periodic; ++end) {
-    const Node outer = g_.parameter(through_end(flux, axis, end));
+    const Node outer = g_.opaque(through_end(flux, axis, end));
     const Node half = end == 0 ? g_.subtract(ahead, outer) : g_.subtract(outer, behind);
     net = g_.select(leaves_.is_from_end(axis, end), g_.add(half, half), net);
   }
@@ -157,7 +157,7 @@ Node Fluxes::through_next_face(const Vector& flux, int axis) {
   const Node per_length = g_.divide(g_.number(1), field_.axes[axis].spacing);
   Node sum = flux.rest[axis] == no_node ? no_node : at_next_face(flux.rest[axis], axis);
   for (const auto& [potential, factor] : flux.parts) {
-    const Node here = g_.parameter(potential);
+    const Node here = g_.opaque(potential);
     const Node rise = g_.subtract(leaves_.shifted(here, along(axis, 1)), here);
     const Node part = g_.multiply(g_.multiply(conductance(factor, axis), per_length), rise);
     sum = sum == no_node ? part : g_.add(sum, part);
@@ -256,7 +256,7 @@ Node Fluxes::over_face(Node value, Node factor, int axis) {
                               ? wrapped(index, across)
                               : g_.select(leaves_.is_from_end(across, end),
                                           g_.add(index, g_.number(end == 0 ? 0.5 : -0.5)), index);
-      return g_.parameter(with_index(value, across, inside));
+      return g_.opaque(with_index(value, across, inside));
     };
     const Node low = half(0);
     const Node both = g_.add(low, half(1));

@@ -204,7 +204,12 @@ Node Graph::truth(bool value) { return intern({.op = Op::truth, .value = value ?
 Node Graph::leaf(Op op, int index) {
   return intern({.op = op, .index = index, .depends = leaf_dependence(op)});
 }
-Node Graph::parameter(Node value) { return make(Op::parameter, value); }
+Node Graph::parameter(Node value) {
+  return intern({.op = Op::parameter,
+                 .operands = {value, no_node, no_node},
+                 .index = ++parameters_,
+                 .depends = (*this)[value].depends});
+}
 
 Node Graph::with_operands(Node node, const std::array<Node, 3>& operands) {
   return operands == (*this)[node].operands ? node

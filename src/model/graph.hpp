@@ -85,7 +85,7 @@ class Graph {
   const Term& operator[](Node node) const { return terms_[static_cast<std::size_t>(node)]; }
   std::size_t size() const { return terms_.size(); }
   std::optional<double> number_of(Node node) const;
-  // Also through parameters, if none of them is scanned.
+  // Also through parameters, if none of them is scanned. What goes into a kernel must not depend on this.
   std::optional<double> fixed_value(Node node) const;
   // In double precision. `given` has the values of leaves, and of any other nodes that it likes.
   std::vector<double> values(const Nodes& outputs,
@@ -105,7 +105,11 @@ class Graph {
   Node number(double value);
   Node truth(bool value);
   Node leaf(Op op, int index = 0);
+  // Each call gives a node of its own, whatever the value, so that a scan's shape does not change where two
+  // parameters happen to be equal.
   Node parameter(Node value);
+  // The same, but equal terms give one node: for a term of dynscan's own that must keep its rounding.
+  Node opaque(Node value) { return make(Op::parameter, value); }
 
   // The same operation on other operands.
   Node with_operands(Node node, const std::array<Node, 3>& operands);
@@ -145,6 +149,7 @@ class Graph {
   std::optional<std::array<Node, 2>> factors(Node a);
 
   std::vector<Term> terms_;
+  int parameters_ = 0;
   std::map<std::tuple<Op, std::array<Node, 3>, std::uint64_t, int>, Node> known_;
 };
 

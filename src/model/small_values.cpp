@@ -111,10 +111,10 @@ Fading find_fading(System& system) {
                        [&](std::size_t k) { return k == i || is_fading(k); })) {
         continue;
       }
-      const bool refilled = !vanishes_with(g, system.equations[i], {i}) ||
-                            std::any_of(system.events.begin(), system.events.end(), [&](const Event& event) {
-                              return !vanishes_with(g, event.reset[i], {i});
-                            });
+      const bool refilled =
+          !vanishes_with(g, system.equations[i], {i}) ||
+          std::any_of(system.ode().events.begin(), system.ode().events.end(),
+                      [&](const Event& event) { return !vanishes_with(g, event.reset[i], {i}); });
       const std::optional<Node> slope = refilled ? upper_bound_of(g, own_slope(system, i)) : std::nullopt;
       if (!slope) continue;
       fading.steepest = fading.variables.empty() ? *slope : g.call(Op::max, fading.steepest, *slope);

@@ -19,7 +19,8 @@ class Rewriter {
       const bool changes = (term.depends & on_orbit) != 0;
       forms_[node] = changes ? rewritten(node, term) : Forms{node, node};
       partial = partial || (changes && has_limited_range(term.op));
-      system_.hidden_jumps = system_.hidden_jumps || (term.op == Op::atan2 && (term.depends & on_state) != 0);
+      system_.ode().hidden_jumps =
+          system_.ode().hidden_jumps || (term.op == Op::atan2 && (term.depends & on_state) != 0);
     }
     for (Node& equation : system_.equations) {
       const Forms forms = forms_[equation];
@@ -36,9 +37,9 @@ class Rewriter {
   };
 
   Node add_mode(Node right_mode) {
-    system_.modes.push_back(right_mode);
+    system_.ode().modes.push_back(right_mode);
     return g_.leaf((g_[right_mode].depends & on_state) != 0 ? Op::mode : Op::time_mode,
-                   static_cast<int>(system_.modes.size()) - 1);
+                   static_cast<int>(system_.ode().modes.size()) - 1);
   }
 
   // The result stays `mode` while the argument is within [mode + low, mode + low + 1].
@@ -48,12 +49,12 @@ class Rewriter {
     const double low = op == Op::floor ? 0 : op == Op::ceil ? -1 : -0.5;
     const Node above = g_.subtract(argument.held, g_.add(mode, g_.number(low)));
     const Node below = g_.subtract(g_.add(mode, g_.number(low + 1)), argument.held);
-    system_.guards.push_back(g_.multiply(above, below));
+    system_.ode().guards.push_back(g_.multiply(above, below));
     return {mode, free};
   }
 
   // A difference that is not fused, so that its sign is that of the comparison.
-  Node gap(Node from, Node to) { return g_.subtract(g_.parameter(to), g_.parameter(from)); }
+  Node gap(Node from, Node to) { return g_.subtract(g_.opaque(to), g_.opaque(from)); }
 
   Forms rewritten(Node node, const Term& term) {
     const Forms a = forms_[term.operands[0]];
@@ -66,14 +67,14 @@ class Rewriter {
       case Op::less_equal: {
         const Node one = g_.number(1);
         const Node mode = add_mode(g_.select(free, one, g_.number(-1)));
-        system_.guards.push_back(g_.multiply(mode, gap(a.held, b.held)));
+        system_.ode().guards.push_back(g_.multiply(mode, gap(a.held, b.held)));
         return {g_.compare(Op::less, zero, mode), free};
       }
       case Op::sign: {
         const Node mode = add_mode(free);
         const Node off_zero = g_.negate(g_.call(Op::abs, a.held));
         const Node signed_value = g_.multiply(mode, a.held);
-        system_.guards.push_back(g_.select(g_.compare(Op::equal, mode, zero), off_zero, signed_value));
+        system_.ode().guards.push_back(g_.select(g_.compare(Op::equal, mode, zero), off_zero, signed_value));
         return {mode, free};
       }
       case Op::floor:
@@ -108,7 +109,7 @@ void expose_switches(System& system) {
     const Node circumference = system.circumferences[i];
     if (circumference == no_node) continue;
     const Node angle = g.leaf(Op::state, static_cast<int>(i));
-    system.guards.push_back(g.multiply(angle, g.subtract(circumference, angle)));
+    system.ode().guards.push_back(g.multiply(angle, g.subtract(circumference, angle)));
   }
 }
 

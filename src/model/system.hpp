@@ -3,20 +3,12 @@
 
 #include "base/text.hpp"
 #include "model/c_system.hpp"
-#include "model/field.hpp"
-#include "model/graph.hpp"
+#include "model/kinds.hpp"
 
 namespace dynscan {
 
-// Where `zero` crosses 0, the state becomes `reset`.
-struct Event {
-  Node zero = no_node;
-  int direction = 0;  // 1 up, -1 down, 0 both
-  Nodes reset;
-};
-
 struct System {
-  bool flow = false;  // an ODE
+  Kind kind;
   Graph graph;
   Names variables;
   Names parameters;
@@ -29,18 +21,26 @@ struct System {
   Nodes circumferences;  // no_node where the variable is no angle
 
   std::optional<CSystem> source;
-  std::optional<Field> field;
 
-  // A flow's equations hold each switch on the side that its mode leaf names.
-  std::vector<Event> events;
-  Nodes modes;                // the right mode of each switch at a state
-  Nodes guards;               // not negative while the modes are right and the angles are in range
-  bool hidden_jumps = false;  // the equations may also jump where no guard shows it
+  template <class One>
+  bool is() const {
+    return std::holds_alternative<One>(kind);
+  }
+  bool is_field() const { return is<Lattice>() || is<Pde>(); }
+  bool has_rates() const { return is<Ode>() || is<Pde>(); }
 
-  bool has_rates() const { return flow || (field && field->continuous); }
-  bool smooth() const { return events.empty() && guards.empty(); }
+  // The parts that some kinds have. It is a mistake to ask another kind for one.
+  Ode& ode() { return std::get<Ode>(kind); }
+  const Ode& ode() const { return std::get<Ode>(kind); }
+  Field& field() { return is<Pde>() ? std::get<Pde>(kind).field : std::get<Lattice>(kind).field; }
+  const Field& field() const { return const_cast<System&>(*this).field(); }
+  const Steps& steps() const { return is<Map>() ? std::get<Map>(kind).steps : std::get<Lattice>(kind).steps; }
+  const Times& times() const {
+    return is<Ode>() ? ode().times : is<Pde>() ? std::get<Pde>(kind).times : std::get<Lattice>(kind).times;
+  }
+
   // What a generated function is given of the state.
-  std::size_t arguments() const { return field ? field->leaves.size() : variables.size(); }
+  std::size_t arguments() const { return is_field() ? field().leaves.size() : variables.size(); }
   std::size_t dimension() const { return variables.size(); }
 };
 

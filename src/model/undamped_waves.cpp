@@ -23,8 +23,8 @@ Orders orders_in(const System& system, const Differences& differences, Node rate
       orders.has_even = true;
       continue;
     }
-    for (const std::size_t index : leaves_of(*system.field, system.graph, {stencil.term})) {
-      const Leaf& leaf = system.field->leaves[index];
+    for (const std::size_t index : leaves_of(system.field(), system.graph, {stencil.term})) {
+      const Leaf& leaf = system.field().leaves[index];
       if (leaf.kind == dyn::leaf_value) orders.odd_of.insert(static_cast<std::size_t>(leaf.index));
     }
   }
@@ -34,7 +34,7 @@ Orders orders_in(const System& system, const Differences& differences, Node rate
 // Whether a variable's equation has a term that makes it decay at a fixed rate.
 bool relaxes(System& system, std::size_t variable) {
   Graph& g = system.graph;
-  Nodes direction(system.field->leaves.size(), no_node);
+  Nodes direction(system.field().leaves.size(), no_node);
   direction[variable] = g.number(1);
   const Node slope = derivatives(g, {system.equations[variable]}, direction)[0];
   return (g[slope].depends & on_orbit) == 0 && g.fixed_value(slope).value_or(-1) < 0;
@@ -64,7 +64,7 @@ void check_pair(System& system, const Field::Axis& axis, std::size_t a, std::siz
 }  // namespace
 
 Names undamped_wave_warnings(System& system, const Differences& differences) {
-  const Field& field = *system.field;
+  const Field& field = system.field();
   Names warnings;
   for (int index = field.first_axis(); index < 3; ++index) {
     const Field::Axis& axis = field.axes[index];

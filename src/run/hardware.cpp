@@ -204,7 +204,7 @@ Bytes compile_kernel(const Scan& scan, const std::string& backend, const std::st
     if (!quiet)
       say("compiling the kernel for " + target + "; a large system can take minutes, and is then cached");
   });
-  const KernelSource source = generate_kernel(scan);
+  const KernelSource source = generate_kernel(scan, backend == "cuda" ? Target::gpu : Target::cpu);
   return backend == "cuda" ? compile_for_cuda(source, target) : compile_for_cpu(source, target);
 }
 
@@ -223,7 +223,7 @@ double load_kernels(const World& world, const Scan& scan, Hardware& hardware, bo
     compile_seconds += now() - started;
     world.together([&] {
       for (const auto& device : hardware.devices) {
-        if (device->target == target) device->load(binary, generate_kernel(scan).arguments);
+        if (device->target == target) device->load(binary, generate_kernel(scan, Target::cpu).arguments);
       }
     });
   }

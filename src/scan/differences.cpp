@@ -113,7 +113,7 @@ Names file_differences(const Scan& there, const Scan& here) {
       found.push_back(fmt::format("scan.{}: the table holds other points; {}", axis.name,
                                   table_difference(there.axes[i], axis)));
   }
-  if (here.system.field && here.system.field->patterns != there.system.field->patterns)
+  if (here.system.is_field() && here.system.field().patterns != there.system.field().patterns)
     found.emplace_back("system.state: a file holds another array than the one that the output started from");
   if (here.system.source && here.system.source->meaning != there.system.source->meaning)
     found.emplace_back(

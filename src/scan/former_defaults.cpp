@@ -22,7 +22,7 @@ Tree* descend(Tree& root, const Names& keys) {
 // Those that `scan` has stored.
 std::vector<FormerDefault> former_defaults_in(const Scan& scan) {
   const bool single = scan.single_precision;
-  const bool flow = scan.system.flow;
+  const bool flow = scan.system.is<Ode>();
   std::vector<FormerDefault> all{{{"orbit"}, "atol", single ? "1e-07" : "1e-10"},
                                  {{"analysis", "period"},
                                   "tolerance",

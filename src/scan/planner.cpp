@@ -3,49 +3,57 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "kernels/analyses/tangent_user.hpp"
+#include "kinds/kinds.hpp"
 #include "model/derivative.hpp"
 #include "scan/analyses/list.hpp"
 
 namespace dynscan {
+namespace {
+
+struct AnalysisEntry {
+  std::string_view name;
+  PlanAnalysis* plan;
+  PlanAnalysis* plan_for_fields;
+};
+
+#define DYNSCAN_ORBITS(name) AnalysisEntry{#name, plan_##name, nullptr},
+#define DYNSCAN_FIELDS(name) AnalysisEntry{#name, nullptr, plan_field_##name},
+#define DYNSCAN_BOTH(name) AnalysisEntry{#name, plan_##name, plan_field_##name},
+constexpr std::array analysis_list{DYNSCAN_ANALYSES(DYNSCAN_ORBITS, DYNSCAN_FIELDS, DYNSCAN_BOTH)};
+
+}  // namespace
 
 std::int64_t Planner::add_result(Result result) {
   scan.results.push_back(std::move(result));
   return static_cast<std::int64_t>(scan.results.size()) - 1;
 }
 
-std::int64_t Planner::add_accumulator(Accumulator accumulator) {
+u64 Planner::add_accumulator(Accumulator accumulator) {
   accumulator.offset = scan.accumulator_words;
   scan.accumulator_words += accumulator.words;
   scan.accumulators.push_back(accumulator);
-  return static_cast<std::int64_t>(accumulator.offset);
+  return accumulator.offset;
 }
 
-u64 Planner::set_begin(KernelPart& part, Setting& options, std::optional<u64> last) {
-  Setting* own = options.find("transient");
-  u64 begin = 0;
-  if (scan.system.has_rates()) {
-    Graph& g = scan.system.graph;
-    Node after =
-        g.call(Op::abs, own != nullptr ? read_flow_transient(*own, scan, scope) : scan.flow.transient);
-    if (last && (scan.flow.section == Flow::Section::none || scan.flow.section == Flow::Section::every)) {
-      const Node needed =
-          g.multiply(g.number(static_cast<double>(*last) + 1), g.call(Op::abs, scan.flow.interval));
-      after = g.call(Op::max, after, g.subtract(g.call(Op::abs, scan.flow.time), needed));
-    }
-    part.settings.functions.push_back({"transient", {after}, KernelSettings::Function::Kind::exact});
-  } else {
-    begin = own != nullptr ? read_transient(*own, scan.steps) : scan.transient;
-    if (last) begin = std::max(begin, scan.steps - std::min(scan.steps, *last));
-    if (scan.system.field) {
-      part.settings.functions.push_back({"transient",
-                                         {scan.system.graph.number(static_cast<double>(begin))},
-                                         KernelSettings::Function::Kind::exact});
-    }
-  }
-  if (!scan.system.field) part.settings.set_integer("begin", begin);
-  return begin;
+void Planner::set_begin(KernelPart& part, Setting& options, std::optional<u64> last) {
+  dynscan::set_begin(part, options.find("transient"), last, scan, scope);
+}
+
+void Planner::needs_points() {
+  if (scan.system.is<Ode>()) scan.system.ode().sampled = scan.system.ode().section == Ode::Section::none;
+}
+
+std::optional<double> Planner::measured_length(const KernelPart& part) const {
+  const System& system = scan.system;
+  if (!system.has_rates()) return static_cast<double>(system.steps().count - part.begin.step);
+  const auto time = system.graph.fixed_value(system.times().time);
+  const auto after = system.graph.fixed_value(part.after);
+  if (!time || !after) return std::nullopt;
+  return std::abs(*time) - *after;
 }
 
 void Planner::require_room_for_vectors(const Setting& options, u64 vectors) const {
@@ -58,9 +66,8 @@ void Planner::require_room_for_vectors(const Setting& options, u64 vectors) cons
 
 void Planner::add_tangent_function(KernelPart& part) {
   System& system = scan.system;
-  part.settings.functions.push_back({"tangent",
-                                     tangent_image(system.graph, system.equations, system.dimension()),
-                                     KernelSettings::Function::Kind::tangent});
+  part.settings.set(dyn::TangentKeys::tangent,
+                    tangent_image(system.graph, system.equations, system.dimension()));
 }
 
 int Planner::add_variational_equations(KernelPart& part, const Setting& options, u64 vectors,
@@ -74,70 +81,52 @@ int Planner::add_variational_equations(KernelPart& part, const Setting& options,
         "{} needs derivatives, which a system file does not have; write the equations as expressions{}",
         options.title(), part.type == "FlowLyapunov" ? ", or the file as a map that takes one step" : ""));
   }
-  if (system.hidden_jumps) {
+  const Ode* ode = std::get_if<Ode>(&system.kind);
+  if (ode != nullptr && ode->hidden_jumps) {
     options.fail(
         fmt::format("{} cannot be derived: the equations use atan2, whose jump has no saltation matrix here; "
                     "write them without it, as in x/hypot(x, y) for cos(atan2(y, x))",
                     options.title()));
   }
-  using Kind = KernelSettings::Function::Kind;
   Nodes image = tangent_image(graph, system.equations, dimension);
   // Not where the vectors' rounding would steer adaptive steps, and with them the orbit.
-  if (scan.steady()) image = fuse_products(graph, image);
+  if (ode != nullptr && ode->steady()) image = fuse_products(graph, image);
   Node volume_change = graph.number(0);
   if (with_volume)
-    volume_change =
-        (system.flow ? trace : determinant)(graph, jacobian(graph, system.equations, dimension), dimension);
-  part.settings.functions.push_back({"tangent", image, Kind::tangent});
-  part.settings.functions.push_back({"volume_change", {volume_change}});
-  part.settings.set("constant_volume_change", (graph[volume_change].depends & on_orbit) == 0);
-  if (system.flow && scan.flow.method == Flow::Method::rosenbrock) {
+    volume_change = (system.is<Ode>() ? trace : determinant)(
+        graph, jacobian(graph, system.equations, dimension), dimension);
+  part.settings.set(dyn::TangentKeys::tangent, image);
+  part.settings.set(dyn::TangentKeys::volume_change, {volume_change});
+  part.settings.set(dyn::TangentKeys::constant_volume_change, (graph[volume_change].depends & on_orbit) == 0);
+  if (ode != nullptr && ode->method == Ode::Method::rosenbrock) {
     // These second derivatives only raise the step's order. That of abs(x)^1.5 is infinite at 0.
     const auto rate_of = [&](const Nodes& terms) {
       return finite_or_zero(graph, directional_derivatives(graph, terms, dimension));
     };
-    part.settings.functions.push_back({"tangent_rate", rate_of(image), Kind::tangent});
-    part.settings.functions.push_back({"volume_change_rate", rate_of({volume_change})});
+    part.settings.set(dyn::TangentKeys::tangent_rate, rate_of(image));
+    part.settings.set(dyn::TangentKeys::volume_change_rate, rate_of({volume_change}));
   }
+  part.settings.set(dyn::TangentKeys::vectors, vectors);
+  part.settings.set(dyn::TangentKeys::with_volume, with_volume);
   part.tangent_vectors = vectors;
   part.registers = 2 + static_cast<int>(vectors * dimension);
   return graph.cost(image);
 }
 
+KernelPart Planner::tangent_user(std::string type, std::string header, Setting& options, u64 vectors) {
+  KernelPart part{.type = std::move(type), .header = std::move(header)};
+  set_begin(part, options);
+  const int renormalising = 2 * static_cast<int>(scan.system.dimension()) + 4;
+  part.cost =
+      static_cast<int>(vectors) * (add_variational_equations(part, options, vectors, false) + renormalising);
+  return part;
+}
+
 Dimension Planner::variable_dimension() const {
-  return {.name = "variable", .size = scan.system.observables.size(), .labels = scan.system.observables};
-}
-
-u64 read_transient(Setting& transient, u64 steps) {
-  const u64 value = transient.count(0);
-  if (value >= steps) {
-    transient.fail(
-        fmt::format("{} is {}, which leaves nothing of an orbit of {} to measure; shorten it, or raise "
-                    "orbit.steps, which includes the transient",
-                    transient.title(), grouped(value), counted(steps, "step")));
-  }
-  return value;
-}
-
-Node read_time(Setting& setting, Scan& scan, Scope& scope) {
-  const Node node = scope.fixed(setting.expression(), setting.title());
-  if (!std::isfinite(scan.system.graph.fixed_value(node).value_or(0))) {
-    setting.fail(setting.title() + " is not a finite number; check for a division by zero");
-  }
-  return node;
-}
-
-Node read_flow_transient(Setting& transient, Scan& scan, Scope& scope) {
-  const Node node = read_time(transient, scan, scope);
-  const auto value = scan.system.graph.fixed_value(node);
-  const auto time = scan.system.graph.fixed_value(scan.flow.time);
-  if (value && time && (std::abs(*value) >= std::abs(*time) || (*value < 0 && *time > 0))) {
-    transient.fail(
-        fmt::format("{} is {}, but the orbit's time is {}; it must be from 0 to below that, since orbit.time "
-                    "includes the transient",
-                    transient.title(), *value, *time));
-  }
-  return node;
+  return {.name = "variable",
+          .size = scan.system.observables.size(),
+          .role = "component",
+          .labels = scan.system.observables};
 }
 
 Node read_flow_term(const Text& text, const std::string& what, Graph& graph, Scope& scope) {
@@ -154,13 +143,13 @@ Node read_flow_term(const Text& text, const std::string& what, Graph& graph, Sco
 void plan_analyses(Setting& analyses, Scan& scan, Scope& scope) {
   Names names;
   const auto plan_of = [&](const AnalysisEntry& entry) {
-    return scan.system.field ? entry.plan_for_fields : entry.plan;
+    return scan.system.is_field() ? entry.plan_for_fields : entry.plan;
   };
   for (const AnalysisEntry& entry : analysis_list) {
     const Setting* options = analyses.kind == Setting::Kind::map ? analyses.find(entry.name) : nullptr;
     if (options != nullptr && plan_of(entry) == nullptr)
       options->fail_at_key(
-          fmt::format("{} is {} for lattices and PDEs", entry.name, scan.system.field ? "not" : "only"));
+          fmt::format("{} is {} for lattices and PDEs", entry.name, scan.system.is_field() ? "not" : "only"));
     if (plan_of(entry) != nullptr) names.emplace_back(entry.name);
   }
   analyses.as_map(names);
@@ -179,12 +168,23 @@ void plan_analyses(Setting& analyses, Scan& scan, Scope& scope) {
                         .description =
                             "0 not computed, 1 ok, 2 diverged, 3 gave up, 4 on an unstable cycle, 5 "
                             "never crossed its section",
+                        .meaning = {"status",
+                                    "flags aside",
+                                    {{dyn::status_not_computed, "not_computed"},
+                                     {dyn::status_ok, "ok"},
+                                     {dyn::status_diverged, "diverged"},
+                                     {dyn::status_gave_up, "gave_up"},
+                                     {dyn::status_unstable_cycle, "unstable_cycle"},
+                                     {dyn::status_no_crossing, "no_crossing"}}},
                         .type = ValueType::u8,
                         .role = Result::Role::marker});
   }
   if (has_results(true)) {
     planner.add_result({.name = "bundle_status",
                         .description = "0 not computed, 1 computed",
+                        .meaning = {"status of the bundle",
+                                    "flags aside",
+                                    {{dyn::status_not_computed, "not_computed"}, {dyn::status_ok, "ok"}}},
                         .type = ValueType::u8,
                         .per_bundle = true,
                         .role = Result::Role::marker});

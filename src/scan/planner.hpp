@@ -6,21 +6,30 @@
 
 namespace dynscan {
 
+// In place of a result that is not wanted.
+constexpr std::int64_t no_result = -1;
+
 struct Planner {
   Scan& scan;
   Scope& scope;
   Setting& analyses;
-  std::int64_t density_counts = -1;  // among the accumulators
+  u64 density_counts = 0;  // among the accumulators
 
   // These return what the kernel finds the thing by.
   std::int64_t add_result(Result result);
-  std::int64_t add_accumulator(Accumulator accumulator);
+  u64 add_accumulator(Accumulator accumulator);
 
   // Tells a part when it begins to measure: after its own `transient` or the orbit's, and no sooner than it
-  // must to see the `last` so many states. Returns that step for a map.
-  u64 set_begin(KernelPart& part, Setting& options, std::optional<u64> last = std::nullopt);
+  // must to see the `last` so many states.
+  void set_begin(KernelPart& part, Setting& options, std::optional<u64> last = std::nullopt);
+  // After that: the steps or the time over which it measures; none if that differs from point to point.
+  std::optional<double> measured_length(const KernelPart& part) const;
   // The analysis works on a sequence of states, which a flow without a section must be sampled for.
-  void needs_points() { scan.flow.sampled = scan.system.flow && scan.flow.section == Flow::Section::none; }
+  void needs_points();
+
+  // A part for a template that derives from TangentUser, ready but for its results.
+  KernelPart tangent_user(std::string type, std::string header, Setting& options, u64 vectors);
+  // The pieces of that, for other uses of derivatives.
   void require_room_for_vectors(const Setting& options, u64 vectors) const;
   // For work at the end of an orbit, which adds nothing to its steps.
   void add_tangent_function(KernelPart& part);
@@ -30,10 +39,6 @@ struct Planner {
   Dimension variable_dimension() const;
 };
 
-u64 read_transient(Setting& transient, u64 steps);
-// A time of a flow: an expression of parameters, which is checked here if none of them is scanned.
-Node read_time(Setting& setting, Scan& scan, Scope& scope);
-Node read_flow_transient(Setting& transient, Scan& scan, Scope& scope);
 // An expression of a flow's state, which may not be random.
 Node read_flow_term(const Text& text, const std::string& what, Graph& graph, Scope& scope);
 

@@ -19,12 +19,24 @@ enum class ValueType { u8, i32, u64, f32, f64, text };
 struct Dimension {
   std::string name;
   u64 size = 0;
+  std::string_view role = "index";  // or site, bin, time or component; see docs/format.md
   Names labels;
   std::optional<std::pair<double, double>> range;
-  bool of_sites = false;
+
   u64 intervals = 0;  // between a PDE's sites over `range`, which then has no bins
 
   double coordinate(u64 index) const;  // within `range`
+};
+
+// What an output says of a result, so that it can be read and drawn without knowing the analysis.
+// docs/format.md defines these attributes.
+struct Meaning {
+  std::string long_name;
+  std::string plot;                                     // words that say how to draw it
+  std::vector<std::pair<int, std::string_view>> codes;  // values that stand for a word
+  std::string nan_meaning;
+  std::string ancillary;  // a result that goes with it, if the scan has that
+  std::optional<double> resolution;
 };
 
 struct Result {
@@ -36,6 +48,7 @@ struct Result {
 
   std::string name;
   std::string description;
+  Meaning meaning;
   ValueType type = ValueType::f64;
   std::vector<Dimension> dimensions;
   bool per_bundle = false;

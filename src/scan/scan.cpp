@@ -4,8 +4,6 @@
 
 namespace dynscan {
 
-void KernelSettings::set(const std::string& name, const Value& value) { constants.emplace_back(name, value); }
-
 Pass Scan::first_pass() const {
   const bool surveys = std::any_of(plan.parts.begin(), plan.parts.end(),
                                    [](const KernelPart& part) { return part.pass == Pass::survey; });
@@ -16,6 +14,12 @@ int Scan::result_index(std::string_view name) const {
   const auto found =
       std::find_if(results.begin(), results.end(), [&](const Result& result) { return result.name == name; });
   return found == results.end() ? -1 : static_cast<int>(found - results.begin());
+}
+
+std::size_t Scan::inputs() const {
+  std::size_t count = 0;
+  for (const Axis& axis : axes) count += axis.targets.size();
+  return count;
 }
 
 double Scan::output_bytes() const {
@@ -31,8 +35,8 @@ double Scan::output_bytes() const {
 std::vector<std::span<const double>> Scan::tables() const {
   std::vector<std::span<const double>> all;
   for (const Axis& axis : axes) all.emplace_back(axis.table);
-  if (!system.field) return all;
-  for (const Pattern& pattern : system.field->patterns) all.emplace_back(pattern.values);
+  if (!system.is_field()) return all;
+  for (const Pattern& pattern : system.field().patterns) all.emplace_back(pattern.values);
   return all;
 }
 

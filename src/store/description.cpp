@@ -45,6 +45,7 @@ Variable indices_named(const std::string& name, u64 size) {
 }
 
 void describe_axis(const Axis& axis, std::vector<Variable>& coordinates) {
+  const std::size_t scale = coordinates.size();
   if (axis.kind == Axis::Kind::table) coordinates.push_back(indices_named(axis.name, axis.points));
   const bool is_range = axis.kind == Axis::Kind::linear || axis.kind == Axis::Kind::geometric;
   for (std::size_t column = 0; column < axis.targets.size(); ++column) {
@@ -60,6 +61,7 @@ void describe_axis(const Axis& axis, std::vector<Variable>& coordinates) {
     coordinates.push_back(formula ? coordinate
                                   : with_values(coordinate, [&](u64 i) { return axis.value(i, column); }));
   }
+  coordinates[scale].attributes.emplace_back("role", "axis");
 }
 
 Variable describe_dimension(const Dimension& dimension) {
@@ -69,13 +71,33 @@ Variable describe_dimension(const Dimension& dimension) {
     coordinate.labels = dimension.labels;
   } else if (dimension.range) {
     coordinate = with_values(coordinate, [&](u64 i) { return dimension.coordinate(i); });
-    if (!dimension.of_sites)
+    if (dimension.role == "bin")
       coordinate.attributes = {{"from", dimension.range->first}, {"to", dimension.range->second}};
   } else {
     coordinate = indices_named(dimension.name, dimension.size);
   }
-  if (dimension.of_sites) coordinate.attributes.emplace_back("role", "site");
+  coordinate.attributes.emplace_back("role", std::string(dimension.role));
   return coordinate;
+}
+
+void describe_meaning(const Scan& scan, const Meaning& meaning, Variable& variable) {
+  auto& attributes = variable.attributes;
+  attributes.emplace_back("long_name", meaning.long_name);
+  if (!meaning.plot.empty()) attributes.emplace_back("plot", meaning.plot);
+  if (!meaning.codes.empty()) {
+    std::vector<std::int64_t> values;
+    Names words;
+    for (const auto& [value, word] : meaning.codes) {
+      values.push_back(value);
+      words.emplace_back(word);
+    }
+    attributes.emplace_back("flag_values", values);
+    attributes.emplace_back("flag_meanings", join(words, " "));
+  }
+  if (!meaning.nan_meaning.empty()) attributes.emplace_back("nan_meaning", meaning.nan_meaning);
+  if (!meaning.ancillary.empty() && scan.result_index(meaning.ancillary) >= 0)
+    attributes.emplace_back("ancillary_variables", meaning.ancillary);
+  if (meaning.resolution) attributes.emplace_back("resolution", *meaning.resolution);
 }
 
 Variable describe_result(const Scan& scan, const Result& result) {
@@ -86,6 +108,8 @@ Variable describe_result(const Scan& scan, const Result& result) {
     variable.shape.push_back(size);
   }
   variable.attributes.emplace_back("description", result.description);
+  variable.attributes.emplace_back("per", result.per_bundle ? "bundle" : "point");
+  describe_meaning(scan, result.meaning, variable);
   Names columns;
   for (const Axis& axis : scan.axes) {
     if (axis.kind == Axis::Kind::table)

@@ -7,26 +7,11 @@
 #include "kernels/analyses/bandcount.hpp"
 #include "kernels/analyses/symbols.hpp"
 #include "kernels/random.hpp"
-// Included for the compiler's and the linter's warnings, which generated kernels switch off.
-#include "kernels/analyses/density.hpp"
-#include "kernels/analyses/field/first_time.hpp"
-#include "kernels/analyses/field/lyapunov.hpp"
-#include "kernels/analyses/field/period.hpp"
-#include "kernels/analyses/field/power.hpp"
-#include "kernels/analyses/field/records.hpp"
-#include "kernels/analyses/field/statistics.hpp"
-#include "kernels/analyses/first_time.hpp"
-#include "kernels/analyses/flow_lyapunov.hpp"
-#include "kernels/analyses/flow_period.hpp"
-#include "kernels/analyses/flow_statistics.hpp"
-#include "kernels/analyses/ftle.hpp"
-#include "kernels/analyses/last_states.hpp"
-#include "kernels/analyses/lyapunov.hpp"
-#include "kernels/analyses/period.hpp"
-#include "kernels/analyses/statistics.hpp"
+// The planners include the other headers. These are included for the compiler's and the linter's warnings,
+// which generated kernels switch off.
 #include "kernels/entry/cpu.hpp"
 #include "kernels/entry/field.hpp"
-#include "kernels/orbit/flow.hpp"
+
 #include "kernels/orbit/map.hpp"
 
 namespace dynscan::test {
@@ -37,17 +22,17 @@ namespace {
 template <int... Bins>
 struct Shape {
   static constexpr int rank = sizeof...(Bins);
-  static constexpr int cells = (Bins * ...);
+  static constexpr int cells() { return (Bins * ...); }
   static constexpr int bins(int axis) { return std::array{Bins...}[static_cast<std::size_t>(axis)]; }
 };
 
 template <class Grid>
 void check_components() {
-  std::mt19937 random(Grid::cells);
+  std::mt19937 random(Grid::cells());
   for (unsigned percent = 0; percent <= 100; percent += 4) {
-    std::vector<dyn::u32> bits(dyn::Components<Grid>::words);
+    std::vector<dyn::u32> bits(dyn::Components<Grid>::words());
     std::set<reference::Cell> cells;
-    for (int i = 0; i < Grid::cells; ++i) {
+    for (int i = 0; i < Grid::cells(); ++i) {
       if (random() % 100 >= percent) continue;
       bits[static_cast<std::size_t>(i / 32)] |= 1U << (i % 32);
       reference::Cell cell;
@@ -55,7 +40,7 @@ void check_components() {
         cell.push_back(rest % Grid::bins(axis));
       cells.insert(cell);
     }
-    std::vector<dyn::u32> scratch(Grid::cells);
+    std::vector<dyn::u32> scratch(Grid::cells());
     EXPECT_EQ(dyn::Components<Grid>::count({0, 1, scratch.data()}, bits.data()),
               static_cast<dyn::u32>(reference::bands(cells)));
   }

@@ -5,14 +5,23 @@
 
 namespace dyn {
 
+struct FieldFirstTimeKeys {
+  DYN_KEY(Terms, holds);  // 1 where the condition does, and else 0
+  DYN_KEY(Size, holds_means);
+  DYN_KEY(Flag, same_everywhere);
+  DYN_KEY(Result, first_time_result);
+};
+
 template <class Settings>
 struct FieldFirstTime : FieldAnalysis<Settings> {
   using Field = FieldOf<typename Settings::System>;
 
+  static constexpr Hooks hooks = field_observer;
+
   u64 found;  // the step; 0 until then
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(found);
   }
   DYN_INLINE void reset(Field&) { found = 0; }

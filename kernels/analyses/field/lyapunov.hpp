@@ -1,34 +1,41 @@
 // The leading Lyapunov exponents of a field. Its tangent vectors are fields too, stepped along with it.
 #pragma once
 
-#include "kernels/analyses/spectrum.hpp"
+#include "kernels/analyses/exponents.hpp"
 #include "kernels/field/orbit.hpp"
 #include "kernels/random.hpp"
 
 namespace dyn {
+
+struct FieldLyapunovKeys : ExponentKeys {
+  DYN_KEY(Size, longest_round);  // the steps between two orthogonalisations
+  DYN_KEY(Flag, has_round_time);
+  DYN_KEY(Number, round_time);  // the user's limit on that
+};
 
 template <class Settings>
 struct FieldLyapunov : FieldAnalysis<Settings> {
   using System = typename Settings::System;
   using Field = FieldOf<System>;
   using Grid = Sites<System>;
+  static constexpr Hooks hooks = field_observer | Hook::wants_vectors;
   static constexpr int count = Settings::exponents;
 
   double growth[count];
   double lost[count];  // the rounds in which rounding left nothing of a vector
   double rounds;
-  Spectrum<Settings> spectrum;
+  Exponents<Settings> estimates;
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(growth, lost, rounds);
-    spectrum.fields(visit);
+    estimates.serialise(visit);
   }
   DYN_INLINE void reset(Field&) {
     fill(growth, 0.0);
     fill(lost, 0.0);
     rounds = 0;
-    spectrum.reset();
+    estimates.reset();
   }
 
   DYN_INLINE bool wants_vectors(u64 step) const { return step >= first(); }
@@ -58,10 +65,10 @@ struct FieldLyapunov : FieldAnalysis<Settings> {
     }
     if (!measuring) return;
     rounds += 1;
-    if constexpr (Spectrum<Settings>::has_errors) {
+    if constexpr (Exponents<Settings>::has_errors) {
       const double time = measured(field, field.n);
-      if (any(spectrum.block_is_over(Wide(time), Wide(measured(field, field.clock.steps))) && mask_of(1)))
-        spectrum.end_block(0, growth, time);
+      if (any(estimates.block_is_over(Wide(time), Wide(measured(field, field.clock.steps))) && mask_of(1)))
+        estimates.end_block(0, growth, time);
     }
   }
 
@@ -70,7 +77,7 @@ struct FieldLyapunov : FieldAnalysis<Settings> {
       if (growth[k] < infinity() && 2 * lost[k] > rounds) growth[k] = -infinity();
     }
     if (field.team.leads())
-      spectrum.store(field.context, 0, outcome, growth, measured(field, field.clock.steps));
+      estimates.store(field.context, 0, outcome, growth, measured(field, field.clock.steps));
   }
 
  private:
@@ -78,7 +85,7 @@ struct FieldLyapunov : FieldAnalysis<Settings> {
   static DYN_INLINE u64 steps_in_round(const FieldClock& clock) {
     if constexpr (!Settings::has_round_time) return Settings::longest_round;
     return static_cast<u64>(
-        larger(smaller(Settings::round_time / clock.dt, double{Settings::longest_round}), 1.0));
+        larger(smaller(Settings::round_time() / clock.dt, double{Settings::longest_round}), 1.0));
   }
 
   // The vectors line up over the transient's second half, or its last 10,000 steps.

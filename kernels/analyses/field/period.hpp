@@ -2,15 +2,21 @@
 // number of samples at all of whose multiples the field is back there, within a tolerance.
 #pragma once
 
+#include "kernels/analyses/span.hpp"
 #include "kernels/field/orbit.hpp"
 
 namespace dyn {
+
+struct FieldPeriodKeys : PeriodKeys {
+  DYN_KEY(Flag, first_return_decides);
+};
 
 template <class Settings>
 struct FieldPeriod : FieldAnalysis<Settings> {
   using System = typename Settings::System;
   using Field = FieldOf<System>;
   using Cell = typename Field::Cell;
+  static constexpr Hooks hooks = field_observer;
   static constexpr u32 cells = System::dimension * Field::array_cells;
   static constexpr u64 kept_values = (u64{cells} * sizeof(Cell) + 7) / 8;
   static constexpr u64 longest_short = 52;  // A record's doubles hold 53 bits.
@@ -24,7 +30,7 @@ struct FieldPeriod : FieldAnalysis<Settings> {
   double size[System::dimension];
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(candidate, marks);
     if constexpr (Settings::relative) visit(size);
   }
@@ -99,10 +105,11 @@ struct FieldPeriod : FieldAnalysis<Settings> {
   }
 
   static DYN_INLINE bool fits(const FieldClock& clock) {
-    return static_cast<double>(clock.every) * Settings::longest <= static_cast<double>(clock.steps);
+    return static_cast<double>(clock.every) * static_cast<double>(Settings::longest()) <=
+           static_cast<double>(clock.steps);
   }
   static DYN_INLINE u64 first(const FieldClock& clock) {
-    return clock.steps - Settings::longest * clock.every;
+    return clock.steps - Settings::longest() * clock.every;
   }
 
   DYN_INLINE bool differs(Field& field, const Cell* reference) const {
@@ -120,11 +127,11 @@ struct FieldPeriod : FieldAnalysis<Settings> {
           const u32 at = v.value * Field::array_cells + site.offset;
           Real gap = abs(load(state + at) - load(reference + at));
           if (System::is_angle(v.value)) gap = lesser(circumference[v.value] - gap, gap);
-          Real allowed = Real(Settings::tolerance);
+          Real allowed = Real(Settings::tolerance());
           if constexpr (Settings::relative) {
             allowed = System::is_angle(v.value)
                           ? allowed * circumference[v.value]
-                          : Real(static_cast<Scalar>(Settings::tolerance * size[v.value]));
+                          : Real(static_cast<Scalar>(Settings::exact_tolerance() * size[v.value]));
           }
           close = both(close, gap <= allowed);
         });

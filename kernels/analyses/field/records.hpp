@@ -5,6 +5,15 @@
 
 namespace dyn {
 
+struct FieldRecordKeys {
+  DYN_KEY(Count, count);
+  DYN_KEY(Flag, spread);  // snapshots, as opposed to the last samples
+  DYN_KEY(Flag, whole_numbers);
+  DYN_KEY(Size, stored_bytes);
+  DYN_KEY(Result, values_result);
+  DYN_KEY(Result, times_result);
+};
+
 // Both ends are included; a lone one is the last step.
 struct Spread {
   u64 first, last, count;
@@ -22,24 +31,25 @@ struct FieldRecords : FieldAnalysis<Settings> {
   using Field = FieldOf<System>;
   using Grid = Sites<System>;
   using Stored = Either<Settings::stored_bytes == 1, u8, Either<Settings::whole_numbers, i32, Scalar>>;
-  static constexpr u64 count = Settings::count;
+  using Settings::count;
+  static constexpr Hooks hooks = field_observer;
   static constexpr u64 field_values = u64{Grid::count} * System::observables;
 
   u64 taken;
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(taken);
   }
   DYN_INLINE void reset(Field& field) { taken = first_index(field.clock); }
 
   DYN_INLINE u64 due(const FieldClock& clock, u64) const {
-    return taken < count ? step_of(clock, taken) : never;
+    return taken < count() ? step_of(clock, taken) : never;
   }
 
   DYN_COLD void visit(Field& field) {
     field.template take_means<System::observe_means>();
-    for (; taken < count && step_of(field.clock, taken) == field.n; ++taken) {
+    for (; taken < count() && step_of(field.clock, taken) == field.n; ++taken) {
       Stored* values = row(field) + taken * field_values;
       Grid::each(field.team, [&](const Site& site) {
         Real seen[System::observables];
@@ -57,7 +67,7 @@ struct FieldRecords : FieldAnalysis<Settings> {
   }
 
   DYN_INLINE void finish(Field& field, Outcome& outcome) {
-    const u64 missing = outcome.whole ? first_index(field.clock) : count;
+    const u64 missing = outcome.whole ? first_index(field.clock) : count();
     for (u64 i = field.team.rank(); i < missing * field_values; i += field.team.size())
       row(field)[i] = stored(not_a_number());
     for (u64 i = field.team.rank(); i < missing; i += field.team.size()) store_time(field, i, not_a_number());
@@ -65,11 +75,11 @@ struct FieldRecords : FieldAnalysis<Settings> {
 
  private:
   DYN_INLINE u64 first_index(const FieldClock& clock) const {
-    return Settings::spread ? 0 : count - smaller(count, clock.samples_after(this->begin));
+    return Settings::spread ? 0 : count() - smaller(count(), clock.samples_after(this->begin));
   }
   DYN_INLINE u64 step_of(const FieldClock& clock, u64 index) const {
-    return Settings::spread ? Spread{this->begin, clock.steps, count}.step(index)
-                            : clock.steps - (count - 1 - index) * clock.every;
+    return Settings::spread ? Spread{this->begin, clock.steps, count()}.step(index)
+                            : clock.steps - (count() - 1 - index) * clock.every;
   }
 
   static DYN_INLINE Stored stored(double value) {
@@ -78,11 +88,11 @@ struct FieldRecords : FieldAnalysis<Settings> {
     return static_cast<Stored>(scalar::abs(value) >= 0 ? value : not_a_number());
   }
   static DYN_INLINE Stored* row(const Field& field) {
-    return field.context.template result<Stored>(Settings::values_result, 0, count * field_values);
+    return field.context.template result<Stored>(Settings::values_result, 0, count() * field_values);
   }
   static DYN_INLINE void store_time(const Field& field, u64 index, double time) {
     if constexpr (Settings::times_result >= 0)
-      field.context.template result<double>(Settings::times_result, 0, count)[index] = time;
+      field.context.template result<double>(Settings::times_result, 0, count())[index] = time;
   }
 };
 

@@ -11,13 +11,14 @@ struct FieldStatistics : FieldAnalysis<Settings> {
   using System = typename Settings::System;
   using Field = FieldOf<System>;
   using Grid = Sites<System>;
+  static constexpr Hooks hooks = field_observer | Hook::pause;
   static constexpr int count = System::observables;
 
   Real least[count], most[count];  // Each thread has its own, until a pause.
   double total[count];
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(least, most, total);
   }
   DYN_INLINE void reset(Field&) {

@@ -57,9 +57,8 @@ std::string cuda_arithmetic() {
 }
 
 Bytes compile_for_cuda(const KernelSource& source, const std::string& target) {
-  const Names options{"--std=c++20",        "--gpu-architecture=" + target,
-                      "--fmad=false",       "--device-as-default-execution-space",
-                      "--disable-warnings", fmt::format("-DDYN_CREW={}", source.crew)};
+  const Names options{"--std=c++20", "--gpu-architecture=" + target, "--fmad=false",
+                      "--device-as-default-execution-space", "--disable-warnings"};
   return cached(join({cuda_arithmetic(), join(options), source.text}, "\n"), [&] {
     require_supported(target);
     return run_nvrtc(source, options);

@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
+#include "kernels/analyses/automatic_bandcount.hpp"
+#include "kernels/analyses/bandcount.hpp"
 #include "scan/analyses/grid.hpp"
 #include "scan/analyses/list.hpp"
 
@@ -10,13 +13,12 @@ namespace dynscan {
 namespace {
 
 // 0 unless it is known beforehand.
-double points_of_flow(const KernelPart& part, const Scan& scan) {
-  const Graph& graph = scan.system.graph;
-  const auto time = graph.fixed_value(scan.flow.time);
-  const auto after = graph.fixed_value(part.settings.functions.back().outputs[0]);
-  const auto interval = graph.fixed_value(scan.flow.interval);
-  if (scan.flow.section_zero != no_node || !time || !after || !interval) return 0;
-  return (std::abs(*time) - *after) / std::abs(*interval);
+double measured_points(const KernelPart& part, const Planner& planner) {
+  const System& system = planner.scan.system;
+  const double length = planner.measured_length(part).value_or(0);
+  if (!system.is<Ode>()) return length;
+  const auto interval = system.graph.fixed_value(system.times().interval);
+  return system.ode().section_zero == no_node && interval ? length / std::abs(*interval) : 0;
 }
 
 // Bins are automatic unless some axis gives a number, which asks for the plain count on that grid.
@@ -34,28 +36,35 @@ bool has_automatic_bins(const Setting& grid) {
   return number == nullptr;
 }
 
+// Each lane marks a grid for itself if that has at most `most` cells. The room for them comes in few sizes,
+// so that other bins seldom need another kernel.
+std::int64_t private_room(u64 cells, u64 least, u64 most) {
+  return cells <= most ? static_cast<std::int64_t>(std::max(std::bit_ceil(cells), least)) : 0;
+}
+
 // `states` is 0 if it is not known.
 void plan_plain_count(const GridPlan& grid, double states, KernelPart& part, Planner& planner) {
   Scan& scan = planner.scan;
   plan_extent(grid, part, planner);
-  part.settings.set("bundle_states", states);
-  part.settings.set("survived", planner.add_accumulator({Accumulator::Merge::max, 1}));
-  part.settings.set("visited",
+  part.settings.set(dyn::BandcountKeys::bundle_states, states);
+  part.settings.set(dyn::BandcountKeys::private_room,
+                    {.cpu = private_room(grid.cells, 64, 256), .gpu = private_room(grid.cells, 256, 512)});
+  part.settings.set(dyn::BandcountKeys::survived, planner.add_accumulator({Accumulator::Merge::max, 1}));
+  part.settings.set(dyn::BandcountKeys::visited,
                     planner.add_accumulator({Accumulator::Merge::bit_or, divide_up(grid.cells, 64)}));
   if (grid.dimensions.size() > 1) scan.scratch_words = std::max(scan.scratch_words, grid.cells);
 }
 
 // For each number of axes along which the states spread, the bins on each. Finer cells than the states can
 // fill would only cost time and memory.
-KernelSettings::Integers automatic_bins(std::size_t rank, double states, bool single_orbits,
-                                        u64& most_cells) {
+std::vector<u64> automatic_bins(std::size_t rank, double states, bool single_orbits, u64& most_cells) {
   if (states == 0) states = single_orbits ? 0x1p14 : 0x1p18;
   const double cells = std::clamp(states, 0x1p12, single_orbits ? 0x1p15 : 0x1p18);
-  KernelSettings::Integers bins{1, static_cast<std::int64_t>(std::clamp(states / 8, 0x1p10, 0x1p12))};
-  most_cells = static_cast<u64>(bins[1]);
+  std::vector<u64> bins{1, static_cast<u64>(std::clamp(states / 8, 0x1p10, 0x1p12))};
+  most_cells = bins[1];
   for (std::size_t spread = 2; spread <= rank; ++spread) {
-    const auto cells_with = [&](std::int64_t side) { return std::pow(side, spread); };
-    std::int64_t side = 3;
+    const auto cells_with = [&](u64 side) { return std::pow(side, spread); };
+    u64 side = 3;
     while (cells_with(side + 1) < cells + 0.5) ++side;
     bins.push_back(side);
     most_cells = std::max(most_cells, static_cast<u64>(std::llround(cells_with(side))));
@@ -71,17 +80,19 @@ bool shows_whole_state(const Setting& axes, const Scan& scan) {
   const unsigned depends = system.graph.depends(system.equations);
   const bool uses_time = (depends & on_time) != 0 || (system.source && system.source->uses_time);
   if (!all || (depends & on_noise) != 0 || (system.source && system.source->has_memory)) return false;
-  if (!system.flow) return !uses_time;
-  return uses_time ? scan.flow.section == Flow::Section::every : scan.flow.section_zero != no_node;
+  if (!system.is<Ode>()) return !uses_time;
+  return uses_time ? scan.system.ode().section == Ode::Section::every
+                   : scan.system.ode().section_zero != no_node;
 }
 
 void plan_automatic_count(const Setting& axes, double states, KernelPart& part, Planner& planner) {
+  using Keys = dyn::AutomaticBandcountKeys;
   constexpr u64 cycle_slots = 2048;
   Scan& scan = planner.scan;
   System& system = scan.system;
   KernelSettings& settings = part.settings;
   const std::size_t rank = axes.items.size();
-  KernelSettings::Integers angles;
+  Integers angles;
   Nodes circumferences;
   for (const Setting& axis : axes.items) {
     const auto variable = index_of(system.variables, axis.key.value);
@@ -89,26 +100,23 @@ void plan_automatic_count(const Setting& axes, double states, KernelPart& part, 
     angles.push_back(full != no_node ? 1 : 0);
     circumferences.push_back(full != no_node ? full : system.graph.number(0));
   }
-  settings.set("is_angle", angles);
-  settings.functions.push_back({"circumference", circumferences});
-  settings.set("of_flow", system.flow);
-  for (const char* name : {"extent", "survey"})
-    settings.set(name, planner.add_accumulator({Accumulator::Merge::max, 2 * rank, Pass::survey}));
-  scan.plan.parts.push_back({.type = "BandSurvey",
-                             .header = "automatic_bandcount.hpp",
-                             .pass = Pass::survey,
-                             .settings = settings});
+  settings.set(Keys::is_angle, angles);
+  settings.set(Keys::circumference, circumferences);
 
+  for (const auto key : {Keys::extent, Keys::survey})
+    settings.set(key, planner.add_accumulator({Accumulator::Merge::max, 2 * rank, Pass::survey}));
+  add_survey(part, "BandSurvey", "automatic_bandcount.hpp", planner);
   const bool single_orbits = scan.layout.bundle_points == 1;
   u64 cells = 0;
-  settings.set("bins_for", automatic_bins(rank, states, single_orbits, cells));
-  settings.set("in_turn", shows_whole_state(axes, scan));
-  settings.set_integer("cycle_slots", single_orbits ? 1 : cycle_slots);
-  settings.set("cycles", planner.add_accumulator({Accumulator::Merge::max, single_orbits ? 1 : cycle_slots}));
-  for (const char* name : {"survived", "suspicion", "bands_in_turn"})
-    settings.set(name, planner.add_accumulator({Accumulator::Merge::max, 1}));
-  settings.set("aperiodic_states", planner.add_accumulator({Accumulator::Merge::sum, 1}));
-  settings.set("marks", planner.add_accumulator({Accumulator::Merge::bit_or, divide_up(cells, 2)}));
+  settings.set(Keys::bins_for, automatic_bins(rank, states, single_orbits, cells));
+  settings.set(Keys::in_turn, shows_whole_state(axes, scan));
+  settings.set(Keys::cycle_slots, single_orbits ? 1 : cycle_slots);
+  settings.set(Keys::cycles,
+               planner.add_accumulator({Accumulator::Merge::max, single_orbits ? 1 : cycle_slots}));
+  for (const auto key : {Keys::survived, Keys::suspicion, Keys::bands_in_turn})
+    settings.set(key, planner.add_accumulator({Accumulator::Merge::max, 1}));
+  settings.set(Keys::aperiodic_states, planner.add_accumulator({Accumulator::Merge::sum, 1}));
+  settings.set(Keys::marks, planner.add_accumulator({Accumulator::Merge::bit_or, divide_up(cells, 2)}));
   scan.scratch_words = std::max(scan.scratch_words, 2 * cells);
   part.type = "AutomaticBandcount";
   part.header = "automatic_bandcount.hpp";
@@ -126,22 +134,22 @@ void plan_bandcount(Setting& options, Planner& planner) {
 
   KernelPart part{.type = "Bandcount", .header = "bandcount.hpp", .settings = grid.settings};
   part.cost = 10 * static_cast<int>(grid.dimensions.size());
-  const u64 begin = planner.set_begin(part, options);
+  planner.set_begin(part, options);
   planner.needs_points();
-  const double states =
-      static_cast<double>(scan.layout.bundle_points) *
-      (scan.system.flow ? points_of_flow(part, scan) : static_cast<double>(scan.steps - begin));
+  const double states = static_cast<double>(scan.layout.bundle_points) * measured_points(part, planner);
   if (automatic) {
     plan_automatic_count(axes, states, part, planner);
   } else {
     plan_plain_count(grid, states, part, planner);
   }
-  part.settings.set("bandcount_result",
-                    planner.add_result({"bandcount",
-                                        "connected groups of visited cells; -1 if the whole bundle diverged",
-                                        ValueType::i32,
-                                        {},
-                                        true}));
+  part.settings.set(
+      automatic ? dyn::AutomaticBandcountKeys::bandcount_result : dyn::BandcountKeys::bandcount_result,
+      planner.add_result({"bandcount",
+                          "connected groups of visited cells; -1 if the whole bundle diverged",
+                          {"bands", "counts", {{-1, "diverged"}}},
+                          ValueType::i32,
+                          {},
+                          true}));
   scan.plan.parts.push_back(part);
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "kernels/analyses/dimensions.hpp"
 #include "scan/analyses/grid.hpp"
 #include "scan/analyses/list.hpp"
 
@@ -23,21 +24,24 @@ void plan_dimensions(Setting& options, Planner& planner) {
 
   KernelPart part{.type = "Dimensions", .header = "dimensions.hpp", .settings = grid.settings};
   planner.set_begin(part, density != nullptr ? *density : options);
-  part.settings.set("counts",
+  part.settings.set(dyn::DimensionKeys::counts,
                     density != nullptr ? planner.density_counts : plan_counts(options, grid, false, planner));
-  const auto add = [&](const std::string& name, const std::string& description) {
-    return planner.add_result({name, description, ValueType::f64, {}, true});
+  const auto add = [&](const std::string& name, const std::string& description, const Meaning& meaning) {
+    return planner.add_result({name, description, meaning, ValueType::f64, {}, true});
   };
-  KernelSettings::Integers dimensions;
-  KernelSettings::Integers errors;
+  Integers dimensions;
+  Integers errors;
   for (const std::string kind : {"capacity", "information", "correlation"}) {
-    dimensions.push_back(add(kind + "_dimension", kind + " dimension, by counting boxes"));
-    errors.push_back(
-        add(kind + "_dimension_error", "the most by which the slope between two sizes of box differs"));
+    dimensions.push_back(add(kind + "_dimension", kind + " dimension, by counting boxes",
+                             {.long_name = kind + " dimension", .ancillary = kind + "_dimension_error"}));
+    errors.push_back(add(kind + "_dimension_error",
+                         "the most by which the slope between two sizes of box differs",
+                         {"spread of the slopes", "error"}));
   }
-  part.settings.set("dimension_result", dimensions);
-  part.settings.set("error_result", errors);
-  part.settings.set("entropy_result", add("entropy", "Shannon entropy of the grid, natural logarithm"));
+  part.settings.set(dyn::DimensionKeys::dimension_result, dimensions);
+  part.settings.set(dyn::DimensionKeys::error_result, errors);
+  part.settings.set(dyn::DimensionKeys::entropy_result,
+                    add("entropy", "Shannon entropy of the grid, natural logarithm", {"entropy"}));
   planner.scan.plan.parts.push_back(part);
 }
 

@@ -1,7 +1,8 @@
 #include <map>
 
+#include "kernels/analyses/first_time.hpp"
 #include "model/derivative.hpp"
-#include "scan/analyses/list.hpp"
+#include "scan/analyses/shared.hpp"
 
 namespace dynscan {
 namespace {
@@ -35,6 +36,12 @@ Node shortfall_of(Node condition, const Setting& when, Graph& g) {
 
 }  // namespace
 
+std::int64_t add_first_time(std::string description, Planner& planner) {
+  return planner.add_result({"first_time",
+                             std::move(description),
+                             {.long_name = "first time", .plot = "survives", .nan_meaning = "never"}});
+}
+
 void plan_first_time(Setting& options, Planner& planner) {
   System& system = planner.scan.system;
   Graph& graph = system.graph;
@@ -43,21 +50,20 @@ void plan_first_time(Setting& options, Planner& planner) {
   const Node condition = planner.scope.condition(when.expression(), when.title());
 
   KernelPart part{
-      .type = system.flow ? "FlowFirstTime" : "FirstTime", .header = "first_time.hpp", .registers = 2};
+      .type = system.is<Ode>() ? "FlowFirstTime" : "FirstTime", .header = "first_time.hpp", .registers = 2};
   planner.set_begin(part, options);
   part.cost = 3 + graph.cost({condition});
-  part.settings.set("autonomous", (graph[condition].depends & (on_time | on_noise)) == 0);
-  part.settings.functions.push_back({"holds", {graph.as_real(condition)}});
-  if (system.flow) {
+  part.settings.set(dyn::FirstTimeKeys::autonomous, (graph[condition].depends & (on_time | on_noise)) == 0);
+  part.settings.set(dyn::FirstTimeKeys::holds, {graph.as_real(condition)});
+  if (system.is<Ode>()) {
     read_flow_term(when.text, when.title(), graph, planner.scope);
     const Node shortfall = shortfall_of(condition, when, graph);
-    part.settings.functions.push_back({"shortfall", {shortfall}});
-    part.settings.functions.push_back(
-        {"shortfall_noise", sensitivities(graph, {shortfall}, system.dimension())});
+    part.settings.set(dyn::FirstTimeKeys::shortfall, {shortfall});
+    part.settings.set(dyn::FirstTimeKeys::shortfall_noise,
+                      sensitivities(graph, {shortfall}, system.dimension()));
   }
-  part.settings.set(
-      "first_time_result",
-      planner.add_result({"first_time", "when the condition first held; NaN if never", ValueType::f64}));
+  part.settings.set(dyn::FirstTimeKeys::first_time_result,
+                    add_first_time("when the condition first held; NaN if never", planner));
   planner.scan.plan.parts.push_back(part);
 }
 

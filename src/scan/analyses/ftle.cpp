@@ -1,17 +1,16 @@
+#include "kernels/analyses/ftle.hpp"
 #include "scan/analyses/list.hpp"
 
 namespace dynscan {
 
 void plan_ftle(Setting& options, Planner& planner) {
-  const System& system = planner.scan.system;
   options.as_map({"transient"});
-  KernelPart part{.type = system.flow ? "FlowFtle" : "Ftle", .header = "ftle.hpp"};
-  planner.set_begin(part, options);
-  const auto dimension = static_cast<int>(system.dimension());
-  part.cost = dimension * (planner.add_variational_equations(part, options, system.dimension(), false) +
-                           2 * dimension + 4);
-  part.settings.set("ftle_result",
-                    planner.add_result({"ftle", "finite-time Lyapunov exponent", planner.scan.real_type()}));
+  KernelPart part = planner.tangent_user("Ftle", "ftle.hpp", options, planner.scan.system.dimension());
+  part.settings.set(dyn::FtleKeys::ftle_result,
+                    planner.add_result({"ftle",
+                                        "finite-time Lyapunov exponent",
+                                        {"finite-time Lyapunov exponent", "exponents"},
+                                        planner.scan.real_type()}));
   planner.scan.plan.parts.push_back(part);
 }
 

@@ -5,6 +5,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "kernels/analyses/grid.hpp"
 #include "scan/analyses/list.hpp"
 
 namespace dynscan {
@@ -42,11 +43,10 @@ GridPlan read_grid(Setting& grid, const Scan& scan, bool may_fit, const Names& d
                           counted(grid.items.size(), "variable"), highest_rank, example));
   }
   GridPlan plan;
-  KernelSettings::Integers observables;
-  KernelSettings::Integers bins;
-  KernelSettings::Integers fitted;
-  std::vector<double> froms;
-  std::vector<double> tos;
+  Integers observables;
+  std::vector<u64> bins;
+  Integers fitted;
+  std::vector<double> froms, tos, widths, bins_per_unit;
   for (Setting& axis : grid.items) {
     const std::string& name = axis.key.value;
     const auto observable = index_of(scan.system.observables, name);
@@ -57,8 +57,8 @@ GridPlan read_grid(Setting& grid, const Scan& scan, bool may_fit, const Names& d
     axis.as_map({"from", "to", "bins"});
     const std::string& usual = default_bins[std::min(grid.items.size(), default_bins.size()) - 1];
     Setting& count = axis.get("bins", usual);
-    Dimension dimension{.name = name + "_bin",
-                        .size = usual == "auto" ? 1 : count.count(1, longest_sequence)};
+    Dimension dimension{
+        .name = name + "_bin", .size = usual == "auto" ? 1 : count.count(1, longest_sequence), .role = "bin"};
     plan.cells *= dimension.size;
     if (plan.cells > most_cells) {
       axis.fail(fmt::format("{} cannot fit: it has over {} cells; use fewer bins or fewer variables",
@@ -68,19 +68,24 @@ GridPlan read_grid(Setting& grid, const Scan& scan, bool may_fit, const Names& d
     if (!fit) dimension.range = read_range(axis, dimension.size, scan.single_precision);
     plan.fitted = plan.fitted || fit;
     observables.push_back(static_cast<std::int64_t>(*observable));
-    bins.push_back(static_cast<std::int64_t>(dimension.size));
+    bins.push_back(dimension.size);
     fitted.push_back(fit ? 1 : 0);
     froms.push_back(fit ? 0 : dimension.range->first);
     tos.push_back(fit ? 1 : dimension.range->second);
+    widths.push_back(tos.back() - froms.back());
+    bins_per_unit.push_back(static_cast<double>(dimension.size) / widths.back());
     plan.dimensions.push_back(dimension);
   }
-  plan.settings.set_integer("rank", plan.dimensions.size());
-  plan.settings.set_integer("cells", plan.cells);
-  plan.settings.set("observable", observables);
-  plan.settings.set("bins", bins);
-  plan.settings.set("fitted", fitted);
-  plan.settings.set("from", froms);
-  plan.settings.set("to", tos);
+  plan.settings.set(dyn::GridKeys::rank, plan.dimensions.size());
+  plan.settings.set(dyn::GridKeys::cells, plan.cells);
+  plan.settings.set(dyn::GridKeys::observable, observables);
+  plan.settings.set(dyn::GridKeys::bins, bins);
+  plan.settings.set(dyn::GridKeys::fitted, fitted);
+  plan.settings.set(dyn::GridKeys::from, froms);
+  plan.settings.set(dyn::GridKeys::to, tos);
+  plan.settings.set(dyn::GridKeys::width, widths);
+  plan.settings.set(dyn::GridKeys::bins_per_unit, bins_per_unit);
+  plan.settings.set(dyn::GridKeys::any_fitted, plan.fitted);
   return plan;
 }
 
@@ -94,10 +99,16 @@ Setting& grid_or_all_variables(Setting& options, const Scan& scan) {
 
 void plan_extent(const GridPlan& grid, KernelPart& part, Planner& planner) {
   const Accumulator extent{Accumulator::Merge::max, 2 * grid.dimensions.size(), Pass::survey};
-  part.settings.set("extent", grid.fitted ? planner.add_accumulator(extent) : -1);
-  if (!grid.fitted) return;
-  planner.scan.plan.parts.push_back(
-      {.type = "GridExtent", .header = "extent.hpp", .pass = Pass::survey, .settings = part.settings});
+  part.settings.set(dyn::GridKeys::extent, grid.fitted ? planner.add_accumulator(extent) : 0);
+  if (grid.fitted) add_survey(part, "GridExtent", "extent.hpp", planner);
+}
+
+void add_survey(KernelPart part, std::string type, std::string header, Planner& planner) {
+  part.type = std::move(type);
+  part.header = std::move(header);
+  part.pass = Pass::survey;
+  part.cost = 0;  // The main pass has counted it.
+  planner.scan.plan.parts.push_back(std::move(part));
 }
 
 }  // namespace dynscan

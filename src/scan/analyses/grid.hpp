@@ -21,7 +21,10 @@ Setting& grid_or_all_variables(Setting& options, const Scan& scan);
 // Adds the pass that finds the extent of a fitted grid. The part must know when it begins.
 void plan_extent(const GridPlan& grid, KernelPart& part, Planner& planner);
 
+// Adds a copy of the part, as it is so far, to the pass before the main one.
+void add_survey(KernelPart part, std::string type, std::string header, Planner& planner);
+
 // Counts states in the grid's cells. Returns where the counts lie among the accumulators.
-std::int64_t plan_counts(Setting& options, const GridPlan& grid, bool stored, Planner& planner);
+u64 plan_counts(Setting& options, const GridPlan& grid, bool stored, Planner& planner);
 
 }  // namespace dynscan

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <numbers>
 
-#include "scan/analyses/list.hpp"
+#include "kernels/analyses/flow_lyapunov.hpp"
+#include "kernels/analyses/nearby.hpp"
+#include "scan/analyses/shared.hpp"
 
 namespace dynscan {
 namespace {
@@ -18,13 +20,13 @@ KernelPart plan_tangents(Setting& options, u64 exponents, Planner& planner) {
   if (every != nullptr) every->positive_number();
   // At an event or a switch, a flow's volume changes by more than its trace tells.
   const bool last_from_volume =
-      exponents == dimension && (system.flow ? system.smooth() : dimension <= largest_determinant);
+      exponents == dimension && (system.is<Ode>() ? system.ode().smooth() : dimension <= largest_determinant);
   const u64 vectors = exponents - (last_from_volume ? 1 : 0);
 
-  KernelPart part{.type = system.flow ? "FlowLyapunov" : "Lyapunov",
-                  .header = system.flow ? "flow_lyapunov.hpp" : "lyapunov.hpp"};
-  part.settings.set("every_step", every != nullptr);
-  part.settings.set("last_from_volume", last_from_volume);
+  KernelPart part{.type = system.is<Ode>() ? "FlowLyapunov" : "Lyapunov",
+                  .header = system.is<Ode>() ? "flow_lyapunov.hpp" : "lyapunov.hpp"};
+  part.settings.set(dyn::FlowLyapunovKeys::every_step, every != nullptr);
+  part.settings.set(dyn::ExponentKeys::last_from_volume, last_from_volume);
   const int vector_cost = planner.add_variational_equations(part, options, vectors, last_from_volume);
   part.cost = 8 + static_cast<int>(vectors) * (vector_cost + 2 * static_cast<int>(vectors * dimension));
   return part;
@@ -34,12 +36,12 @@ KernelPart plan_nearby_orbits(Setting& options, u64 exponents, Planner& planner)
   const Scan& scan = planner.scan;
   planner.require_room_for_vectors(options, exponents);
   KernelPart part{.type = "NearbyLyapunov", .header = "nearby.hpp", .tangent_vectors = exponents};
-  part.settings.set_integer("every", options.get("every", "1").count(1));
+  part.settings.set(dyn::NearbyKeys::every, options.get("every", "1").count(1));
   Setting& distance = options.get("epsilon", scan.single_precision ? "1e-4" : "1e-8");
   if (distance.positive_number() < 1e-30 || distance.number() > 1e30)
     distance.fail(distance.title() + " must lie between 1e-30 and 1e30");
-  part.settings.set("distance", distance.number());
-  part.settings.set("last_from_volume", false);
+  part.settings.set(dyn::NearbyKeys::distance, distance.number());
+  part.settings.set(dyn::ExponentKeys::last_from_volume, false);
   part.registers = static_cast<int>(exponents * scan.system.dimension());
   part.cost = static_cast<int>(exponents) * scan.system.graph.cost(scan.system.equations);
   return part;
@@ -47,26 +49,39 @@ KernelPart plan_nearby_orbits(Setting& options, u64 exponents, Planner& planner)
 
 }  // namespace
 
-void plan_spectrum(Setting& options, u64 exponents, KernelPart& part, Planner& planner) {
+void plan_exponents(Setting& options, u64 exponents, KernelPart& part, Planner& planner) {
   const bool bits = options.find("base") != nullptr && options.find("base")->choice({"e", "2"}) == 1;
   if (!bits) options.erase("base");
-  part.settings.set("log_of_base", bits ? std::numbers::ln2 : 1.0);
+  part.settings.set(dyn::ExponentKeys::log_of_base, bits ? std::numbers::ln2 : 1.0);
   const bool errors = options.get("error", "false").flag();
   const bool dimension = options.get("kaplan_yorke", errors ? "true" : "false").flag();
 
-  const auto add = [&](bool wanted, Result result) {
+  part.settings.set(dyn::ExponentKeys::exponents, exponents);
+  const auto add = [&](dyn::key::Result key, bool wanted, Result result) {
     result.type = planner.scan.real_type();
-    part.settings.set(result.name + "_result", wanted ? planner.add_result(result) : -1);
+    part.settings.set(key, wanted ? planner.add_result(result) : no_result);
   };
-  const Dimension exponent{.name = "exponent", .size = exponents};
-  add(true, {.name = "lyapunov",
-             .description = std::string("Lyapunov exponents, ") + (bits ? "base 2" : "natural") +
-                            " logarithm, descending",
-             .dimensions = {exponent}});
-  add(errors, {.name = "lyapunov_error",
-               .description = "standard error, from block averages",
-               .dimensions = {exponent}});
-  add(dimension, {.name = "kaplan_yorke", .description = "Kaplan-Yorke dimension"});
+  const Dimension exponent{.name = "exponent", .size = exponents, .role = "component"};
+  Meaning meaning{.long_name = "Lyapunov exponent",
+                  .plot = planner.scan.system.has_rates() ? "exponents flow" : "exponents",
+                  .ancillary = "lyapunov_error"};
+  if (const auto length = planner.measured_length(part))
+    meaning.resolution = 1 / *length / (bits ? std::numbers::ln2 : 1);
+  add(dyn::ExponentKeys::lyapunov_result, true,
+      {.name = "lyapunov",
+       .description =
+           std::string("Lyapunov exponents, ") + (bits ? "base 2" : "natural") + " logarithm, descending",
+       .meaning = meaning,
+       .dimensions = {exponent}});
+  add(dyn::ExponentKeys::lyapunov_error_result, errors,
+      {.name = "lyapunov_error",
+       .description = "standard error, from block averages",
+       .meaning = {"standard error", "error"},
+       .dimensions = {exponent}});
+  add(dyn::ExponentKeys::kaplan_yorke_result, dimension,
+      {.name = "kaplan_yorke",
+       .description = "Kaplan-Yorke dimension",
+       .meaning = {"Kaplan–Yorke dimension"}});
 }
 
 void plan_lyapunov(Setting& options, Planner& planner) {
@@ -79,13 +94,13 @@ void plan_lyapunov(Setting& options, Planner& planner) {
       options.get("exponents", std::to_string(system.dimension())).count(1, system.dimension());
 
   KernelPart part =
-      (system.source && !system.flow ? plan_nearby_orbits : plan_tangents)(options, exponents, planner);
-  const u64 begin = planner.set_begin(part, options);
-  part.settings.set_integer("align_from",
-                            part.tangent_vectors == 0 ? begin : begin - std::min(begin, alignment_steps));
-  part.settings.set_integer("exponents", exponents);
-  part.settings.set("whole_spectrum", exponents == system.dimension());
-  plan_spectrum(options, exponents, part, planner);
+      (system.source && !system.is<Ode>() ? plan_nearby_orbits : plan_tangents)(options, exponents, planner);
+  planner.set_begin(part, options);
+  if (part.tangent_vectors != 0)
+    part.prepare = {part.begin.step - std::min(part.begin.step, alignment_steps),
+                    Onset::Tie::before_transient};
+  part.settings.set(dyn::ExponentKeys::whole_spectrum, exponents == system.dimension());
+  plan_exponents(options, exponents, part, planner);
   planner.scan.plan.parts.push_back(part);
 }
 

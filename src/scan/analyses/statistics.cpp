@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 
+#include "kernels/analyses/statistics.hpp"
 #include "model/derivative.hpp"
 #include "scan/analyses/list.hpp"
 
@@ -7,6 +9,9 @@ namespace dynscan {
 
 void plan_statistics(Setting& options, Planner& planner) {
   const Names all{"min", "max", "mean", "wave_number"};
+  const std::array keys{dyn::StatisticsKeys::min_result, dyn::StatisticsKeys::max_result,
+                        dyn::StatisticsKeys::mean_result, dyn::StatisticsKeys::wave_number_result};
+  const Names long_names{"min", "max", "mean", "wave number"};
   const Names descriptions{"least value", "greatest value", "mean value",
                            "strict local minima per step or unit time"};
   if (options.kind == Setting::Kind::list) {  // Short for {names: [...]}.
@@ -21,7 +26,7 @@ void plan_statistics(Setting& options, Planner& planner) {
   Setting& names = options.get("names", "").as_list("[min, max]");
   std::vector<bool> wanted(all.size(), names.is_default);
   for (const Setting& name : names.items) wanted[name.choice(all)] = true;
-  if (planner.scan.system.field) {
+  if (planner.scan.system.is_field()) {
     if (wanted.back() && !names.is_default)
       options.fail("a field has no wave_number; `spectrum` gives its waves");
     wanted.back() = false;
@@ -33,27 +38,32 @@ void plan_statistics(Setting& options, Planner& planner) {
   const auto observables = static_cast<int>(planner.scan.system.observables.size());
   System& system = planner.scan.system;
   KernelPart part{.type = "Statistics", .header = "statistics.hpp"};
-  if (system.flow) {
+  if (system.is<Ode>()) {
     part = {.type = "FlowStatistics", .header = "flow_statistics.hpp"};
-    part.settings.functions.push_back(
-        {"observed_noise", sensitivities(system.graph, system.observed, system.dimension())});
+    part.settings.set(dyn::StatisticsKeys::observed_noise,
+                      sensitivities(system.graph, system.observed, system.dimension()));
   }
-  if (system.field) part = {.type = "FieldStatistics", .header = "field/statistics.hpp"};
+  if (system.is_field()) part = {.type = "FieldStatistics", .header = "field/statistics.hpp"};
   planner.set_begin(part, options);
   for (std::size_t i = 0; i < all.size(); ++i) {
-    std::int64_t id = -1;
+    std::int64_t id = no_result;
     if (wanted[i]) {
       Setting& name = names.append({});
       name.kind = Setting::Kind::scalar;
       name.text.value = all[i];
-      id = planner.add_result(
-          {all[i], descriptions[i], planner.scan.real_type(), {planner.variable_dimension()}});
+      id = planner.add_result({all[i],
+                               descriptions[i],
+                               {long_names[i]},
+                               planner.scan.real_type(),
+                               {planner.variable_dimension()}});
       part.cost += 2 * observables;
       part.registers += observables;
     }
-    part.settings.set(all[i] + "_result", id);
+    part.settings.set(keys[i], id);
   }
   planner.scan.plan.parts.push_back(part);
 }
+
+void plan_field_statistics(Setting& options, Planner& planner) { plan_statistics(options, planner); }
 
 }  // namespace dynscan

@@ -2,20 +2,21 @@
 
 #include <numeric>
 
+#include "kernels/analyses/symbols.hpp"
 #include "scan/analyses/list.hpp"
 
 namespace dynscan {
 namespace {
 
 struct Partition {
-  KernelSettings::Integers letters;  // of the regions
+  Integers letters;  // of the regions
   Node region = no_node;
   std::int64_t first = 0;  // the region whose share is the rotation number
 };
 
 // A region is a character's code.
 Partition partition_of_source(System& system) {
-  Partition partition{KernelSettings::Integers(256), system.graph.leaf(Op::source_symbol),
+  Partition partition{Integers(256), system.graph.leaf(Op::source_symbol),
                       static_cast<unsigned char>(system.source->first_symbol)};
   std::iota(partition.letters.begin(), partition.letters.end(), 0);
   return partition;
@@ -28,7 +29,7 @@ Partition read_partition(Setting& options, Planner& planner) {
   if (partition.items.empty())
     partition.fail("the partition is empty; give each symbol a condition, as in " + example);
 
-  KernelSettings::Integers letters;
+  Integers letters;
   Nodes conditions;
   for (Setting& entry : partition.items) {
     const std::string& letter = entry.key.value;
@@ -70,20 +71,24 @@ void plan_symbols(Setting& options, Planner& planner) {
                         .count(1, longest_sequence);
 
   KernelPart part{.type = "Symbols", .header = "symbols.hpp"};
-  part.settings.set_integer("count", count);
+  part.settings.set(dyn::SymbolKeys::count, count);
   planner.set_begin(part, options, count);
   planner.needs_points();
-  part.settings.set("sort", options.get("sort", "false").flag());
-  part.settings.set("letter", partition.letters);
-  part.settings.set("first_region", partition.first);
-  part.settings.functions.push_back({"region", {partition.region}});
-  part.settings.set("symbols_result", planner.add_result({.name = "symbols",
-                                                          .description = "the last symbols of the orbit",
-                                                          .type = ValueType::text,
-                                                          .text_length = count}));
-  part.settings.set(
-      "rotation_number_result",
-      planner.add_result({"rotation_number", "the share of the first symbol", planner.scan.real_type()}));
+  part.settings.set(dyn::SymbolKeys::sort, options.get("sort", "false").flag());
+  part.settings.set(dyn::SymbolKeys::letter, partition.letters);
+  part.settings.set(dyn::SymbolKeys::first_region, partition.first);
+  part.settings.set(dyn::SymbolKeys::region, {partition.region});
+  part.settings.set(dyn::SymbolKeys::symbols_result,
+                    planner.add_result({.name = "symbols",
+                                        .description = "the last symbols of the orbit",
+                                        .meaning = {"symbols"},
+                                        .type = ValueType::text,
+                                        .text_length = count}));
+  part.settings.set(dyn::SymbolKeys::rotation_number_result,
+                    planner.add_result({"rotation_number",
+                                        "the share of the first symbol",
+                                        {"rotation number"},
+                                        planner.scan.real_type()}));
   planner.scan.plan.parts.push_back(part);
 }
 

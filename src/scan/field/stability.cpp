@@ -33,7 +33,7 @@ double spectral_radius(const std::vector<double>& matrix, std::size_t size) {
 
 class Analysis {
  public:
-  explicit Analysis(const Scan& scan) : system_(scan.system), field_(*system_.field), g_(system_.graph) {
+  explicit Analysis(const Scan& scan) : system_(scan.system), field_(system_.field()), g_(system_.graph) {
     slopes_ = jacobian(g_, system_.equations, field_.leaves.size());
   }
 
@@ -133,14 +133,14 @@ std::optional<std::string> step_warning(const Scan& scan, const std::vector<Corn
   Analysis analysis(scan);
   constexpr u64 most_trials = 512;
   const int times = (scan.system.graph.depends(scan.system.equations) & on_time) != 0 ? 4 : 1;
-  const std::vector<Offset> sites = sites_to_try(*scan.system.field, most_trials / corners.size() / times);
+  const std::vector<Offset> sites = sites_to_try(scan.system.field(), most_trials / corners.size() / times);
   double worst = rk4_limit;
   std::optional<std::string> warning;
   for (const Corner& corner : corners) {
     analysis.corner = &corner;
-    const std::vector<double> course =
-        values_at(*scan.system.field, scan.system.graph, {scan.flow.start, scan.flow.time, scan.flow.dt},
-                  {corner.inputs});
+    const std::vector<double> course = values_at(
+        scan.system.field(), scan.system.graph,
+        {scan.system.times().start, scan.system.times().time, scan.system.times().dt}, {corner.inputs});
     const double dt = course[2];
     for (int moment = 0; moment < times; ++moment) {
       analysis.time = course[0] + course[1] * std::array{0.0, 0.382, 0.618, 1.0}[moment];

@@ -6,15 +6,15 @@
 #include <set>
 
 #include "scan/field/corners.hpp"
-#include "scan/field/plan.hpp"
+#include "scan/field/warnings.hpp"
 
 namespace dynscan {
 namespace {
 
 // A domain that is not scanned has been checked when it was read.
 std::optional<std::string> domain_warning(const System& system, int axis, const Corner& corner) {
-  const Field::Axis& own = system.field->axes[axis];
-  if (values_at(*system.field, system.graph, {own.spacing}, {corner.inputs})[0] > 0) return std::nullopt;
+  const Field::Axis& own = system.field().axes[axis];
+  if (values_at(system.field(), system.graph, {own.spacing}, {corner.inputs})[0] > 0) return std::nullopt;
   return fmt::format(
       "system.domain.{} is empty{}, so the results there mean nothing; `to` must be above `from`", own.name,
       corner.place);
@@ -24,7 +24,7 @@ std::optional<std::string> domain_warning(const System& system, int axis, const 
 // coefficient such as if(x < 1, a, b)*u is then given the wrong side's value. So a term's response to the
 // field must be the same, to a hundredth of its size, one ring's length further on.
 std::optional<std::string> seam_warning(const System& system, int axis, const Corner& corner) {
-  const Field& field = *system.field;
+  const Field& field = system.field();
   const Field::Axis& own = field.axes[axis];
   if (own.edge != dyn::edge_periodic) return std::nullopt;
   for (const Node term : std::set<Node>(own.differentiated.begin(), own.differentiated.end())) {
@@ -55,11 +55,11 @@ std::optional<std::string> seam_warning(const System& system, int axis, const Co
 }  // namespace
 
 Names field_warnings(const Scan& scan) {
-  if (!scan.system.field || !scan.system.field->continuous) return {};
-  Names warnings = scan.system.field->warnings;
+  if (!scan.system.is<Pde>()) return {};
+  Names warnings = scan.system.field().warnings;
   const std::vector<Corner> corners = corners_of(scan);
   for (const auto check : {domain_warning, seam_warning}) {
-    for (int axis = scan.system.field->first_axis(); axis < 3; ++axis) {
+    for (int axis = scan.system.field().first_axis(); axis < 3; ++axis) {
       for (const Corner& corner : corners) {
         const std::optional<std::string> warning = check(scan.system, axis, corner);
         if (!warning) continue;

@@ -1,21 +1,19 @@
-#include "scan/field/plan.hpp"
+#include "kinds/field_stepper.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
 
+#include "kernels/field/base.hpp"
 #include "model/derivative.hpp"
 
 namespace dynscan {
 namespace {
 
-using Integers = KernelSettings::Integers;
-using Kind = KernelSettings::Function::Kind;
-
 void plan_leaves(Scan& scan) {
   const System& system = scan.system;
-  const Field& field = *system.field;
+  const Field& field = system.field();
   KernelSettings& settings = scan.plan.stepper;
   Integers kinds, indices, offsets;
   for (const Leaf& leaf : field.leaves) {
@@ -23,32 +21,32 @@ void plan_leaves(Scan& scan) {
     indices.push_back(leaf.index);
     offsets.insert(offsets.end(), leaf.offset.begin(), leaf.offset.end());
   }
-  settings.set_integer("leaves", field.leaves.size());
-  settings.set("leaf_kind", kinds);
-  settings.set("leaf_index", indices);
-  settings.set("leaf_offset", offsets);
+  settings.set(dyn::FieldKeys::leaves, field.leaves.size());
+  settings.set(dyn::FieldKeys::leaf_kind, kinds);
+  settings.set(dyn::FieldKeys::leaf_index, indices);
+  settings.set(dyn::FieldKeys::leaf_offset, offsets);
   std::int64_t reach = 0;
   for (const std::size_t index : leaves_of(field, system.graph, system.equations))
     reach = std::max<std::int64_t>(reach, std::abs(field.leaves[index].offset[2]));
-  settings.set("reach", reach);
+  settings.set(dyn::FieldKeys::reach, reach);
 
   // An array cannot be empty.
-  Integers corners, shapes, starts;
+  std::vector<u64> corners, shapes, starts;
   u64 start = 0;
   for (const Axis& axis : scan.axes) start += axis.table.size();
   for (const Pattern& pattern : field.patterns.empty() ? std::vector<Pattern>(1) : field.patterns) {
     corners.insert(corners.end(), pattern.corner.begin(), pattern.corner.end());
     shapes.insert(shapes.end(), pattern.shape.begin(), pattern.shape.end());
-    starts.push_back(static_cast<std::int64_t>(std::exchange(start, start + pattern.values.size())));
+    starts.push_back(std::exchange(start, start + pattern.values.size()));
   }
-  settings.set("pattern_corner", corners);
-  settings.set("pattern_shape", shapes);
-  settings.set("pattern_start", starts);
+  settings.set(dyn::FieldKeys::pattern_corner, corners);
+  settings.set(dyn::FieldKeys::pattern_shape, shapes);
+  settings.set(dyn::FieldKeys::pattern_start, starts);
 }
 
 void plan_functions(Scan& scan) {
   System& system = scan.system;
-  const Field& field = *system.field;
+  const Field& field = system.field();
   Graph& g = system.graph;
   KernelSettings& settings = scan.plan.stepper;
   Integers variables;
@@ -58,33 +56,30 @@ void plan_functions(Scan& scan) {
     variables.push_back(plain ? g[term].index : -1);
   }
   variables.push_back(-1);
-  settings.set_integer("means", field.mean_terms.size());
-  settings.set("mean_variable", variables);
-  settings.set("step_means", means_of(field, g, system.equations));
-  settings.set("observe_means", means_of(field, g, system.observed));
-  settings.set("block_means", means_of(field, g, field.block_rule));
+  settings.set(dyn::FieldKeys::means, field.mean_terms.size());
+  settings.set(dyn::FieldKeys::mean_variable, variables);
+  settings.set(dyn::FieldKeys::step_means, means_of(field, g, system.equations));
+  settings.set(dyn::FieldKeys::observe_means, means_of(field, g, system.observed));
+  settings.set(dyn::FieldKeys::block_means, means_of(field, g, field.block_rule));
   const unsigned held_by = g.depends(field.held_state);
-  settings.set("held_values_move", (held_by & on_time) != 0);
-  settings.set("held_values_vary", (held_by & (on_time | on_point)) != 0);
-  const Flow& times = scan.flow;
-  settings.functions.insert(settings.functions.end(),
-                            {{"course", {times.start, times.time, times.dt, times.interval}, Kind::exact},
-                             {"beyond_edge", field.beyond_edge},
-                             {"is_free", field.is_free},
-                             {"held_state", field.held_state},
-                             {"mean_terms", field.mean_terms},
-                             {"block_rule", field.block_rule}});
+  settings.set(dyn::FieldKeys::held_values_move, (held_by & on_time) != 0);
+  settings.set(dyn::FieldKeys::held_values_vary, (held_by & (on_time | on_point)) != 0);
+  const Times& times = system.times();
+  settings.set(dyn::FieldKeys::course, {times.start, times.time, times.dt, times.interval});
+  settings.set(dyn::FieldKeys::beyond_edge, field.beyond_edge);
+  settings.set(dyn::FieldKeys::is_free, field.is_free);
+  settings.set(dyn::FieldKeys::held_state, field.held_state);
+  settings.set(dyn::FieldKeys::mean_terms, field.mean_terms);
+  settings.set(dyn::FieldKeys::block_rule, field.block_rule);
   if (field.vectors == 0) return;
   Nodes direction;
   for (const Leaf& leaf : field.leaves) {
     const bool moves = leaf.kind == dyn::leaf_value || leaf.kind == dyn::leaf_mean;
     direction.push_back(moves ? g.leaf(Op::tangent, static_cast<int>(direction.size())) : no_node);
   }
-  settings.functions.push_back(
-      {"tangent", fuse_products(g, derivatives(g, system.equations, direction)), Kind::tangent});
+  settings.set(dyn::FieldKeys::tangent, fuse_products(g, derivatives(g, system.equations, direction)));
   if (!field.mean_terms.empty())
-    settings.functions.push_back(
-        {"mean_tangent", derivatives(g, field.mean_terms, direction), Kind::tangent});
+    settings.set(dyn::FieldKeys::mean_tangent, derivatives(g, field.mean_terms, direction));
 }
 
 // A warp for each of many small fields; a block where they are few or larger; the whole device for large
@@ -93,32 +88,39 @@ void plan_team(u64 cells, u64 bytes, Scan& scan) {
   const u64 units = scan.layout.units();
   const bool warp = cells <= 32 || (cells <= 1024 && bytes <= 20'000 && units >= 512);
   scan.plan.spans_device = cells > (units >= 128 ? u64{1} << 18 : 8192);
-  scan.plan.stepper.set("spans_device", scan.plan.spans_device);
+  scan.plan.stepper.set(dyn::FieldKeys::spans_device, scan.plan.spans_device);
   const u64 threads = warp ? 32 : std::min<u64>(divide_up(cells, 32) * 32, cells > 2048 ? 512 : 256);
-  scan.plan.stepper.set_integer("team_threads", threads);
+  scan.plan.stepper.set(dyn::FieldKeys::team_threads, {.cpu = 1, .gpu = static_cast<std::int64_t>(threads)});
 }
 
 }  // namespace
 
-void plan_field(const Setting& section, Scan& scan) {
+void refuse_section(const OrbitRequest& request) {
+  if (request.section != nullptr)
+    request.section->fail_at_key("a field has no section; to see it at intervals, set orbit.sample");
+}
+
+void plan_field(const Setting& section, bool sliced, Scan& scan) {
+  scan.plan.runs_fields = true;
+  plan_transients(scan.plan);
   const System& system = scan.system;
-  const Field& field = *system.field;
+  const Field& field = system.field();
   KernelSettings& settings = scan.plan.stepper;
   Integers shape, edges;
   for (const Field::Axis& axis : field.axes) {
     shape.push_back(axis.sites);
     edges.push_back(axis.edge);
   }
-  settings.set("shape", shape);
-  settings.set("edge", edges);
-  settings.set("rank", std::int64_t{field.rank});
-  settings.set("continuous", field.continuous);
-  settings.set("integer_cells", field.cells == Field::Cells::integer);
-  settings.set("has_site_rule", field.has_site_rule);
-  settings.set_integer("block_passes", field.block_passes);
-  settings.set_integer("vectors", field.vectors);
-  const bool sliced = plan_bit_slices(scan);
-  settings.set("sliced", sliced);
+  settings.set(dyn::FieldKeys::shape, shape);
+  settings.set(dyn::FieldKeys::edge, edges);
+  settings.set(dyn::FieldKeys::rank, field.rank);
+  settings.set(dyn::FieldKeys::continuous, field.continuous);
+  settings.set(dyn::FieldKeys::integer_cells, field.cells == Field::Cells::integer);
+  settings.set(dyn::FieldKeys::has_site_rule, field.has_site_rule);
+  settings.set(dyn::FieldKeys::block_passes, field.block_passes);
+  settings.set(dyn::FieldKeys::vectors, field.vectors);
+
+  settings.set(dyn::FieldKeys::sliced, sliced);
   plan_leaves(scan);
   plan_functions(scan);
 
@@ -133,7 +135,7 @@ void plan_field(const Setting& section, Scan& scan) {
   scan.plan.field_bytes += (buffers + 2) * state_bytes;
   plan_team(cells, buffers * state_bytes, scan);
   const u64 work = state * std::max<u64>(field.block_passes, 1);
-  settings.set_integer("pause_steps", std::bit_floor(std::clamp<u64>((u64{1} << 24) / work, 1, 512)));
+  settings.set(dyn::FieldKeys::pause_steps, std::bit_floor(std::clamp<u64>((u64{1} << 24) / work, 1, 512)));
 }
 
 }  // namespace dynscan

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "kernels/flow/step.hpp"
-#include "kernels/orbit/analysis.hpp"
 
 namespace dyn {
 
@@ -67,7 +66,7 @@ struct Variational {
         worst = max(abs(trial.error[size - 1]) / (Real(1) + abs(trial.change[size - 1])), worst);
       // Where the Jacobian is not finite, no step would help: the exponents fail, and the orbit goes on.
       worst = select(is_finite(dot(first_slope, first_slope)) && is_finite(worst),
-                     worst * Real(1 / System::rtol), Real(0));
+                     worst * Real(System::per_rtol()), Real(0));
     }
     return worst;
   }
@@ -87,40 +86,6 @@ struct Variational {
 
  private:
   static DYN_INLINE Vector* as_vectors(Real* values) { return reinterpret_cast<Vector*>(values); }
-};
-
-// An analysis of tangent vectors. It measures over whole steps, from the start of the one that passes the
-// transient. Adaptive steps land on it exactly.
-template <class Settings>
-struct TangentAnalysis : Analysis<Settings> {
-  using Step = FlowStep<typename Settings::System>;
-  static constexpr bool follows_flow = true;
-  static constexpr bool lands_on_transient = true;
-
-  Wide began;  // negative until then
-
-  DYN_INLINE void set_course(const Course& course, const Wide&) { length_ = course.length; }
-  DYN_INLINE Mask may_cruise_to(const Wide& elapsed, const Wide& after) const {
-    return began >= Wide(0.0) || elapsed < after;
-  }
-
- protected:
-  // The lanes in which measuring begins with this step.
-  DYN_INLINE Mask begin_with(const Step& step, const Wide& after, const Mask& live) {
-    const Mask begins =
-        live && began < Wide(0.0) &&
-        (Settings::System::adaptive ? step.from >= after : step.to > after * Wide(time_slack));
-    began = select(begins, step.from, began);
-    return begins;
-  }
-  // The lanes that cannot put off tidying beyond this step.
-  DYN_INLINE Mask due(const Step& step, const Mask& lanes) const {
-    return !Settings::System::steady || step.tidies ? lanes : lanes && step.to >= length_;
-  }
-  DYN_INLINE Wide duration() const { return length_ - began; }
-
- private:
-  Wide length_;
 };
 
 }  // namespace dyn

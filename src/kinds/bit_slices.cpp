@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "scan/field/plan.hpp"
+#include "kernels/field/bits.hpp"
+#include "kinds/field_stepper.hpp"
 
 namespace dynscan {
 namespace {
@@ -17,7 +18,7 @@ struct Group {
 };
 
 std::optional<std::vector<Group>> groups_of(const System& system) {
-  const Field& field = *system.field;
+  const Field& field = system.field();
   const Graph& g = system.graph;
   if (field.cells != Field::Cells::bit || field.block_passes != 0 ||
       (g.depends(system.equations) & (on_time | on_noise)) != 0)
@@ -63,10 +64,10 @@ Nodes rule_of(System& system, const std::vector<Group>& groups) {
 }
 
 // A count that cannot occur gets the entry without its highest digit, which then often drops out of the rule.
-KernelSettings::Integers table_of(const Graph& g, const Nodes& rule, const std::vector<Group>& groups,
-                                  const KernelSettings::Integers& digits) {
+Integers table_of(const Graph& g, const Nodes& rule, const std::vector<Group>& groups,
+                  const Integers& digits) {
   const std::size_t entries = std::size_t{1} << digits.back();
-  KernelSettings::Integers table(rule.size() * entries);
+  Integers table(rule.size() * entries);
   for (std::size_t entry = 0; entry < entries; ++entry) {
     const std::vector<double> values = g.values(rule, [&](Node node) -> std::optional<double> {
       if (g[node].op != Op::state) return std::nullopt;
@@ -79,12 +80,29 @@ KernelSettings::Integers table_of(const Graph& g, const Nodes& rule, const std::
   return table;
 }
 
+// A table in the kernel's text lets the compiler drop most of it, which is faster. If the rule has
+// parameters, that is worth compiling again for only in a long run.
+ByTarget<bool> has_fixed_table(const Nodes& rule, const Scan& scan) {
+  // Rough updates of a cell in a second, by many cores and by a large GPU.
+  constexpr ByTarget<double> speed{.cpu = 3e11, .gpu = 6e12};
+  const Graph& g = scan.system.graph;
+  if ((g.depends(rule) & on_point) != 0) return {false, false};
+  const Nodes terms = g.needed_by(rule);
+  const bool literal =
+      std::none_of(terms.begin(), terms.end(), [&](Node term) { return g[term].op == Op::parameter; });
+  const double updates = static_cast<double>(scan.system.field().sites()) *
+                         static_cast<double>(scan.system.steps().count) *
+                         static_cast<double>(scan.layout.points);
+  return {literal || updates > long_run_seconds * speed.cpu,
+          literal || updates > long_run_seconds * speed.gpu};
+}
+
 }  // namespace
 
 bool plan_bit_slices(Scan& scan) {
   const auto groups = groups_of(scan.system);
   if (!groups) return false;
-  KernelSettings::Integers kinds, variables, offsets, digits{0};
+  Integers kinds, variables, offsets, digits{0};
   for (const Group& group : *groups) {
     kinds.push_back(group.kind);
     variables.push_back(group.cell.index);
@@ -93,18 +111,20 @@ bool plan_bit_slices(Scan& scan) {
   }
   if (digits.back() > most_digits) return false;
   const Nodes rule = rule_of(scan.system, *groups);
-  const bool fixed = (scan.system.graph.depends(rule) & on_point) == 0;
+  const ByTarget<bool> fixed = has_fixed_table(rule, scan);
   KernelSettings& settings = scan.plan.stepper;
-  settings.set_integer("groups", groups->size());
-  settings.set("digits", digits.back());
-  settings.set("group_kind", kinds);
-  settings.set("group_variable", variables);
-  settings.set("group_offset", offsets);
-  settings.set("group_digit", digits);
-  settings.set("rule_is_fixed", fixed);
-  settings.set("rule_table",
-               fixed ? table_of(scan.system.graph, rule, *groups, digits) : KernelSettings::Integers{0});
-  if (!fixed) settings.functions.push_back({"rule", rule});
+  settings.set(dyn::BitKeys::groups, groups->size());
+  settings.set(dyn::BitKeys::digits, digits.back());
+  settings.set(dyn::BitKeys::group_kind, kinds);
+  settings.set(dyn::BitKeys::group_variable, variables);
+  settings.set(dyn::BitKeys::group_offset, offsets);
+  settings.set(dyn::BitKeys::group_digit, digits);
+  settings.set(dyn::BitKeys::rule_is_fixed, fixed);
+  const auto table = [&](bool wanted) {
+    return wanted ? table_of(scan.system.graph, rule, *groups, digits) : Integers{0};
+  };
+  settings.set(dyn::BitKeys::rule_table, ByTarget<Integers>{table(fixed.cpu), table(fixed.gpu)});
+  settings.set(dyn::BitKeys::rule, rule);
   return true;
 }
 

@@ -5,25 +5,35 @@
 
 namespace dyn {
 
+struct ExponentKeys {
+  DYN_KEY(Size, exponents);
+  DYN_KEY(Flag, whole_spectrum);
+  DYN_KEY(Flag, last_from_volume);
+  DYN_KEY(Number, log_of_base);
+  DYN_KEY(Result, lyapunov_result);
+  DYN_KEY(Result, lyapunov_error_result);
+  DYN_KEY(Result, kaplan_yorke_result);
+};
+
 // `growth` holds the logarithms of the vectors' growth; with `last_from_volume`, its last entry is that of a
 // volume instead.
 template <class Settings>
-struct Spectrum {
+struct Exponents {
   static constexpr int count = Settings::exponents;
   static constexpr bool has_errors = Settings::lyapunov_error_result >= 0;
   static constexpr int blocks = 32;
   using Growth = double[count];
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     if constexpr (has_errors) visit(sums_.growth, sums_.time, sums_.gg, sums_.gt, sums_.tt, sums_.blocks);
   }
   DYN_INLINE void reset() { sums_ = {}; }
 
   // Of a map: the end of the block that holds the step after `step`.
   static DYN_INLINE u64 next_mark(u64 step) {
-    constexpr u64 length = (Settings::System::steps - Settings::begin + blocks - 1) / blocks;
-    constexpr u64 begin = Settings::begin;
+    const u64 length = (Settings::System::steps() - Settings::begin() + blocks - 1) / blocks;
+    const u64 begin = Settings::begin();
     return step < begin ? begin + length : step + length - (step - begin) % length;
   }
 
@@ -57,7 +67,7 @@ struct Spectrum {
       Scalar* row = context.template result<Scalar>(id, index, count);
       DYN_UNROLL
       for (int k = 0; k < count; ++k)
-        row[k] = outcome.stored(known ? values[k] / (duration * Settings::log_of_base) : not_a_number());
+        row[k] = outcome.stored(known ? values[k] / (duration * Settings::log_of_base()) : not_a_number());
     };
     store_row(Settings::lyapunov_result, growth);
     if constexpr (has_errors) store_row(Settings::lyapunov_error_result, error);

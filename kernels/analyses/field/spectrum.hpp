@@ -5,11 +5,19 @@
 
 namespace dyn {
 
+struct FieldSpectrumKeys {
+  DYN_KEY(Count, count);  // of snapshots
+  DYN_KEY(Size, shells);
+  DYN_KEY(ExactTerms, units);  // for each axis, the wavenumber of one wave along it
+  DYN_KEY(Result, spectrum_result);
+};
+
 template <class Settings>
-struct FieldPower : FieldAnalysis<Settings> {
+struct FieldSpectrum : FieldAnalysis<Settings> {
   using System = typename Settings::System;
   using Field = FieldOf<System>;
   using Grid = Sites<System>;
+  static constexpr Hooks hooks = field_observer;
   static constexpr u32 shells = Settings::shells;
   static constexpr u32 longest_axis = larger(System::shape(0), larger(System::shape(1), System::shape(2)));
   static constexpr u64 kept_values = u64{shells} * System::observables;
@@ -18,7 +26,7 @@ struct FieldPower : FieldAnalysis<Settings> {
   u64 taken;
 
   template <class Visitor>
-  DYN_INLINE void fields(Visitor& visit) {
+  DYN_INLINE void serialise(Visitor& visit) {
     visit(taken);
   }
   DYN_INLINE void reset(Field& field) {
@@ -67,7 +75,7 @@ struct FieldPower : FieldAnalysis<Settings> {
   };
 
   DYN_INLINE u64 snapshots(const FieldClock& clock) const {
-    return smaller<u64>(Settings::count, clock.steps - this->begin);
+    return smaller<u64>(Settings::count(), clock.steps - this->begin);
   }
 
   // Stockham's fast Fourier transform along one axis, with a pass for each prime factor of its size.

@@ -1,0 +1,16 @@
+// What lattices and PDEs have in common.
+#pragma once
+
+#include "kinds/clock.hpp"
+
+namespace dynscan {
+
+void refuse_section(const OrbitRequest& request);
+
+// plan_stepper() for either. With `sliced`, cells are bits and the rule works on whole words of them.
+void plan_field(const Setting& section, bool sliced, Scan& scan);
+
+// Tells the stepper the rule's table, and returns true, if the rule can be applied to words of bits.
+bool plan_bit_slices(Scan& scan);
+
+}  // namespace dynscan

@@ -1,0 +1,82 @@
+// The kinds of system, each with its clock. src/kinds has what each of them does: how its orbit is read, when
+// its analyses begin, and what its kernel is told.
+#pragma once
+
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "model/field.hpp"
+#include "model/graph.hpp"
+
+namespace dynscan {
+
+// An orbit that is measured in steps.
+struct Steps {
+  u64 count = 0;  // with the transient
+  u64 transient = 0;
+};
+
+// An orbit that is measured in time. These are nodes, since they may depend on parameters.
+struct Times {
+  Node start = no_node;
+  Node time = no_node;  // with the transient; negative backward
+  Node transient = no_node;
+  Node dt = no_node;        // infinite if there is none
+  Node interval = no_node;  // between samples, or stroboscopic points
+};
+
+struct Map {
+  Steps steps;
+};
+
+// Where `zero` crosses 0, the state becomes `reset`.
+struct Event {
+  Node zero = no_node;
+  int direction = 0;  // 1 up, -1 down, 0 both
+  Nodes reset;
+};
+
+struct Ode {
+  enum class Method { rk4, tsit5, rosenbrock };
+  enum class Section { none, zero, maxima, every };
+
+  Times times;
+
+  Method method = Method::tsit5;
+  bool adaptive = true;
+  double rtol = 1;
+  std::vector<std::optional<double>> atol;  // for each variable; none if it follows the orbit
+  u64 max_steps = 0;
+
+  Section section = Section::none;
+  Node section_zero = no_node;
+  Node section_peak = no_node;  // the term whose maxima are wanted
+  int section_direction = 0;
+  bool sampled = false;  // an analysis needs samples at equal times
+
+  // The equations hold each switch on the side that its mode leaf names.
+  std::vector<Event> events;
+  Nodes modes;                // the right mode of each switch at a state
+  Nodes guards;               // not negative while the modes are right and the angles are in range
+  bool hidden_jumps = false;  // the equations may also jump where no guard shows it
+
+  bool smooth() const { return events.empty() && guards.empty(); }
+  // Whether its steps are all explicit, fixed and whole.
+  bool steady() const { return !adaptive && method != Method::rosenbrock && smooth(); }
+};
+
+struct Lattice {
+  Field field;
+  Steps steps;
+  Times times;  // The same, with steps of 1, so that both kinds of field can share one kernel.
+};
+
+struct Pde {
+  Field field{.continuous = true};
+  Times times;
+};
+
+using Kind = std::variant<Map, Ode, Lattice, Pde>;
+
+}  // namespace dynscan

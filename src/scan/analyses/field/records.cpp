@@ -1,0 +1,76 @@
+// A field's last states and snapshots.
+#include "kernels/analyses/field/records.hpp"
+
+#include "scan/analyses/shared.hpp"
+
+namespace dynscan {
+namespace {
+
+// A PDE's sites have their coordinates, unless those change within the scan.
+std::vector<Dimension> field_dimensions(Dimension first, const Planner& planner) {
+  const Field& field = planner.scan.system.field();
+  const Graph& g = planner.scan.system.graph;
+  std::vector<Dimension> dimensions{std::move(first)};
+  for (int index = field.first_axis(); index < 3; ++index) {
+    const Field::Axis& axis = field.axes[index];
+    dimensions.push_back({.name = axis.name, .size = static_cast<u64>(axis.sites), .role = "site"});
+    if (!field.continuous || g.depends({axis.from, axis.to}) != 0) continue;
+    dimensions.back().range = {*g.fixed_value(axis.from), *g.fixed_value(axis.to)};
+    dimensions.back().intervals = static_cast<u64>(axis.intervals());
+  }
+  dimensions.push_back(planner.variable_dimension());
+  return dimensions;
+}
+
+// Whole numbers have no NaN, so they are stored as such only if none can be missing.
+void plan_records(KernelPart part, Result values, Result times, bool all_exist, Planner& planner) {
+  const System& system = planner.scan.system;
+  const Field::Cells cells =
+      all_exist && system.observables == system.variables ? system.field().cells : Field::Cells::real;
+  values.type = cells == Field::Cells::bit       ? ValueType::u8
+                : cells == Field::Cells::integer ? ValueType::i32
+                                                 : planner.scan.real_type();
+  times.dimensions = {values.dimensions[0]};
+  part.settings.set(dyn::FieldRecordKeys::count, values.dimensions[0].size);
+  part.settings.set(dyn::FieldRecordKeys::stored_bytes, values.value_bytes());
+  part.settings.set(dyn::FieldRecordKeys::whole_numbers, cells != Field::Cells::real);
+  part.settings.set(dyn::FieldRecordKeys::values_result, planner.add_result(values));
+  part.settings.set(dyn::FieldRecordKeys::times_result,
+                    times.name.empty() ? no_result : planner.add_result(times));
+  planner.scan.plan.parts.push_back(part);
+}
+
+}  // namespace
+
+void plan_field_last_states(Setting& options, Planner& planner) {
+  const Scan& scan = planner.scan;
+  options.as_map({"count", "transient"});
+  const u64 count = options.get("count", "1").count(1, longest_sequence);
+  KernelPart part{.type = "FieldRecords", .header = "field/records.hpp"};
+  planner.set_begin(part, options);
+  part.settings.set(dyn::FieldRecordKeys::spread, false);
+  const bool lattice = !scan.system.is<Pde>();
+  const Graph& g = scan.system.graph;
+  const bool all_exist =
+      lattice && static_cast<double>(count - 1) * *g.number_of(scan.system.times().interval) <
+                     static_cast<double>(scan.system.steps().count) - static_cast<double>(part.begin.step);
+  Result states = last_states_result("the last measured fields, oldest first", scan.system);
+  states.dimensions = field_dimensions({.name = "sample", .size = count, .role = "time"}, planner);
+  plan_records(part, states, lattice ? Result{} : last_times_result(), all_exist, planner);
+}
+
+void plan_field_snapshots(Setting& options, Planner& planner) {
+  options.as_map({"count", "transient"});
+  const u64 count = options.get("count", "100").count(1, longest_sequence);
+  KernelPart part{.type = "FieldRecords", .header = "field/records.hpp"};
+  planner.set_begin(part, options);
+  part.settings.set(dyn::FieldRecordKeys::spread, true);
+  plan_records(part,
+               {.name = "snapshots",
+                .description = "fields from the transient's end to the orbit's",
+                .meaning = {.long_name = "snapshots", .plot = "states", .ancillary = "snapshot_times"},
+                .dimensions = field_dimensions({.name = "snapshot", .size = count, .role = "time"}, planner)},
+               {"snapshot_times", "the steps or times of the snapshots", {"time", "times"}}, true, planner);
+}
+
+}  // namespace dynscan
