@@ -4,8 +4,6 @@
 
 namespace dynscan {
 
-void KernelSettings::set(const std::string& name, const Value& value) { constants.emplace_back(name, value); }
-
 Pass Scan::first_pass() const {
   const bool surveys = std::any_of(plan.parts.begin(), plan.parts.end(),
                                    [](const KernelPart& part) { return part.pass == Pass::survey; });
@@ -18,6 +16,12 @@ int Scan::result_index(std::string_view name) const {
   return found == results.end() ? -1 : static_cast<int>(found - results.begin());
 }
 
+std::size_t Scan::inputs() const {
+  std::size_t count = 0;
+  for (const Axis& axis : axes) count += axis.targets.size();
+  return count;
+}
+
 double Scan::output_bytes() const {
   double bytes = 0;
   for (const Result& result : results) {
@@ -28,12 +32,11 @@ double Scan::output_bytes() const {
   return bytes;
 }
 
-std::vector<double> Scan::tables() const {
-  std::vector<double> all;
-  for (const Axis& axis : axes) all.insert(all.end(), axis.table.begin(), axis.table.end());
-  if (!system.field) return all;
-  for (const Pattern& pattern : system.field->patterns)
-    all.insert(all.end(), pattern.values.begin(), pattern.values.end());
+std::vector<std::span<const double>> Scan::tables() const {
+  std::vector<std::span<const double>> all;
+  for (const Axis& axis : axes) all.emplace_back(axis.table);
+  if (!system.is_field()) return all;
+  for (const Pattern& pattern : system.field().patterns) all.emplace_back(pattern.values);
   return all;
 }
 
