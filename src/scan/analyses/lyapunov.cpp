@@ -8,6 +8,13 @@
 namespace dynscan {
 namespace {
 
+// Only such a flow has an exponent that is zero along every orbit that keeps moving.
+bool is_unforced_flow(const System& system) {
+  unsigned depends = system.graph.depends(system.equations);
+  if (system.is<Ode>()) depends |= system.graph.depends(system.ode().modes);
+  return system.has_rates() && (depends & on_time) == 0 && !(system.source && system.source->uses_time);
+}
+
 KernelPart plan_tangents(Setting& options, u64 exponents, Planner& planner) {
   constexpr std::size_t largest_determinant = 3;
   const System& system = planner.scan.system;
@@ -63,7 +70,7 @@ void plan_exponents(Setting& options, u64 exponents, KernelPart& part, Planner& 
   };
   const Dimension exponent{.name = "exponent", .size = exponents, .role = "component"};
   Meaning meaning{.long_name = "Lyapunov exponent",
-                  .plot = planner.scan.system.has_rates() ? "exponents flow" : "exponents",
+                  .plot = is_unforced_flow(planner.scan.system) ? "exponents flow" : "exponents",
                   .ancillary = "lyapunov_error"};
   if (const auto length = planner.measured_length(part))
     meaning.resolution = 1 / *length / (bits ? std::numbers::ln2 : 1);
