@@ -6,6 +6,7 @@
 
 #include "base/clock.hpp"
 #include "run/coordinator.hpp"
+#include "cluster/launcher.hpp"
 
 namespace dynscan {
 namespace {
@@ -20,8 +21,8 @@ void serve(const World& world, Mailbox& mailbox, u64 workers) {
   Scan scan;
   scan.layout.points = 1'000'000'000'000'000;
   const Record record{.unfinished = {{{0, scan.layout.points}, {}}}, .history = {{}}};
-  Coordinator coordinator(scan, {Checkpoint(slots, 0, scan.layout), RestartFolder(slots), record, {}},
-                          {.checkpoint_seconds = 4, .quiet = true}, mailbox, world.size(), workers);
+  Coordinator coordinator(scan, {Checkpoint(slots, 0, scan.layout), record, {}},
+                          {.checkpoint_seconds = 4}, mailbox, world.size(), workers, [] {});
   const double started = now();
   while (now() - started < measured_seconds) {
     coordinator.tick();
@@ -60,14 +61,15 @@ void ask(Mailbox& mailbox, u64 workers) {
 
 int main(int argc, char** argv) try {
   using namespace dynscan;
-  const World world;
+  const std::unique_ptr<World> started = start_world();
+  const World& world = *started;
   if (world.size() < 2) throw std::runtime_error("start it with at least 2 ranks");
   const u64 workers = argc > 1 ? std::stoull(argv[1]) : 20'000;
-  Mailbox mailbox(world);
-  world.is_root() ? serve(world, mailbox, workers)
-                  : ask(mailbox, workers / static_cast<u64>(world.size() - 1));
-  mailbox.close();
+  const std::unique_ptr<Mailbox> mailbox = world.open_mailbox();
+  world.is_root() ? serve(world, *mailbox, workers)
+                  : ask(*mailbox, workers / static_cast<u64>(world.size() - 1));
+  mailbox->close();
 } catch (const std::exception& error) {
-  dynscan::say(error.what());
+  fmt::print(stderr, "{}\n", error.what());
   return 1;
 }

@@ -56,7 +56,7 @@ Span Text::part(std::size_t offset, std::size_t size) const {
 }
 
 InputError::InputError(const Span& where, const std::string& message)
-    : std::runtime_error(located(where, message)) {}
+    : ConfigError(located(where, message)) {}
 
 void fail_with_errno(const std::string& what) {
   throw std::system_error(errno, std::generic_category(), what);

@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "dynscan/dynscan.hpp"
+
 namespace dynscan {
 
 struct Source {
@@ -30,9 +32,9 @@ struct Text {
   Span whole() const { return part(0, value.size()); }
 };
 
-class InputError : public std::runtime_error {
+class InputError : public ConfigError {
  public:
-  explicit InputError(const std::string& message) : std::runtime_error(message) {}
+  explicit InputError(const std::string& message) : ConfigError(message) {}
   // Reads like a compiler's error: file, line and column, then the line with the place marked.
   InputError(const Span& where, const std::string& message);
 };

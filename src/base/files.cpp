@@ -63,20 +63,20 @@ void File::sync() const {
   if (fdatasync(descriptor_) != 0) fail_with_errno("cannot write " + path_.string());
 }
 
-Bytes read_file(const Path& path, u64 limit) {
-  const File file(path, O_RDONLY);
+Bytes read_all(int descriptor, const std::string& name, u64 limit) {
   Bytes bytes;
-  bytes.reserve(std::min(file.size(), limit));
+  if (struct stat status{}; fstat(descriptor, &status) == 0) bytes.reserve(std::min(static_cast<u64>(status.st_size), limit));
   Bytes piece(1U << 16, '\0');
   while (bytes.size() < limit) {
-    const ssize_t got =
-        read(file.descriptor(), piece.data(), std::min<u64>(piece.size(), limit - bytes.size()));
+    const ssize_t got = read(descriptor, piece.data(), std::min<u64>(piece.size(), limit - bytes.size()));
     if (got == 0) break;
-    if (got < 0 && errno != EINTR) fail_with_errno("cannot read " + path.string());
+    if (got < 0 && errno != EINTR) fail_with_errno("cannot read " + name);
     bytes.append(piece, 0, static_cast<std::size_t>(std::max<ssize_t>(got, 0)));
   }
   return bytes;
 }
+
+Bytes read_file(const Path& path, u64 limit) { return read_all(File(path, O_RDONLY).descriptor(), path.string(), limit); }
 
 void write_file(const Path& path, std::string_view bytes) {
   const File file(path, O_WRONLY | O_CREAT | O_TRUNC);

@@ -17,7 +17,7 @@ class File {
   File(Path path, int flags);
   File(const File&) = delete;
   File& operator=(const File&) = delete;
-  ~File();
+  virtual ~File();
 
   int descriptor() const { return descriptor_; }
   const Path& path() const { return path_; }
@@ -26,7 +26,7 @@ class File {
   bool still_named() const;
   // Shorter than `size` if the file ends first.
   Bytes read_at(u64 offset, u64 size) const;
-  void write_at(u64 offset, std::string_view bytes) const;
+  virtual void write_at(u64 offset, std::string_view bytes) const;
   void sync() const;
 
  private:
@@ -36,6 +36,8 @@ class File {
 
 // Also reads pipes. Stops after `limit` bytes.
 Bytes read_file(const Path& path, u64 limit = ~u64{0});
+// The same for a file that is open, which errors call `name`.
+Bytes read_all(int descriptor, const std::string& name, u64 limit);
 void write_file(const Path& path, std::string_view bytes);
 
 // The folder that holds `path`; never empty.

@@ -1,6 +1,7 @@
 #include "base/process.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 #include <system_error>
 
 #include "base/error.hpp"
+#include "base/host.hpp"
 
 namespace dynscan {
 namespace {
@@ -81,6 +83,18 @@ int wait_for(pid_t child) {
   return status;
 }
 
+// The host may cancel meanwhile.
+std::string read_until_closed(int descriptor) {
+  std::string text;
+  std::array<char, 4096> piece{};
+  for (pollfd watched{descriptor, POLLIN, 0};; host().waiting()) {
+    if (poll(&watched, 1, static_cast<int>(1000 * host_interval_seconds)) <= 0) continue;
+    const ssize_t got = read(descriptor, piece.data(), piece.size());
+    if (got == 0 || (got < 0 && errno != EINTR)) return text;
+    if (got > 0) text.append(piece.data(), static_cast<std::size_t>(got));
+  }
+}
+
 }  // namespace
 
 Cleaner::Cleaner(const std::string& script, const Names& variables) {
@@ -116,10 +130,14 @@ Finished run_program(const Names& command, const Names& variables) {
   close(writing);
 
   Finished finished;
-  std::array<char, 4096> piece{};
-  for (ssize_t got = 0; (got = read(reading, piece.data(), piece.size())) != 0;) {
-    if (got > 0) finished.output.append(piece.data(), static_cast<std::size_t>(got));
-    if (got < 0 && errno != EINTR) break;
+  try {
+    finished.output = read_until_closed(reading);
+  } catch (...) {
+    close(reading);
+    if (child.error != 0) throw;
+    kill(-(cleaner.group() != 0 ? cleaner.group() : child.id), SIGKILL);
+    wait_for(child.id);
+    throw;
   }
   close(reading);
   if (child.error != 0)

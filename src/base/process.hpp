@@ -16,7 +16,8 @@ struct Finished {
   std::string output;  // standard output and error, or why the program could not be started
 };
 
-// No shell reads the command. `variables`, as NAME=VALUE, join the program's environment.
+// No shell reads the command. `variables`, as NAME=VALUE, join the program's environment. If the host
+// cancels, the program is killed.
 Finished run_program(const Names& command, const Names& variables = {});
 
 // Runs a shell script if this process ends while the object lives. No handler can act on SIGKILL, so the

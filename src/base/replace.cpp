@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/host.hpp"
 
 namespace dynscan {
 namespace {
@@ -34,7 +35,7 @@ void keep_old(const Path& path) {
     if (error == EEXIST) continue;
     if (error == ENOENT) return;  // Another job has just moved it.
     if (error != 0) throw std::system_error(error, std::generic_category(), "cannot rename " + path.string());
-    return warn(
+    return warn("file_kept", 
         fmt::format("{} held something else, which is kept as {}", path.string(), kept.filename().string()));
   }
 }

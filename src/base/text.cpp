@@ -95,14 +95,6 @@ std::string readable_seconds(double seconds) {
   return fmt::format("{:.3g} days", seconds / 86400);
 }
 
-void say(std::string_view message) {
-  const std::string line = std::string(message) + "\n";
-  // A full or closed log must not end a scan.
-  static_cast<void>(std::fwrite(line.data(), 1, line.size(), stderr));
-}
-
-void warn(std::string_view message) { say("warning: " + std::string(message)); }
-
 std::optional<std::string> environment(const char* name) {
   const char* value = std::getenv(name);
   if (value == nullptr || *value == '\0') return std::nullopt;

@@ -23,10 +23,6 @@ std::string counted(std::uint64_t number, std::string_view noun);  // 1 point, 2
 std::string readable_bytes(double bytes);
 std::string readable_seconds(double seconds);
 
-// Messages go to standard error, a whole line at a time.
-void say(std::string_view message);
-void warn(std::string_view message);
-
 std::optional<std::string> environment(const char* name);
 // Sets a variable unless the user has. Call it before any thread starts.
 void default_environment(const char* name, const char* value);

@@ -4,6 +4,7 @@
 #include "config/antgpu/cfg.hpp"
 #include "config/text_file.hpp"
 #include "export/text_output.hpp"
+#include "base/host.hpp"
 
 namespace dynscan {
 namespace {
@@ -25,7 +26,7 @@ std::string yaml_of(const Path& model, const Path& to) {
     warnings = conversion.warnings;
     yaml = conversion.yaml;
   }
-  for (const std::string& warning : warnings) warn(warning);
+  for (const std::string& warning : warnings) warn("config", warning);
   return yaml;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
+#include "base/host.hpp"
 
 namespace dynscan {
 
@@ -17,7 +18,7 @@ ExitCode export_command(const ExportRequest& request) {
                                  request.output.string()));
   }
   if (!content.record.complete() && (table || result->role != Result::Role::marker)) {
-    warn(fmt::format("{} is unfinished; values that are not computed are {}", request.input.string(),
+    warn("export", fmt::format("{} is unfinished; values that are not computed are {}", request.input.string(),
                      table || request.borders            ? "left out"
                      : request.format == TextFormat::csv ? "left empty"
                                                          : "written as NaN"));

@@ -6,6 +6,7 @@
 #include "cli/listing.hpp"
 #include "run/report.hpp"
 #include "run/warnings.hpp"
+#include "base/host.hpp"
 
 namespace dynscan {
 namespace {
@@ -25,7 +26,11 @@ void print_json(const Output& output) {
        scan.result_index("status") >= 0 && status < record.tally.status.size(); ++status) {
     info["status_counts"][status_keys()[status]] = record.tally.status[status];
   }
-  info["warnings"] = warnings_for(scan, record.tally);
+  for (const char* list : {"warnings", "warning_names"}) info[list] = Json::array();
+  for (const Warning& warning : warnings_for(scan, record.tally)) {
+    info["warnings"].push_back(warning.text);
+    info["warning_names"].push_back(warning.name);
+  }
   for (const Result& result : scan.results) {
     if (result.role == Result::Role::scratch) continue;
     Json& entry = info["results"][result.name] =
@@ -85,7 +90,7 @@ void print_text(const Output& output) {
               fmt::format("{}, {} of {} done{}", state_of(output), grouped(record.points_done(layout)),
                           counted(layout.points, "point"), output.packed() ? ", packed" : ""));
   if (const std::string tally = describe_tally(record.tally); !tally.empty()) print_field("status", tally);
-  for (const std::string& warning : warnings_for(output.scan, record.tally)) print_field("warning", warning);
+  for (const Warning& warning : warnings_for(output.scan, record.tally)) print_field("warning", warning.text);
   print_scan(output.scan);
   std::string_view label = "computed";
   for (const Provenance& run : record.history) {
@@ -102,7 +107,7 @@ void print_text(const Output& output) {
 ExitCode info_command(const Path& path, bool json) {
   const Output output = read_output(output_path(path));
   if (output.slot_was_damaged)
-    warn("one of the two checkpoint records is damaged, or being written; this is the other");
+    warn("damaged_checkpoint", "one of the two checkpoint records is damaged, or being written; this is the other");
   json ? print_json(output) : print_text(output);
   return exit_complete;
 }

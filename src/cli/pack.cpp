@@ -2,6 +2,7 @@
 
 #include "base/shell.hpp"
 #include "cli/commands.hpp"
+#include "base/host.hpp"
 
 namespace dynscan {
 

@@ -2,9 +2,10 @@
 // One thread uses it.
 #pragma once
 
-#include <memory>
+#include <deque>
+#include <optional>
 
-#include "cluster/world.hpp"
+#include "base/bytes.hpp"
 
 namespace dynscan {
 
@@ -14,21 +15,23 @@ struct Message {
   Bytes body;
 };
 
+// That of a rank which is alone, and writes only to itself.
 class Mailbox {
  public:
-  explicit Mailbox(const World& world);
-  Mailbox(const Mailbox&) = delete;
-  Mailbox& operator=(const Mailbox&) = delete;
-  ~Mailbox();
+  virtual ~Mailbox() = default;
 
-  void send(Message message);
-  std::optional<Message> receive();
+  virtual void send(Message message) { to_self_.push_back(std::move(message)); }
+  virtual std::optional<Message> receive() {
+    if (to_self_.empty()) return std::nullopt;
+    Message message = std::move(to_self_.front());
+    to_self_.pop_front();
+    return message;
+  }
   // Collective. Drops whatever is still on its way.
-  void close();
+  virtual void close() {}
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::deque<Message> to_self_;
 };
 
 }  // namespace dynscan

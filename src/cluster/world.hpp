@@ -1,50 +1,60 @@
-// The ranks of a run. Every method but the first three is collective.
+// The ranks of a run. This class is a world of one process, in which the library runs; src/cluster/mpi extends it
+// and its parts to many. Every method but the first three is collective, unless it says otherwise.
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 
-#include "base/bytes.hpp"
+#include "base/files.hpp"
+#include "cluster/mailbox.hpp"
+#include "cluster/reducer.hpp"
 
 namespace dynscan {
 
-// The rank that mpirun or srun gave this process, known without starting MPI.
-std::optional<int> launcher_rank();
-
 class World {
  public:
-  World();
+  World() = default;
   World(const World&) = delete;
   World& operator=(const World&) = delete;
-  ~World();
+  virtual ~World() = default;
 
   int rank() const { return rank_; }
   int size() const { return size_; }
   bool is_root() const { return rank_ == 0; }
 
   // From rank 0.
-  Bytes broadcast(Bytes bytes) const;
+  virtual Bytes broadcast(Bytes bytes) const { return bytes; }
   // Only rank 0 gets the list.
-  std::vector<Bytes> gather(const Bytes& mine) const;
-  std::vector<Bytes> all_gather(const Bytes& mine) const;
-  void barrier() const;
+  virtual std::vector<Bytes> gather(const Bytes& mine) const { return {mine}; }
+  virtual std::vector<Bytes> all_gather(const Bytes& mine) const { return {mine}; }
+  virtual void barrier() const {}
 
   struct Neighbours {
     std::vector<Bytes> values;
     std::size_t own = 0;
   };
   // Among the ranks of this node.
-  Neighbours gather_on_node(const Bytes& mine) const;
+  virtual Neighbours gather_on_node(const Bytes& mine) const { return {{mine}, 0}; }
 
   // If `step` throws on any rank, all ranks throw the first such rank's error.
-  void together(const std::function<void()>& step) const;
+  virtual void together(const std::function<void()>& step) const { step(); }
   // Rank 0 makes a value for all, or an error for all.
   Bytes from_root(const std::function<Bytes()>& make) const;
 
-  // Ends all ranks, where they cannot agree on anything any more. Not collective.
-  [[noreturn]] void abort(const std::string& cause) const;
+  virtual std::unique_ptr<Mailbox> open_mailbox() const { return std::make_unique<Mailbox>(); }
+  // `nccl_gpu` is this rank's GPU, if each rank has one to itself.
+  virtual std::unique_ptr<Reducer> make_reducer(std::optional<int> /*nccl_gpu*/) const {
+    return std::make_unique<Reducer>();
+  }
+  // For writing results. Not collective: ranks write independently, and never wait for one another.
+  virtual std::unique_ptr<File> open_output(const Path& path) const;
 
- private:
+  // Ends all ranks, where they cannot agree on anything any more. A rank that is alone can simply throw, so for
+  // that one it returns. Not collective.
+  virtual void abort_if_many(const std::string& /*cause*/) const {}
+
+ protected:
   int rank_ = 0;
   int size_ = 1;
 };

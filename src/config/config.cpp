@@ -12,42 +12,71 @@
 namespace dynscan {
 namespace {
 
-FileReader reader_beside(const Path& config) {
-  return [folder = folder_of(config)](const Text& name, u64 most_bytes) {
-    return read_input(folder / name.value, most_bytes, name.span.size > 1 ? name.span : name.whole());
+FileReader reader_in(const Path& folder, const InputFiles& given, std::vector<Path>& read) {
+  return [folder, &given, &read](const Text& name, u64 most_bytes) {
+    const Span where = name.span.size > 1 ? name.span : name.whole();
+    if (const auto found = given.find(name.value); found != given.end()) {
+      require_at_most(name.value, found->second.size(), most_bytes, where);
+      return found->second;
+    }
+    read.push_back(std::filesystem::absolute(folder / name.value));
+    return read_input(folder / name.value, most_bytes, where);
   };
+}
+
+// `config` has the default output, and what is known from reading the text.
+Config complete_config(Config config, Setting root, const Names& overrides, const Path& folder, const InputFiles& given) {
+  for (const std::string& assignment : overrides) apply_override(root, assignment);
+  if (const Setting* named = root.kind == Setting::Kind::map ? root.find("output") : nullptr) {
+    config.names_output = config.output != named->word().value;
+    config.output = named->word().value;
+  }
+  config.scan = read_scan(std::move(root), reader_in(folder, given, config.inputs));
+  for (const std::string& warning : field_warnings(config.scan)) config.warnings.push_back(warning);
+  return config;
+}
+
+[[noreturn]] void fail_for_memory(const std::string& name) {
+  throw InputError(
+      fmt::format("{} and the files that it names are too large for the memory that is available; use a "
+                  "smaller table or array",
+                  name));
 }
 
 }  // namespace
 
-Config load_config(const Path& path, const Names& overrides) try {
+Config load_config(const Path& path, const Names& overrides, const InputFiles& given) try {
   if (path.extension() == ".h5") {
     throw InputError(fmt::format("{} is an output, not a config; to go on with it, use: {}", path.string(),
                                  resume_command(path)));
   }
+  if (path.extension() == ".ode") {
+    throw InputError("an XPPAUT model must become a config first: dynscan convert " + shell_word(path) + " -o " +
+                     shell_word(with_suffix(path.stem(), ".yaml")));
+  }
   const auto file = decode_text(path.string(), read_input(path, largest_config));
+  Config config{.output = path.filename().replace_extension(".h5"), .inputs = {std::filesystem::absolute(path)}};
   Names left = overrides;
-  Names warnings;
   Setting root =
-      is_antgpu_config(path) ? read_antgpu(file, folder_of(path), left, warnings) : parse_yaml(file);
-  for (const std::string& assignment : left) apply_override(root, assignment);
-  const Setting* named = root.kind == Setting::Kind::map ? root.find("output") : nullptr;
-  Path output = named != nullptr ? Path(named->word().value) : path.filename().replace_extension(".h5");
-  Scan scan = read_scan(std::move(root), reader_beside(path));
-  for (const std::string& warning : field_warnings(scan)) warnings.push_back(warning);
-  return {std::move(scan), std::move(output), std::move(warnings)};
+      is_antgpu_config(path) ? read_antgpu(file, folder_of(path), left, config.warnings) : parse_yaml(file);
+  return complete_config(std::move(config), std::move(root), left, folder_of(path), given);
 } catch (const std::bad_alloc&) {
-  throw InputError(
-      fmt::format("{} and the files that it names are too large for the memory that is available; use a "
-                  "smaller table or array",
-                  path.string()));
+  fail_for_memory(path.string());
+}
+
+Config parse_config(const ConfigText& text, const Names& overrides) try {
+  require_at_most(text.name, text.yaml.size(), largest_config);
+  return complete_config({.output = "scan.h5"}, parse_yaml(decode_text(text.name, text.yaml)), overrides,
+                         text.folder, text.files);
+} catch (const std::bad_alloc&) {
+  fail_for_memory(text.name);
 }
 
 std::string convert_antgpu(const Path& path, const Path& folder, Names& warnings) {
   Names no_overrides;
   Setting root = read_antgpu(decode_text(path.string(), read_input(path, largest_config)), folder_of(path),
                              no_overrides, warnings);
-  read_scan(root, reader_beside(path));
+  complete_config({}, root, {}, folder_of(path), {});
   std::string& source = root.find("system")->find("source")->text.value;
   if (Path(source).is_relative())
     source = std::filesystem::proximate(folder_of(path) / source, folder).string();

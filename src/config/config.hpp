@@ -9,11 +9,14 @@ namespace dynscan {
 struct Config {
   Scan scan;
   Path output;
+  bool names_output = false;  // `output` is the config's own choice, and not made from its name
+  std::vector<Path> inputs;   // the files that were read, which no output may replace
   Names warnings;
 };
 
-// YAML, or an AnTGPU .cfg file. Each override is KEY.PATH=VALUE.
-Config load_config(const Path& path, const Names& overrides);
+// YAML, or an AnTGPU .cfg file. Each override is KEY.PATH=VALUE. `given` has files that are not on the disk.
+Config load_config(const Path& path, const Names& overrides, const InputFiles& given = {});
+Config parse_config(const ConfigText& text, const Names& overrides);
 
 // The YAML for an AnTGPU config, to be saved in `folder`.
 std::string convert_antgpu(const Path& path, const Path& folder, Names& warnings);

@@ -32,24 +32,27 @@ std::optional<std::string> to_utf8(const char* encoding, std::string_view bytes)
   return output;
 }
 
+[[noreturn]] void fail_too_large(const std::string& name, u64 largest, const std::string& size, const Span& named_at) {
+  throw InputError(named_at, fmt::format("{} is larger than the limit of {}{}; is it the right file?", name,
+                                         readable_bytes(static_cast<double>(largest)), size));
+}
+
 }  // namespace
 
-Bytes read_input(const Path& path, u64 largest, const Span& named_at) {
-  std::string size;
-  try {
-    // A pipe has no size, so only reading can tell.
-    std::error_code has_no_size;
-    const u64 known_size = file_size(path, has_no_size);
-    if (!has_no_size && known_size > largest) {
-      size = fmt::format(": it has {} bytes", grouped(known_size));
-    } else if (Bytes bytes = read_file(path, largest + 1); bytes.size() <= largest) {
-      return bytes;
-    }
-  } catch (const std::system_error& error) {
-    throw InputError(named_at, error.what());
-  }
-  throw InputError(named_at, fmt::format("{} is larger than the limit of {}{}; is it the right file?",
-                                         path.string(), readable_bytes(static_cast<double>(largest)), size));
+void require_at_most(const std::string& name, u64 bytes, u64 largest, const Span& named_at) {
+  if (bytes > largest) fail_too_large(name, largest, fmt::format(": it has {} bytes", grouped(bytes)), named_at);
+}
+
+Bytes read_input(const Path& path, u64 largest, const Span& named_at) try {
+  // A pipe has no size, so only reading can tell.
+  std::error_code has_no_size;
+  const u64 known_size = file_size(path, has_no_size);
+  if (!has_no_size) require_at_most(path.string(), known_size, largest, named_at);
+  Bytes bytes = read_file(path, largest + 1);
+  if (bytes.size() > largest) fail_too_large(path.string(), largest, "", named_at);
+  return bytes;
+} catch (const std::system_error& error) {
+  throw InputError(named_at, error.what());
 }
 
 std::shared_ptr<const Source> decode_text(const std::string& name, std::string_view bytes) {

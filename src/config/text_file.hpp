@@ -6,6 +6,8 @@
 
 namespace dynscan {
 
+void require_at_most(const std::string& name, u64 bytes, u64 largest, const Span& named_at = {});
+
 // A missing, unreadable or overlong file is bad input; `named_at` is where the config names it.
 Bytes read_input(const Path& path, u64 largest, const Span& named_at = {});
 

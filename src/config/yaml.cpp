@@ -7,6 +7,7 @@
 #include <set>
 
 #include "config/yaml_limits.hpp"
+#include "base/host.hpp"
 
 namespace dynscan {
 namespace {
@@ -130,7 +131,7 @@ class Converter {
       into.kind = Setting::Kind::list;
       for (const YAML::Node& item : node) convert(item, into.append({"", span_of(item.Mark())}), depth + 1);
       if (has_decimal_commas(into)) {
-        warn(fmt::format(
+        warn("config", fmt::format(
             "{} is read as {} values, as each comma begins a new one; write decimals with a point",
             into.title(), into.items.size()));
       }

@@ -6,6 +6,7 @@
 
 #include "export/coordinates.hpp"
 #include "export/export.hpp"
+#include "base/host.hpp"
 
 namespace dynscan {
 namespace {
@@ -72,7 +73,7 @@ void write_borders(const Export& job, const Result& result) {
                     result.name));
   }
   if (result.name == "attractor" && !plane[0]->in_bundle) {
-    warn(
+    warn("export", 
         fmt::format("attractors are numbered anew at each value of {}, so a change of label along it need "
                     "not be a change of attractor",
                     plane[0]->name));

@@ -8,7 +8,8 @@
 #include <csignal>
 
 #include "base/replace.hpp"
-#include "run/destination.hpp"
+#include "store/claim.hpp"
+#include "store/output.hpp"
 
 namespace dynscan {
 namespace {

@@ -12,6 +12,7 @@
 #include "export/gnuplot_files.hpp"
 #include "scan/former_defaults.hpp"
 #include "store/restart_folder.hpp"
+#include "base/host.hpp"
 
 namespace dynscan {
 namespace {
@@ -70,7 +71,7 @@ void mention_former_defaults(const RunRequest& request, const Destination& desti
   Scan wanted = request.config.empty() ? with_todays_defaults(stored) : destination.scan;
   const Names kept = adopt_former_defaults(stored, wanted.resolved);
   if (kept.empty()) return;
-  warn(fmt::format(
+  warn("former_defaults", fmt::format(
       "{} was begun by an earlier dynscan, and keeps its stored {} in place of today's defaults; {} gives "
       "today's",
       destination.name.string(), join(kept),
@@ -107,7 +108,7 @@ void warn_if_too_large(const Destination& destination) {
   std::error_code error;
   const auto available = static_cast<double>(fs::space(folder_of(destination.path), error).available);
   if (error || needed <= available) return;
-  warn(fmt::format(
+  warn("disk_space", fmt::format(
       "{} will not fit: it needs {} more, and its file system has {} free. When that is full, the scan "
       "stops, and can be resumed once there is room",
       destination.name.string(), readable_bytes(needed), readable_bytes(available)));
@@ -130,15 +131,6 @@ void protect_inputs(const Path& config, const Scan& scan, const std::vector<Path
     }
     taken.push_back(written);
   }
-}
-
-Path output_path(const Path& name) {
-  Path path = follow_links(name);
-  if (!path.has_filename() || (fs::exists(path) && !fs::is_regular_file(path))) {
-    throw InputError(
-        fmt::format("the output '{}' is not a plain file; name one, as in scan.h5", name.string()));
-  }
-  return path;
 }
 
 Destination open_destination(const RunRequest& request) {

@@ -7,6 +7,7 @@
 
 #include "base/replace.hpp"
 #include "base/shell.hpp"
+#include "base/host.hpp"
 
 namespace dynscan {
 namespace {

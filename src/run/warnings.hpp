@@ -1,14 +1,18 @@
-// What a finished scan has to say about its results.
+// What a finished scan has to say about its results: failed orbits, unstable cycles and doubts.
 #pragma once
 
-#include "diagnosis/failures.hpp"
+#include "backend/device.hpp"
+#include "dynscan/dynscan.hpp"
+#include "store/tally.hpp"
+#include "scan/scan.hpp"
 
 namespace dynscan {
 
-// Failed orbits, unstable cycles and doubts. With a device that has the scan's kernel, failures are examined
-// more closely.
-std::vector<Finding> findings_for(const Scan& scan, const Tally& tally, Device* device = nullptr);
-// The texts of those that are faults.
-Names warnings_for(const Scan& scan, const Tally& tally);
+// Those that can be had from an output alone.
+std::vector<Warning> warnings_for(const Scan& scan, const Tally& tally);
+
+// Tells the host. Failed orbits are examined on the device, which has the scan's kernel. Unless `quiet`, those
+// that are no cause for a warning get a note.
+void tell_findings(const Scan& scan, const Tally& tally, Device& device, bool quiet);
 
 }  // namespace dynscan

@@ -15,6 +15,7 @@ class Checkpoint {
 
   // The newer of the whole records. Throws if neither is whole.
   Record load();
+  const RestartFolder& folder() const { return folder_; }
   bool slot_was_damaged() const { return damaged_; }
 
   // Gives the record the next sequence number, and brings it to the disk. Then removes the restart files

@@ -10,6 +10,7 @@
 #include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/host.hpp"
 
 namespace dynscan {
 namespace {
@@ -17,6 +18,12 @@ namespace {
 constexpr double beat_seconds = 1;
 constexpr double lease_seconds = 10;
 constexpr double dying_seconds = 1;  // A job that was just killed may still hold its lock.
+
+// The host program may cancel meanwhile.
+void pause_for(double pause_seconds) {
+  for (const double start = now(); now() - start < pause_seconds; host().waiting())
+    std::this_thread::sleep_for(seconds(host_interval_seconds));
+}
 
 std::string host_name() {
   std::array<char, 256> name{};
@@ -43,7 +50,7 @@ void wait_out_lease(const Path& output, const Path& path, const std::string& con
   say(fmt::format("{} was claimed by {}; waiting {} s for a sign of life", output.string(),
                   content.substr(0, content.find('\n')), lease_seconds));
   for (const double start = now(); now() - start < lease_seconds;) {
-    std::this_thread::sleep_for(seconds(beat_seconds / 4));
+    pause_for(beat_seconds / 4);
     if (content_of(path) != content) refuse(output, content);
   }
 }
@@ -75,7 +82,7 @@ std::unique_ptr<File> open_to_mark(const Path& path) {
 }
 
 void refuse_if_marked(const File& file) {
-  for (const double start = now();; std::this_thread::sleep_for(seconds(0.02))) {
+  for (const double start = now();; pause_for(0.02)) {
     // This asks what would hinder an exclusive lock. On NFS, that may be a reader's lock on the whole file.
     struct flock other = mark(F_WRLCK);
     if (fcntl(file.descriptor(), F_OFD_GETLK, &other) != 0 || other.l_type == F_UNLCK ||
@@ -131,7 +138,7 @@ Claim::Claim(const Path& output) : output_(output) {
     // The last holder removes the file, perhaps after this process opened it.
     if (!contested && file_->still_named()) break;
     if (now() - start > dying_seconds) refuse(output, content_of(path));
-    std::this_thread::sleep_for(seconds(0.02));
+    pause_for(0.02);
   }
   const std::string content = file_->read_at(0, 1024);
   const bool same_host = content.starts_with("host " + host_name() + ",");
@@ -147,7 +154,7 @@ Claim::Claim(const Path& output) : output_(output) {
   }
   try {
     mark_output();
-  } catch (const InputError&) {
+  } catch (...) {
     unlink(path.c_str());
     throw;
   }

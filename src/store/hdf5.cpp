@@ -1,10 +1,14 @@
 #include "store/hdf5.hpp"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include "base/shelf.hpp"
+
 namespace dynscan::h5 {
 namespace {
 
 Handle file_access() {
-  start();
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_file_locking(access, false, true));
   return access;
@@ -14,6 +18,17 @@ Handle ordered_links(hid_t kind) {
   Handle options(H5Pcreate(kind));
   check(H5Pset_link_creation_order(options, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
   return options;
+}
+
+// Closing a file writes to it. If that fails, as on a full disk, HDF5 leaves the file half closed, and crashes
+// over it when the program exits. So the last writes to a file that is given up go to one in memory.
+void divert_to_memory(hid_t file) {
+  void* descriptor = nullptr;
+  if (H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor) < 0) return;
+  const int memory = memfd_create("dynscan-discarded", MFD_CLOEXEC);
+  if (memory < 0) return;
+  dup3(memory, *static_cast<int*>(descriptor), O_CLOEXEC);
+  close(memory);
 }
 
 Handle make_attribute(hid_t object, const char* name, hid_t type, const Shape& shape) {
@@ -33,10 +48,12 @@ bool read_attribute(hid_t object, const char* name, hid_t type, void* value) {
 
 }  // namespace
 
-void start() {
-  H5dont_atexit();
+Access::Access() : lock_(per_process<std::recursive_mutex>()) {
+  H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
+
+Access::~Access() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
 
 void fail() {
   std::string cause = "HDF5 failed";
@@ -52,13 +69,21 @@ void fail() {
   throw std::runtime_error(cause);
 }
 
-Handle create_file(const Path& path) {
+void write_new_file(const Path& path, const std::function<void(hid_t file)>& fill) {
   const Handle access = file_access();
   // The 1.8 format allows attributes of any size, and every reader in use knows it.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
   // Large datasets start on a stripe's boundary.
   check(H5Pset_alignment(access, hsize_t{1} << 24, hsize_t{1} << 20));
-  return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, ordered_links(H5P_FILE_CREATE), access));
+  Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, ordered_links(H5P_FILE_CREATE), access));
+  try {
+    fill(file);
+    check(H5Fflush(file, H5F_SCOPE_LOCAL));
+  } catch (...) {
+    divert_to_memory(file);
+    throw;
+  }
+  file.close();
 }
 
 Handle open_file(const Path& path) { return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, file_access())); }

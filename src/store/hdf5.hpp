@@ -7,14 +7,27 @@
 #include <string>
 #include <utility>
 #include <vector>
+#include <mutex>
+#include <functional>
 
 #include "base/files.hpp"
 
 namespace dynscan::h5 {
 
-// After a failed close, such as on a full disk, HDF5's own clean-up crashes. This keeps it from running at
-// exit and, if it is called before MPI starts, when MPI ends.
-void start();
+// Must live while HDF5 is used. Most builds of HDF5 serve one thread at a time, and print their errors. This
+// keeps other threads out, and HDF5 silent, until it ends. A thread may hold several.
+class Access {
+ public:
+  Access();
+  Access(const Access&) = delete;
+  Access& operator=(const Access&) = delete;
+  ~Access();
+
+ private:
+  std::unique_lock<std::recursive_mutex> lock_;
+  H5E_auto2_t printer_ = nullptr;
+  void* printer_data_ = nullptr;
+};
 
 // Throws with HDF5's own account of the cause.
 [[noreturn]] void fail();
@@ -44,7 +57,8 @@ class Handle {
 
 using Shape = std::vector<hsize_t>;
 
-Handle create_file(const Path& path);
+// Creates a file, has `fill` write into it, and closes it.
+void write_new_file(const Path& path, const std::function<void(hid_t file)>& fill);
 // Read-only, and without a lock, so that it works while a job writes.
 Handle open_file(const Path& path);
 

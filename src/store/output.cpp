@@ -7,6 +7,7 @@
 #include "store/checkpoint.hpp"
 #include "store/claim.hpp"
 #include "store/structure.hpp"
+#include "base/replace.hpp"
 
 namespace dynscan {
 namespace {
@@ -50,6 +51,7 @@ StoredScan read_stored_scan(hid_t file, const std::string& config) {
 }
 
 Output read_content(const Path& path) {
+  const h5::Access access;
   const Handle file = h5::open_file(path);
   const auto version = h5::integer_attribute(file, "format_version");
   const auto config = h5::text_attribute(file, "config");
@@ -78,20 +80,30 @@ Output read_content(const Path& path) {
 
 }  // namespace
 
-void start_store() { h5::start(); }
+void skip_store_cleanup() { H5dont_atexit(); }
+
+Path output_path(const Path& name) {
+  Path path = follow_links(name);
+  if (!path.has_filename() || (std::filesystem::exists(path) && !std::filesystem::is_regular_file(path))) {
+    throw InputError(
+        fmt::format("the output '{}' is not a plain file; name one, as in scan.h5", name.string()));
+  }
+  return path;
+}
 
 void create_output(const Path& path, const Scan& scan, const Provenance& provenance) {
   // The claim makes a fixed name safe, and the next job then clears what a killed one left.
   Temporary draft(clear_draft_of(path));
   u64 record_offset = 0;
   try {
-    Handle file = h5::create_file(draft.path());
+    const h5::Access access;
+    h5::write_new_file(draft.path(), [&](hid_t file) {
     h5::make_dataset(h5::make_group(file, "checkpoint"), "record", H5T_NATIVE_UINT8, {2, slot_bytes},
                      unfilled_storage());
     record_offset = offset_of(file, "checkpoint/record", 2 * slot_bytes);
     write_structure(file, scan, provenance,
                     [](const Result&, const h5::Shape&) { return unfilled_storage(); });
-    file.close();
+    });
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format("cannot create {} ({}): {}", path.string(),
                                          readable_bytes(scan.output_bytes()), error.what()));
@@ -107,6 +119,7 @@ void create_output(const Path& path, const Scan& scan, const Provenance& provena
 bool may_be_output(const Path& path) {
   if (read_file(path, 4) != "\x89HDF") return std::filesystem::is_empty(path);
   try {
+    const h5::Access access;
     return h5::integer_attribute(h5::open_file(path), "format_version").has_value();
   } catch (const std::runtime_error&) {
     return true;  // It is cut short, and of no use to any program.

@@ -24,8 +24,12 @@ struct Output {
   bool packed() const { return offsets.record == 0; }
 };
 
-// Call it before MPI starts.
-void start_store();
+// For the command, before MPI starts. HDF5 then tidies up neither at exit nor when MPI ends, which crashes
+// after a file could not be closed.
+void skip_store_cleanup();
+
+// Follows links, and refuses a name that cannot be an output file.
+Path output_path(const Path& name);
 
 // Replaces any file of that name in one step. The caller must hold the claim.
 void create_output(const Path& path, const Scan& scan, const Provenance& provenance);

@@ -68,14 +68,15 @@ void copy_result(hid_t from, hid_t to, const Result& result) {
 void pack_output(const Path& from, const Output& content, const Path& to) {
   Temporary draft(clear_draft_of(to));
   try {
+    const h5::Access access;
     const Handle source = h5::open_file(from);
-    Handle file = h5::create_file(draft.path());
+    h5::write_new_file(draft.path(), [&](hid_t file) {
     write_structure(file, content.scan, content.record.history.front(), compressed_storage);
     h5::set_attribute(file, "record", encode_record(content.record, content.scan.layout));
     for (const Result& result : content.scan.results) {
       if (result.role != Result::Role::scratch) copy_result(source, file, result);
     }
-    file.close();
+    });
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(
         fmt::format("cannot pack {} into {}: {}", from.string(), to.string(), error.what()));

@@ -20,18 +20,29 @@ constexpr std::array<const char*, dyn::failure_kinds> failure_names{
 
 void put_tally(const Tally& tally, Json& holder) {
   holder["tally"] = tally.status;
-  holder["doubts"] = tally.doubts;
+  for (std::size_t kind = 0; kind < doubt_kinds.size(); ++kind) {
+    if (tally.doubts[kind] != 0) holder["warnings"][doubt_kinds[kind].name] = tally.doubts[kind];
+  }
   for (std::size_t kind = 0; kind < tally.failures.size(); ++kind) {
     if (tally.failures[kind].count != 0) holder["failures"][failure_names[kind]] = tally.failures[kind];
   }
 }
 
+// The count for each warning's name. Earlier versions wrote a list of counts, for some or all of these.
+Json warnings_in(const Json& holder) {
+  constexpr std::array listed{"unconverged_exponents", "unsettled_orbits", "unlabelled_attractors", "outside_grid", "sparse_bands", "sparse_boxes", "large_offset", "many_attractors", "unclear_bands", "lost_population"};
+  Json warnings = holder.value("warnings", Json::object());
+  const auto counts = holder.value("doubts", std::vector<u64>{});
+  for (std::size_t i = 0; i < std::min(counts.size(), listed.size()); ++i) warnings[listed[i]] = counts[i];
+  return warnings;
+}
+
 Tally get_tally(const Json& holder) {
   Tally tally;
   holder.at("tally").get_to(tally.status);
-  // Earlier versions knew fewer doubts, or none.
-  const auto doubts = holder.value("doubts", std::vector<u64>{});
-  std::copy_n(doubts.begin(), std::min(doubts.size(), tally.doubts.size()), tally.doubts.begin());
+  const Json warnings = warnings_in(holder);
+  for (std::size_t kind = 0; kind < doubt_kinds.size(); ++kind)
+    tally.doubts[kind] = warnings.value(doubt_kinds[kind].name, u64{0});
   const Json failures = holder.value("failures", Json::object());
   for (std::size_t kind = 0; kind < tally.failures.size(); ++kind)
     tally.failures[kind] = failures.value(failure_names[kind], FailedPoints{});

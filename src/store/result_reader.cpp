@@ -17,7 +17,6 @@ constexpr const char* rewritten = "it was rewritten by another program";
 // HDF5 reads ahead unless told not to. Values that it fetched before a running job wrote them would then be
 // paired with markers that it fetches afterwards.
 Handle open_unbuffered(const Path& path) {
-  h5::start();
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_file_locking(access, false, true));
   check(H5Pset_sieve_buf_size(access, 0));
@@ -128,6 +127,7 @@ struct ResultReader::State {
     }
   }
 
+  h5::Access access;
   std::string title;
   Handle file;
   FlatDataset values;
@@ -175,7 +175,7 @@ const Result& stored_result(const Scan& scan, const std::string& name) {
 }
 
 bool is_hdf5_file(const Path& path) {
-  h5::start();
+  const h5::Access access;
   return std::filesystem::is_regular_file(path) && H5Fis_hdf5(path.c_str()) > 0;
 }
 

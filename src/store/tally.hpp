@@ -5,6 +5,7 @@
 
 #include "base/bytes.hpp"
 #include "kernels/launch.hpp"
+#include "store/doubts.hpp"
 
 namespace dynscan {
 
@@ -17,7 +18,7 @@ struct FailedPoints {
 
 struct Tally {
   std::array<u64, dyn::status_kinds> status{};  // finished points
-  std::array<u64, dyn::doubt_kinds> doubts{};   // points or bundles
+  std::array<u64, doubt_kinds.size()> doubts{};   // points or bundles, for each of doubt_kinds
   std::array<FailedPoints, dyn::failure_kinds> failures{};
 };
 
@@ -25,6 +26,6 @@ void add_tally(const Tally& from, Tally& into);
 
 // Counts the markers that a kernel wrote, the first of which is that of point `first`, and leaves only the
 // status in each.
-void take_markers(Bytes& markers, bool of_bundles, u64 first, Tally& tally);
+void take_markers(std::span<char> markers, bool of_bundles, u64 first, Tally& tally);
 
 }  // namespace dynscan

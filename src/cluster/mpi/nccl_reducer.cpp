@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "backend/cuda/runtime.hpp"
-#include "cluster/reducer.hpp"
+#include "cluster/mpi/parts.hpp"
 
 namespace dynscan {
 namespace {
