@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(dynscan VERSION 0.1.0 LANGUAGES C CXX)
 
 option(DYNSCAN_CUDA "Build the CUDA back end if the toolkit is found" ON)
+option(DYNSCAN_MPI "Let the command share a scan among MPI ranks" ON)
+option(DYNSCAN_PYTHON "Build the Python module" OFF)
 option(DYNSCAN_TESTS "Build the tests and benchmarks" ON)
 option(DYNSCAN_WERROR "Treat compiler warnings as errors" OFF)
 option(DYNSCAN_UNITY "Compile sources in groups: faster from nothing, slower after an edit" OFF)
@@ -32,9 +34,13 @@ add_custom_command(
   DEPENDS ${kernel_headers} cmake/embed.cmake
   VERBATIM)
 
+# The engine is compiled once, for the command, the shared library, the Python module and the tests.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/(cli/|backend/cuda/|cluster/nccl_)[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/src/(cli|backend/cuda|cluster/mpi)/[^/]*$")
 add_library(engine STATIC ${sources} ${PROJECT_BINARY_DIR}/kernel_headers.cpp)
+add_library(dynscan::dynscan ALIAS engine)
+set_target_properties(engine PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(engine PRIVATE -fno-semantic-interposition)
 target_include_directories(engine PUBLIC include src ${PROJECT_SOURCE_DIR})
 target_compile_definitions(engine PUBLIC
   DYNSCAN_VERSION="${PROJECT_VERSION}"
@@ -42,31 +48,56 @@ target_compile_definitions(engine PUBLIC
   DYNSCAN_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
 target_link_libraries(engine PUBLIC dynscan_dependencies)
 
+file(GLOB cuda_sources CONFIGURE_DEPENDS src/backend/cuda/*.cpp)
 if(CUDAToolkit_FOUND)
-  target_sources(engine PRIVATE src/backend/cuda/compiler.cpp src/backend/cuda/device.cpp)
-  target_link_libraries(engine PUBLIC CUDA::cudart_static CUDA::nvrtc)
-  if(NCCL_INCLUDE_DIR)
-    target_sources(engine PRIVATE src/cluster/nccl_reducer.cpp)
-    target_include_directories(engine SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
-    target_compile_definitions(engine PRIVATE DYNSCAN_NCCL)
-  endif()
+  list(FILTER cuda_sources EXCLUDE REGEX "/absent.cpp$")
+  target_link_libraries(engine PUBLIC CUDA::cudart_static)
+  # NVRTC is loaded at run time, and looked for there among other places.
+  target_compile_definitions(engine PRIVATE DYNSCAN_BUILD_CUDA="${nvrtc_folder}")
 else()
-  target_sources(engine PRIVATE src/backend/cuda/absent.cpp)
+  list(FILTER cuda_sources INCLUDE REGEX "/absent.cpp$")
 endif()
+target_sources(engine PRIVATE ${cuda_sources})
 unite_sources(engine)
 
+# What only a program of its own may do: start MPI, and catch signals.
+add_library(job_control STATIC src/cli/stop.cpp)
+target_link_libraries(job_control PUBLIC engine)
+if(DYNSCAN_MPI)
+  target_sources(job_control PRIVATE
+    src/cluster/mpi/file.cpp src/cluster/mpi/mailbox.cpp src/cluster/mpi/reducer.cpp src/cluster/mpi/world.cpp)
+  target_link_libraries(job_control PUBLIC MPI::MPI_CXX)
+  if(CUDAToolkit_FOUND AND NCCL_INCLUDE_DIR)
+    target_sources(job_control PRIVATE src/cluster/mpi/nccl_reducer.cpp)
+    target_include_directories(job_control SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
+    target_compile_definitions(job_control PRIVATE DYNSCAN_NCCL)
+  endif()
+else()
+  target_sources(job_control PRIVATE src/cluster/mpi/absent.cpp)
+endif()
+unite_sources(job_control)
+
 file(GLOB commands CONFIGURE_DEPENDS src/cli/*.cpp)
+list(FILTER commands EXCLUDE REGEX "/stop.cpp$")
 add_executable(dynscan ${commands})
-target_link_libraries(dynscan PRIVATE engine CLI11::CLI11)
+target_link_libraries(dynscan PRIVATE job_control CLI11::CLI11)
 # The commands only read arguments and print, and CLI11 is slow to optimise.
 target_compile_options(dynscan PRIVATE -O1)
 unite_sources(dynscan)
 configure_file(slurm/dynscan-job dynscan-job COPYONLY)
-include(cmake/install.cmake)
+
+# pip installs only what python/CMakeLists.txt names.
+if(NOT SKBUILD)
+  include(cmake/library.cmake)
+  include(cmake/install.cmake)
+endif()
+if(DYNSCAN_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(DYNSCAN_TESTS)
   add_executable(grant_rate tools/grant_rate.cpp)
-  target_link_libraries(grant_rate PRIVATE engine)
+  target_link_libraries(grant_rate PRIVATE job_control)
   enable_testing()
   add_subdirectory(tests)
 endif()

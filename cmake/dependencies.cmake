@@ -1,8 +1,7 @@
 # Finds every library before it complains, so that one message names all that are missing.
 set(MPI_CXX_SKIP_MPICXX ON)
-set(HDF5_PREFER_PARALLEL ON)
+set(HDF5_PREFER_PARALLEL ${DYNSCAN_MPI})
 find_package(Threads REQUIRED)
-find_package(MPI QUIET COMPONENTS CXX)
 find_package(HDF5 1.10.7 QUIET COMPONENTS C HL)
 find_package(yaml-cpp QUIET)
 find_package(fmt 8 QUIET)
@@ -15,7 +14,12 @@ foreach(name IN ITEMS xxhash sleef)
     set(${name}_FOUND TRUE)
   endif()
 endforeach()
-set(needed MPI HDF5 yaml-cpp fmt CLI11 nlohmann_json xxhash sleef)
+set(needed HDF5 yaml-cpp fmt CLI11 nlohmann_json xxhash sleef)
+# A parallel HDF5's headers include MPI's, although dynscan uses it only serially.
+if(DYNSCAN_MPI OR HDF5_IS_PARALLEL)
+  find_package(MPI QUIET COMPONENTS CXX)
+  list(PREPEND needed MPI)
+endif()
 if(DYNSCAN_TESTS)
   find_package(GTest QUIET)
   list(APPEND needed GTest)
@@ -28,7 +32,7 @@ endforeach()
 if(missing)
   list(JOIN missing ", " missing)
   message(FATAL_ERROR "Missing libraries: ${missing}. Load their modules, or add their prefixes to "
-                      "CMAKE_PREFIX_PATH. docs/install.md lists the versions.")
+                      "CMAKE_PREFIX_PATH. docs/install.md lists the versions. -DDYNSCAN_MPI=OFF builds without MPI.")
 endif()
 
 if(DYNSCAN_CUDA)
@@ -36,6 +40,8 @@ if(DYNSCAN_CUDA)
 endif()
 if(CUDAToolkit_FOUND)
   find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV NCCL_HOME ENV NCCL_ROOT PATH_SUFFIXES include)
+  get_target_property(nvrtc_folder CUDA::nvrtc IMPORTED_LOCATION)
+  cmake_path(GET nvrtc_folder PARENT_PATH nvrtc_folder)
   message(STATUS "CUDA ${CUDAToolkit_VERSION}; NCCL headers: ${NCCL_INCLUDE_DIR}")
 else()
   message(STATUS "No CUDA toolkit (12 or later): building the CPU back end only")
@@ -45,7 +51,9 @@ add_library(dynscan_dependencies INTERFACE)
 target_include_directories(dynscan_dependencies SYSTEM INTERFACE
   ${HDF5_INCLUDE_DIRS} ${xxhash_INCLUDE_DIR} ${sleef_INCLUDE_DIR})
 target_link_libraries(dynscan_dependencies INTERFACE
-  ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} MPI::MPI_CXX fmt::fmt nlohmann_json::nlohmann_json ${xxhash_LIBRARY}
+  ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} fmt::fmt nlohmann_json::nlohmann_json ${xxhash_LIBRARY}
   $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> Threads::Threads ${CMAKE_DL_LIBS}
-  # Only kernels call SLEEF; they find it in the program.
-  -Wl,--push-state,--no-as-needed ${sleef_LIBRARY} -Wl,--pop-state)
+  ${sleef_LIBRARY})
+if(HDF5_IS_PARALLEL)
+  target_link_libraries(dynscan_dependencies INTERFACE MPI::MPI_CXX)
+endif()

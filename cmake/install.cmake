@@ -10,7 +10,7 @@ write_launcher(dynscan-plot "${PROJECT_SOURCE_DIR}/tools" "$here/venv")
 file(RELATIVE_PATH bin_to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/dynscan)
 write_launcher(installed/dynscan-plot "$here/${bin_to_data}/python" "$here/${bin_to_data}/venv")
 
-# NVRTC, MPI and HDF5 often lie where the loader does not look, so the program keeps their folders.
+# MPI and HDF5 often lie where the loader does not look, so the program keeps their folders.
 set_target_properties(dynscan PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS dynscan)
 install(PROGRAMS slurm/dynscan-job ${PROJECT_BINARY_DIR}/installed/dynscan-plot TYPE BIN)
@@ -35,6 +35,9 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The CPU back end compiles its kernels at run time, and Open MPI needs its helper programs even for one rank.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, openmpi-bin")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++")
+if(DYNSCAN_MPI)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", openmpi-bin")
+endif()
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-h5py, python3-matplotlib")
 include(CPack)

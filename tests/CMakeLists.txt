@@ -6,7 +6,7 @@ target_include_directories(dynscan_tests PRIVATE .)
 target_compile_definitions(dynscan_tests PRIVATE DYNSCAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The plain references round as written, and need no more speed than this.
 target_compile_options(dynscan_tests PRIVATE -O1)
-target_link_libraries(dynscan_tests PRIVATE engine GTest::gtest)
+target_link_libraries(dynscan_tests PRIVATE job_control GTest::gtest)
 set_source_files_properties(kernels/source_headers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 unite_sources(dynscan_tests)
 # The tests run the program that lies beside them.

@@ -22,7 +22,7 @@ void serve(const World& world, Mailbox& mailbox, u64 workers) {
   scan.layout.points = 1'000'000'000'000'000;
   const Record record{.unfinished = {{{0, scan.layout.points}, {}}}, .history = {{}}};
   Coordinator coordinator(scan, {Checkpoint(slots, 0, scan.layout), record, {}},
-                          {.checkpoint_seconds = 4}, mailbox, world.size(), workers, [] {});
+                          {.checkpoint_seconds = 4}, mailbox, world.size(), workers);
   const double started = now();
   while (now() - started < measured_seconds) {
     coordinator.tick();

@@ -218,15 +218,8 @@ void Batch::finish_bundles() {
 
 void Batch::label_points() { engine_->label(launch(), scan_.layout.points_of(units_).size()); }
 
-Rows Batch::rows(bool of_points, bool of_bundles) {
-  Rows rows(results_.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Result& result = scan_.results[i];
-    if (result.role == Result::Role::scratch || !(result.per_bundle ? of_bundles : of_points)) continue;
-    rows[i].resize(scan_.layout.rows_of(result, units_).size() * result.row_bytes());
-    engine_->download(rows[i].data(), results_[i].data(), rows[i].size());
-  }
-  return rows;
+void Batch::copy_rows(std::size_t result, std::span<char> room) {
+  engine_->download(room.data(), results_[result].data(), room.size());
 }
 
 Words Batch::accumulators() {

@@ -11,9 +11,6 @@ namespace dynscan {
 // Raise it when the meaning of an orbit's record or of an accumulator changes, and migrate the old one.
 constexpr u64 state_format = 1;
 
-// One entry for each of the scan's results.
-using Rows = std::vector<Bytes>;
-
 class Batch {
  public:
   Batch(const Scan& scan, Device& device, bool shortcuts);
@@ -39,7 +36,8 @@ class Batch {
   void finish_bundles();
   // After finish_bundles().
   void label_points();
-  Rows rows(bool of_points, bool of_bundles);
+  // Copies the batch's rows of one of the scan's results, which must fill `room`.
+  void copy_rows(std::size_t result, std::span<char> room);
   Words accumulators();
 
   Range units() const { return units_; }

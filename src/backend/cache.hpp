@@ -8,7 +8,14 @@
 
 namespace dynscan {
 
-// `key` must hold all that decides the result: source, options, target and compiler.
+// How to get a compiled kernel.
+struct KernelRecipe {
+  std::string key;  // the digest of all that decides the binary: source, options and target
+  std::function<Bytes()> binary;
+};
+
+// The entry under the digest `key`. If there is none, `compile` makes it, and the entries that have been unused
+// for longest make room for it.
 Bytes cached(const std::string& key, const std::function<Bytes()>& compile);
 
 }  // namespace dynscan

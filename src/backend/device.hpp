@@ -5,7 +5,7 @@
 #include <mutex>
 #include <optional>
 
-#include "base/bytes.hpp"
+#include "backend/cache.hpp"
 #include "kernels/launch.hpp"
 #include "scan/results.hpp"
 
@@ -58,12 +58,19 @@ class BusyTime {
   double total_ = 0;
 };
 
+// How many loaded kernels each back end keeps between runs.
+constexpr u64 most_kept_kernels = 64;
+
 // A GPU, or the CPU cores of one rank.
 class Device {
  public:
   virtual ~Device() = default;
 
-  virtual void load(const Bytes& binary, const Bytes& arguments) = 0;
+  // Loaded kernels are kept for later runs, so the recipe is followed only if the process has none of its key
+  // to spare. A kernel holds its arguments in a global, and therefore serves one device at a time.
+  virtual void load(const KernelRecipe& recipe, const Bytes& arguments) = 0;
+  // While this is set, launches pause their orbits as if their slice were over. Any thread may call it.
+  virtual void set_interrupted(bool /*interrupted*/) {}
   // Call it on the thread that will use it.
   virtual std::unique_ptr<Engine> make_engine() = 0;
 
@@ -71,6 +78,7 @@ class Device {
   std::string target;  // what kernels are compiled for
   int workers = 1;
   u64 memory = 0;
+  bool can_be_interrupted = false;
 
   // Known after load().
   dyn::KernelTraits traits{};

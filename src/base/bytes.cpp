@@ -23,4 +23,16 @@ u64 random_id() {
   return id;
 }
 
+Bytes pack_texts(const std::vector<std::string>& texts) {
+  Packer out;
+  for (const std::string& text : texts) out.put_bytes(text);
+  return out.take();
+}
+
+std::vector<std::string> unpack_texts(std::string_view bytes) {
+  std::vector<std::string> texts;
+  for (Unpacker in(bytes); !in.empty();) texts.emplace_back(in.get_bytes());
+  return texts;
+}
+
 }  // namespace dynscan

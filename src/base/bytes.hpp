@@ -91,4 +91,7 @@ class Unpacker {
   std::string_view rest_;
 };
 
+Bytes pack_texts(const std::vector<std::string>& texts);
+std::vector<std::string> unpack_texts(std::string_view bytes);
+
 }  // namespace dynscan

@@ -1,7 +1,8 @@
 #include "base/host.hpp"
 
-#include <atomic>
+#include <cstdlib>
 
+#include "base/shelf.hpp"
 #include "base/threads.hpp"
 
 namespace dynscan {
@@ -13,6 +14,34 @@ locale_t c_locale() {
   static const locale_t locale = newlocale(LC_ALL_MASK, "C", nullptr);  // NOLINT(misc-misplaced-const)
   return locale;
 }
+
+struct Errand {
+  std::atomic<bool> abandoned = false;
+  Bytes result;
+  std::optional<Threads> thread;  // last, so that it has ended before the rest is destroyed
+};
+
+// The errands that nobody waits for any more.
+class Stragglers {
+ public:
+  void add(std::unique_ptr<Errand> errand) {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(errands_, [](const auto& other) { return other->thread->end_within(0); });
+    errands_.push_back(std::move(errand));
+    // An errand must not run on while the libraries that it calls are torn down.
+    if (!std::exchange(awaited_at_exit_, true)) static_cast<void>(std::atexit([] { per_process<Stragglers>().await(); }));
+  }
+
+ private:
+  void await() {
+    const std::lock_guard lock(mutex_);
+    errands_.clear();
+  }
+
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Errand>> errands_;
+  bool awaited_at_exit_ = false;
+};
 
 }  // namespace
 
@@ -52,6 +81,21 @@ void run_aside(const std::function<void()>& task) {
     throw;
   }
   aside.finish();
+}
+
+Bytes run_abandonably(std::function<Bytes(const std::atomic<bool>&)> task) {
+  constexpr u64 stack_bytes = u64{512} << 20;  // Compilers recurse deeply. Only what is touched takes memory.
+  auto errand = std::make_unique<Errand>();
+  errand->thread.emplace(1, [&own = *errand, task = std::move(task)](std::size_t) { own.result = task(own.abandoned); }, stack_bytes);
+  try {
+    while (!errand->thread->end_within(host_interval_seconds)) host().waiting();
+  } catch (const Cancelled&) {
+    errand->abandoned = true;
+    per_process<Stragglers>().add(std::move(errand));
+    throw;
+  }
+  errand->thread->finish();
+  return std::move(errand->result);
 }
 
 }  // namespace dynscan

@@ -3,6 +3,7 @@
 // not meet. A thread that has none, such as a worker, is silent and patient.
 #pragma once
 
+#include <atomic>
 #include <cfenv>
 #include <clocale>
 #include <functional>
@@ -57,5 +58,8 @@ void warn(const std::string& name, const std::string& text);
 // Runs `task` on a thread with room for kernels, while this one waits. If the host cancels, the task's own
 // next call of `waiting` throws.
 void run_aside(const std::function<void()>& task);
+// The same for a task that may be slow to notice. If the host cancels, this sets the task's flag and throws at
+// once, so the task must own all that it uses. The process waits for it before it exits.
+Bytes run_abandonably(std::function<Bytes(const std::atomic<bool>& abandoned)> task);
 
 }  // namespace dynscan

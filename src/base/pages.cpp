@@ -23,24 +23,20 @@ struct Mapping {
   }
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
-  ~Mapping() {
-    pin.reset();
-    munmap(data, bytes);
-  }
+  ~Mapping() { munmap(data, bytes); }
 
   u64 bytes;
   void* data;
-  std::shared_ptr<void> pin;
 };
 
 }  // namespace
 
-Block take_block(u64 bytes) {
+std::shared_ptr<void> take_block(u64 bytes) {
   if (bytes < least_mapped_bytes) {
     const u64 size = (bytes / cache_line + 1) * cache_line;
     void* data = std::aligned_alloc(cache_line, size);
     if (data == nullptr) throw std::bad_alloc();
-    return {{std::memset(data, 0, size), std::free}, size};
+    return {std::memset(data, 0, size), std::free};
   }
   // Sizes are rounded up by at most a quarter, so that a block also serves a slightly different scan.
   const u64 step = std::bit_floor(bytes) / 4;
@@ -49,7 +45,7 @@ Block take_block(u64 bytes) {
       per_process<Shelf<Mapping>>(most_kept_bytes)
           .lend(
               std::to_string(size), [&] { return std::make_unique<Mapping>(size); }, size);
-  return {{mapping, mapping->data}, size, size <= most_kept_bytes ? &mapping->pin : nullptr};
+  return {mapping, mapping->data};
 }
 
 }  // namespace dynscan

@@ -146,7 +146,10 @@ void in_parallel(u64 size, const std::function<void(u64 begin, u64 end)>& visit)
   constexpr u64 least_share = u64{1} << 17;
   if (size < 2 * least_share) return visit(0, size);
   const u64 count = std::min<u64>(size / least_share, allowed_cores().size());
-  Threads(count, [&](u64 i) { visit(size * i / count, size * (i + 1) / count); }).finish();
+  const auto visit_share = [&](u64 i) { visit(size * i / count, size * (i + 1) / count); };
+  Threads others(count - 1, visit_share);
+  visit_share(count - 1);
+  others.finish();
 }
 
 }  // namespace dynscan

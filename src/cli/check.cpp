@@ -8,7 +8,8 @@
 #include "cli/listing.hpp"
 #include "export/gnuplot_files.hpp"
 #include "run/estimate.hpp"
-#include "run/hardware.hpp"
+#include "run/kernels.hpp"
+#include "run/session.hpp"
 
 namespace dynscan {
 namespace {
@@ -27,18 +28,15 @@ void print_plan(const Config& config) {
 }
 
 void check_on(const World& world, const CheckRequest& request) {
-  Config config;
-  world.together([&] { config = load_config(request.config, request.overrides); });
-  for (const std::string& warning : config.warnings) {
-    if (world.is_root()) warn(warning);
-  }
+  Config config = read_config_on_root(world, request.config, request.overrides);
+  share_scan(world, config.scan);
   const Scan& scan = config.scan;
   const bool offline =
       !request.architecture.empty() || (request.devices.backend == "cuda" && find_gpus().gpus.empty());
   Hardware hardware;
   if (!offline) hardware = choose_hardware(world, scan, request.devices);
   world.from_root([&] {
-    protect_inputs(request.config, scan, {config.output, request.kernel});
+    protect_inputs(config.inputs, {config.output, request.kernel});
     check_gnuplot_files(config.output, scan.gnuplot_files, NamedBy::config);
     if (!request.kernel.empty()) {
       refuse_if_claimed(request.kernel);
@@ -48,7 +46,8 @@ void check_on(const World& world, const CheckRequest& request) {
     if (!offline) return Bytes();
     const std::string target = request.architecture.empty() ? "sm_90" : request.architecture;
     const double started = now();
-    compile_kernel(scan, "cuda", target, false);
+    const KernelSource source = generate_kernel(scan, Target::gpu);
+    compile_kernel(cuda_recipe(source, target), target, false);
     print_field("kernel", fmt::format("compiled for {} in {}; an estimate needs the GPU", target,
                                       readable_seconds(now() - started)));
     return Bytes();
@@ -70,13 +69,10 @@ void check_on(const World& world, const CheckRequest& request) {
 }  // namespace
 
 ExitCode check_command(const CheckRequest& request) {
-  const World world;
-  const ExitCode code = guarded(world.is_root(), [&] {
+  return on_all_ranks([&](const World& world) {
     check_on(world, request);
     return exit_complete;
   });
-  world.barrier();
-  return code;
 }
 
 }  // namespace dynscan

@@ -4,10 +4,20 @@
 
 #include <functional>
 
+#include "cluster/world.hpp"
 #include "export/cells.hpp"
 #include "run/destination.hpp"
 
 namespace dynscan {
+
+enum ExitCode { exit_complete = 0, exit_failure = 1, exit_bad_input = 2, exit_stopped = 75 };
+
+struct RunArguments {
+  Path config;  // empty to resume
+  Names overrides;
+  std::optional<double> time_limit;
+  RunRequest request;  // without its config
+};
 
 struct CheckRequest {
   Path config;
@@ -26,7 +36,7 @@ struct ExportRequest {
   Path output;  // empty for standard output
 };
 
-ExitCode run_command(const RunRequest& request, double started);
+ExitCode run_command(const RunArguments& arguments, double started);
 ExitCode check_command(const CheckRequest& request);
 ExitCode info_command(const Path& path, bool json);
 ExitCode pack_command(const Path& from, const Path& to, bool overwrite);
@@ -38,5 +48,10 @@ ExitCode devices_command();
 
 // Turns an exception into its exit code, and prints it if this process speaks for the run.
 ExitCode guarded(bool speaks, const std::function<ExitCode()>& command);
+// The same for a command that all ranks run together.
+ExitCode on_all_ranks(const std::function<ExitCode(const World&)>& command);
+
+// Collective. Rank 0 reads the file, or for "-" standard input, and prints its warnings. The others get an empty one.
+Config read_config_on_root(const World& world, const Path& path, const Names& overrides);
 
 }  // namespace dynscan

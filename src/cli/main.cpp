@@ -3,12 +3,11 @@
 #include <csignal>
 
 #include "base/clock.hpp"
-#include "base/process.hpp"
-#include "base/shell.hpp"
 #include "cli/commands.hpp"
-#include "cluster/world.hpp"
+#include "cli/stop.hpp"
+#include "cli/terminal.hpp"
+#include "cluster/launcher.hpp"
 #include "model/scope.hpp"
-#include "run/stop.hpp"
 
 namespace dynscan {
 namespace {
@@ -45,7 +44,7 @@ double duration_of(const std::string& option, const std::string& text) {
 }
 
 void add_config(CLI::App& command, Path& config, Names& overrides) {
-  add_path(command, "CONFIG", config, "The scan, in YAML or as an AnTGPU .cfg file")->required();
+  add_path(command, "CONFIG", config, "The scan, in YAML or as an AnTGPU .cfg file; - for YAML on standard input")->required();
   add_text(command, "--set", "KEY.PATH=VALUE", "Change a value of the config; may be repeated",
            [](const std::string&) {})
       ->each([&overrides](const std::string& text) { overrides.push_back(text); })
@@ -66,13 +65,14 @@ void add_device_options(CLI::App& command, DeviceOptions& options, bool& shortcu
            });
   add_text(command, "--threads", "N", "CPU threads for each rank. Default: its share of the cores",
            [&](const std::string& text) {
-             options.threads = static_cast<int>(count_of("--threads", text, 1, 4096));
+             options.threads = static_cast<int>(count_of("--threads", text, 1, most_threads));
            });
   command.add_flag_callback(
       "--no-shortcuts", [&] { shortcuts = false; }, "Take every step, even of an orbit that repeats exactly");
 }
 
-void add_run_options(CLI::App& command, RunOptions& options) {
+void add_run_options(CLI::App& command, RunArguments& arguments) {
+  RunOptions& options = arguments.request.options;
   add_device_options(command, options.devices, options.shortcuts);
   add_text(command, "--batch-points", "N", "The most points in a batch. Default: by measured speed",
            [&](const std::string& text) {
@@ -82,7 +82,7 @@ void add_run_options(CLI::App& command, RunOptions& options) {
       command, "--checkpoint-every", "TIME", "The most work that a kill can lose. Default: 60s",
       [&](const std::string& text) { options.checkpoint_seconds = duration_of("--checkpoint-every", text); });
   add_text(command, "--time-limit", "TIME", "Stop with a checkpoint after this long, as in 23:50:00",
-           [&](const std::string& text) { options.time_limit = duration_of("--time-limit", text); });
+           [&](const std::string& text) { arguments.time_limit = duration_of("--time-limit", text); });
   add_path(command, "--report", options.report, "Write this run's figures as JSON");
   command.add_flag_callback(
       "--quiet", [&] { options.quiet = true; }, "Print only warnings and errors");
@@ -104,16 +104,6 @@ CLI::App& add_export(CLI::App& app, ExportRequest& request) {
   return command;
 }
 
-// Without a launcher, Open MPI keeps a folder in TMPDIR that only an orderly end removes.
-std::unique_ptr<Cleaner> place_mpi_folder() {
-  constexpr const char* variable = "OMPI_MCA_orte_top_session_dir";
-  if (launcher_rank() || environment(variable)) return nullptr;
-  const std::string folder =
-      environment("TMPDIR").value_or("/tmp") + "/dynscan-mpi-" + std::to_string(random_id());
-  default_environment(variable, folder.c_str());
-  return remove_if_killed(folder);
-}
-
 ExitCode dispatch(int argc, char** argv, bool speaks) {
   // Its arguments, --help too, are another program's to parse.
   if (argc > 1 && std::string_view(argv[1]) == "plot") {
@@ -129,22 +119,23 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
       "Example:\n  dynscan run configs/logistic.yaml && dynscan plot logistic.h5\n\n"
       "Exit codes: 0 complete, 1 failure, 2 bad input, 75 stopped and resumable.");
 
-  RunRequest request;
+  RunArguments arguments;
+  RunRequest& request = arguments.request;
   const auto add_overwrite = [&](CLI::App& command) {
     command.add_flag_callback(
         "--overwrite", [&] { request.overwrite = true; }, "Replace an existing output");
   };
   CLI::App& run = add_command(app, "run", "Run a scan, or go on with it",
                               "dynscan run configs/logistic.yaml -o logistic.h5 --set scan.r.points=5000");
-  add_config(run, request.config, request.overrides);
+  add_config(run, arguments.config, arguments.overrides);
   add_path(run, "-o,--output", request.output, "Default: the config's name with .h5, in the current folder");
   add_overwrite(run);
-  add_run_options(run, request.options);
+  add_run_options(run, arguments);
 
   CLI::App& resume = add_command(app, "resume", "Go on with an unfinished output",
                                  "dynscan resume henon.h5 --time-limit 2h");
   add_path(resume, "OUTPUT", request.output, "It holds its own config")->required();
-  add_run_options(resume, request.options);
+  add_run_options(resume, arguments);
 
   CheckRequest checked;
   CLI::App& check =
@@ -201,17 +192,11 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
     if (options.backend == "cpu" && !options.gpus.empty())
       throw InputError("--gpus has no use with --backend cpu; leave one out");
   }
-  for (const Path& config : {request.config, checked.config}) {
-    if (config.extension() == ".ode") {
-      throw InputError("an XPPAUT model must become a config first: dynscan convert " + shell_word(config) +
-                       " -o " + shell_word(with_suffix(config.stem(), ".yaml")));
-    }
-  }
 
-  if (run || resume) catch_stop_signals();
-  if (run || resume || check) {
-    const auto cleaner = place_mpi_folder();
-    return check ? check_command(checked) : run_command(request, started);
+  if (check) return check_command(checked);
+  if (run || resume) {
+    catch_stop_signals();
+    return run_command(arguments, started);
   }
   if (!speaks) return exit_complete;
   if (devices) return devices_command();
@@ -229,6 +214,8 @@ int main(int argc, char** argv) {
   // Before MPI has started, ranks cannot wait for rank 0 to speak, and a launcher ends them all when one
   // fails. So only rank 0 fails on bad usage.
   const bool speaks = launcher_rank().value_or(0) == 0;
+  const Hosted hosted(terminal_host());
+  skip_store_cleanup();
   bool returned = false;
   const ExitCode code = guarded(speaks, [&] {
     const ExitCode result = dispatch(argc, argv, speaks);

@@ -1,12 +1,66 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "base/watchdog.hpp"
 #include "cli/commands.hpp"
+#include "cli/stop.hpp"
+#include "cli/terminal.hpp"
+#include "cluster/launcher.hpp"
+#include "config/read_axes.hpp"
 #include "run/session.hpp"
 
 namespace dynscan {
+namespace {
+
+ExitCode run_on(const World& world, const RunArguments& arguments, double started) {
+  const StopRequests stops(started, arguments.time_limit, world.is_root());
+  // A large system can compile for longer than a stop may take. Until it computes, a run has nothing to save.
+  constexpr double patience_seconds = 6;
+  const auto leave = [&] {
+    if (world.is_root())
+      print_message(fmt::format("stopped by {} before computing began; to go on, run the same command again",
+                      *stops.reason()));
+    _exit(exit_stopped);
+  };
+  std::optional<Watchdog> setting_up(std::in_place, patience_seconds, leave,
+                                     [&] { return stops.reason().has_value(); });
+  Progress progress;
+  Host own = terminal_host();
+  own.note = [&](const std::string& text) {
+    progress.clear();
+    print_message(text);
+  };
+  if (!arguments.request.options.quiet) own.progress = [&](u64 done, u64 total) { progress.update(done, total); };
+  own.set_up = [&] { setting_up.reset(); };
+  own.stop_reason = [&] { return stops.reason(); };
+  const Hosted hosted(std::move(own));
+
+  RunRequest request = arguments.request;
+  Config config;
+  if (!arguments.config.empty()) {
+    config = read_config_on_root(world, arguments.config, arguments.overrides);
+    request.config = &config;
+  }
+  return run_into_file(world, request, started) ? exit_complete : exit_stopped;
+}
+
+}  // namespace
+
+Config read_config_on_root(const World& world, const Path& path, const Names& overrides) {
+  Config config;
+  world.together([&] {
+    if (!world.is_root()) return;
+    const std::string name = "standard input";
+    config = path == "-" ? parse_config({read_all(STDIN_FILENO, name, largest_config + 1), name}, overrides) : load_config(path, overrides);
+    for (const std::string& warning : config.warnings) warn("config", warning);
+  });
+  return config;
+}
 
 ExitCode guarded(bool speaks, const std::function<ExitCode()>& command) {
   try {
     return command();
-  } catch (const InputError& error) {
+  } catch (const ConfigError& error) {
     if (speaks) say(error.what());
     return exit_bad_input;
   } catch (const std::bad_alloc&) {
@@ -18,12 +72,15 @@ ExitCode guarded(bool speaks, const std::function<ExitCode()>& command) {
   }
 }
 
-ExitCode run_command(const RunRequest& request, double started) {
-  start_store();
-  const World world;
-  const ExitCode code = guarded(world.is_root(), [&] { return run_scan(world, request, started); });
-  world.barrier();  // A launcher ends all ranks when the first fails, so rank 0 must have spoken by then.
+ExitCode on_all_ranks(const std::function<ExitCode(const World&)>& command) {
+  const std::unique_ptr<World> world = start_world();
+  const ExitCode code = guarded(world->is_root(), [&] { return command(*world); });
+  world->barrier();  // A launcher ends all ranks when the first fails, so rank 0 must have spoken by then.
   return code;
+}
+
+ExitCode run_command(const RunArguments& arguments, double started) {
+  return on_all_ranks([&](const World& world) { return run_on(world, arguments, started); });
 }
 
 }  // namespace dynscan

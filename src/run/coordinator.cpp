@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/clock.hpp"
+#include "base/host.hpp"
 
 namespace dynscan {
 
@@ -16,7 +17,7 @@ Coordinator::Coordinator(const Scan& scan, StartingPoint start, const RunOptions
       mailbox_(mailbox),
       ranks_(ranks),
       ledger_(scan, start_.record, start_.grids, workers),
-      progress_(scan.layout.points, ledger_.points_done(), options.quiet),
+      points_(scan.layout.points),
       last_commit_(now()),
       ending_{.record = start_.record} {
   start_.grids.clear();
@@ -84,6 +85,18 @@ void Coordinator::stop() {
   announce(Topic::stop);
 }
 
+void Coordinator::tell_progress() {
+  constexpr double interval_seconds = 0.1;
+  host().progress(ledger_.points_done(), points_);
+  next_progress_ = now() + interval_seconds;
+}
+
+void Coordinator::dismiss() {
+  tell_progress();
+  announce(Topic::leave);
+  stage_ = Stage::over;
+}
+
 // Returns whether any are under way.
 bool Coordinator::call_reductions(bool all) {
   if (reducing_ != 0) return true;
@@ -109,13 +122,13 @@ void Coordinator::start_commit(bool last) {
   commit_ = std::async(std::launch::async, [this, last, draft = std::move(draft),
                                             saved = std::exchange(saved_files_, {})]() mutable {
     for (std::size_t i = 0; i < draft.grids.size(); ++i) {
-      if (draft.grids[i]) draft.record.shared[i].grid = start_.folder.write(bytes_of(*draft.grids[i]));
+      if (draft.grids[i]) draft.record.shared[i].grid = start_.checkpoint->folder().write(bytes_of(*draft.grids[i]));
     }
-    start_.checkpoint.commit(draft.record, saved);
+    start_.checkpoint->commit(draft.record, saved);
     if (last) {
       // With both slots alike, only the files that this record names need to stay.
-      start_.checkpoint.commit(draft.record);
-      start_.checkpoint.sweep();
+      start_.checkpoint->commit(draft.record);
+      start_.checkpoint->sweep();
     }
     return std::move(draft);
   });
@@ -141,21 +154,23 @@ void Coordinator::tick() {
     case Stage::running:
       if (ledger_.complete()) return stop();
       serve();
-      if (progress_.due()) progress_.show(ledger_.points_done());
-      if (call_reductions(false) || committing || !changed_ || now() - last_commit_ < commit_seconds_) break;
+      if (now() >= next_progress_) tell_progress();
+      if (call_reductions(false) || !start_.checkpoint || committing || !changed_ || now() - last_commit_ < commit_seconds_) break;
       // A piece counts only once it is in the grid.
       if (!std::exchange(reduced_for_commit_, true) && call_reductions(true)) break;
       start_commit(false);
       break;
     case Stage::draining:
       if (drained_ < ranks_ || call_reductions(true) || committing) break;
+      if (!start_.checkpoint) {
+        ending_.record = ledger_.draft().record;
+        return dismiss();
+      }
       start_commit(true);
       stage_ = Stage::closing;
       break;
     case Stage::closing:
-      if (committing) break;
-      announce(Topic::leave);
-      stage_ = Stage::over;
+      if (!committing) dismiss();
       break;
     case Stage::over: break;
   }

@@ -6,7 +6,6 @@
 #include <future>
 
 #include "run/options.hpp"
-#include "run/progress.hpp"
 #include "run/protocol.hpp"
 #include "store/checkpoint.hpp"
 
@@ -14,8 +13,7 @@ namespace dynscan {
 
 // Where a run starts from.
 struct StartingPoint {
-  Checkpoint checkpoint;
-  RestartFolder folder;
+  std::optional<Checkpoint> checkpoint;  // none for a run into memory
   Record record;
   std::vector<Ledger::Grid> grids;
 };
@@ -48,6 +46,8 @@ class Coordinator {
   void announce(Topic topic, const Bytes& body = {});
   void serve();
   void stop();
+  void tell_progress();
+  void dismiss();
   bool call_reductions(bool all);
   void start_commit(bool last);
   bool commit_under_way();
@@ -57,7 +57,8 @@ class Coordinator {
   Mailbox& mailbox_;
   const int ranks_;
   Ledger ledger_;
-  Progress progress_;
+  const u64 points_;
+  double next_progress_ = 0;
 
   Stage stage_ = Stage::running;
   struct Waiting {

@@ -30,9 +30,9 @@ void check_collisions(const RunRequest& request, const Destination& destination)
   std::vector<Path> outputs{destination.name, report};
   for (const GnuplotFile& file : destination.scan.gnuplot_files)
     outputs.push_back(folder_of(destination.name) / file.name);
-  protect_inputs(request.config, destination.scan, outputs);
+  protect_inputs(request.config != nullptr ? request.config->inputs : std::vector<Path>{}, outputs);
   check_gnuplot_files(destination.name, destination.scan.gnuplot_files,
-                      request.config.empty() ? NamedBy::output : NamedBy::config);
+                      request.config == nullptr ? NamedBy::output : NamedBy::config);
   if (report.empty()) return;
   if (fs::is_directory(report) ||
       access((fs::exists(report) ? report : folder_of(report)).c_str(), W_OK) != 0)
@@ -68,14 +68,14 @@ Scan with_todays_defaults(const Scan& stored) {
 
 void mention_former_defaults(const RunRequest& request, const Destination& destination) {
   const Scan& stored = destination.existing->scan;
-  Scan wanted = request.config.empty() ? with_todays_defaults(stored) : destination.scan;
+  Scan wanted = request.config == nullptr ? with_todays_defaults(stored) : destination.scan;
   const Names kept = adopt_former_defaults(stored, wanted.resolved);
   if (kept.empty()) return;
   warn("former_defaults", fmt::format(
       "{} was begun by an earlier dynscan, and keeps its stored {} in place of today's defaults; {} gives "
       "today's",
       destination.name.string(), join(kept),
-      request.config.empty() ? "running a config that leaves them out with --overwrite" : "--overwrite"));
+      request.config == nullptr ? "running a config that leaves them out with --overwrite" : "--overwrite"));
 }
 
 Names differences_from(const Output& output, const Scan& scan) {
@@ -86,7 +86,7 @@ Names differences_from(const Output& output, const Scan& scan) {
 }
 
 std::optional<Output> read_existing(const RunRequest& request, const Destination& destination) {
-  if (request.config.empty()) return read_output(destination.name);
+  if (request.config == nullptr) return read_output(destination.name);
   if (request.overwrite || !fs::exists(destination.path)) return std::nullopt;
   const std::string advice = "To replace it, pass --overwrite; to keep it, choose another output with -o";
   std::optional<Output> output;
@@ -116,12 +116,8 @@ void warn_if_too_large(const Destination& destination) {
 
 }  // namespace
 
-void protect_inputs(const Path& config, const Scan& scan, const std::vector<Path>& outputs) {
-  std::vector<Path> taken;
-  if (!config.empty()) {
-    taken.push_back(config);
-    for (const auto& file : scan.files) taken.push_back(folder_of(config) / file.first);
-  }
+void protect_inputs(std::vector<Path> inputs, const std::vector<Path>& outputs) {
+  std::vector<Path> taken = std::move(inputs);
   for (const Path& written : outputs) {
     if (written.empty()) continue;
     if (std::any_of(taken.begin(), taken.end(),
@@ -136,13 +132,10 @@ void protect_inputs(const Path& config, const Scan& scan, const std::vector<Path
 Destination open_destination(const RunRequest& request) {
   Destination destination{.name = request.output};
   bool named_by_config = false;
-  if (!request.config.empty()) {
-    Config config = load_config(request.config, request.overrides);
-    for (const std::string& warning : config.warnings) warn(warning);
-    destination.scan = std::move(config.scan);
-    if (destination.name.empty()) destination.name = config.output;
-    named_by_config =
-        request.output.empty() && config.output != Path(request.config.filename()).replace_extension(".h5");
+  if (request.config != nullptr) {
+    destination.scan = request.config->scan;
+    if (destination.name.empty()) destination.name = request.config->output;
+    named_by_config = request.output.empty() && request.config->names_output;
   }
   destination.path = output_path(destination.name);
   check_collisions(request, destination);
@@ -163,8 +156,8 @@ Destination open_destination(const RunRequest& request) {
     if (has_former_defaults(*destination.existing)) mention_former_defaults(request, destination);
     std::vector<GnuplotFile> named = std::move(destination.scan.gnuplot_files);
     destination.scan = destination.existing->scan;
-    if (!request.config.empty()) destination.scan.gnuplot_files = std::move(named);
-    if (request.config.empty()) check_collisions(request, destination);  // Only the output names its files.
+    if (request.config != nullptr) destination.scan.gnuplot_files = std::move(named);
+    if (request.config == nullptr) check_collisions(request, destination);  // Only the output names its files.
   }
   if (!destination.complete()) warn_if_too_large(destination);
   return destination;

@@ -8,8 +8,7 @@
 namespace dynscan {
 
 struct RunRequest {
-  Path config;  // empty to resume `output` with the config that it holds
-  Names overrides;
+  const Config* config = nullptr;  // null to resume `output` with the config that it holds; only rank 0 looks at it
   Path output;  // empty for the one that the config names
   bool overwrite = false;
   RunOptions options;
@@ -29,9 +28,6 @@ struct Destination {
 Destination open_destination(const RunRequest& request);
 
 // Refuses outputs that would replace an input, or one another.
-void protect_inputs(const Path& config, const Scan& scan, const std::vector<Path>& outputs);
-
-// Follows links, and refuses a name that cannot be an output file.
-Path output_path(const Path& name);
+void protect_inputs(std::vector<Path> inputs, const std::vector<Path>& outputs);
 
 }  // namespace dynscan

@@ -1,8 +1,8 @@
-// Chooses the back end and each rank's devices, and gives them their kernel.
+// Chooses the back end and each rank's devices.
 #pragma once
 
 #include "backend/device.hpp"
-#include "cluster/reducer.hpp"
+#include "cluster/world.hpp"
 #include "run/options.hpp"
 #include "scan/scan.hpp"
 
@@ -22,12 +22,5 @@ struct Hardware {
 
 // Collective.
 Hardware choose_hardware(const World& world, const Scan& scan, const DeviceOptions& options);
-// Unless `quiet`, it says what it is doing if that takes long.
-Bytes compile_kernel(const Scan& scan, const std::string& backend, const std::string& target, bool quiet);
-
-// Collective. Rank 0 compiles once for each kind of device; returns the time that this took.
-double load_kernels(const World& world, const Scan& scan, Hardware& hardware, bool quiet = false);
-// Collective.
-std::unique_ptr<Reducer> make_reducer(const World& world, const Hardware& hardware);
 
 }  // namespace dynscan

@@ -1,7 +1,6 @@
 // How a scan is run. None of this changes its results.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,12 +8,13 @@
 
 namespace dynscan {
 
-enum ExitCode { exit_complete = 0, exit_failure = 1, exit_bad_input = 2, exit_stopped = 75 };
+constexpr int most_threads = 4096;
 
 struct DeviceOptions {
   std::string backend;  // auto, cuda or cpu; empty for the output's own, or else auto
   std::vector<int> gpus;
   int threads = 0;  // 0 for the rank's share of the cores
+  std::vector<Path> nvrtc_folders;
 };
 
 struct RunOptions {
@@ -22,7 +22,9 @@ struct RunOptions {
   u64 batch_points = 0;  // 0 for sizes that follow the measured speed
   bool shortcuts = true;
   double checkpoint_seconds = 60;
-  std::optional<double> time_limit;
+  // A stop takes about 0.1 s, for someone who waits at a prompt. Otherwise each launch runs to its end, so
+  // that even a very short job gets something done.
+  bool stops_at_once = false;
   Path report;
   bool quiet = false;
 };

@@ -1,10 +1,11 @@
 #include "run/rank.hpp"
 
 #include <fmt/core.h>
-#include <pthread.h>
 
 #include <algorithm>
 
+#include "base/host.hpp"
+#include "base/threads.hpp"
 #include "base/watchdog.hpp"
 #include "run/worker.hpp"
 
@@ -52,38 +53,30 @@ class Rank {
       : world_(world),
         hardware_(hardware),
         plan_(plan),
-        mailbox_(world),
-        switchboard_(hardware.workers()),
-        folder_(plan.output),
-        pool_(plan.scan),
+        mailbox_(world.open_mailbox()),
+        shop_{plan.scan, plan.options, hardware.workers_in_all, Switchboard(hardware.workers())},
         pulse_(world) {
     world.together([&] {
-      const double sync_delay = std::min(plan.options.checkpoint_seconds / 8, 1.0);
-      writer_.emplace(plan.scan, plan.output, plan.offsets, sync_delay, switchboard_);
+      shop_.sink = plan.open_sink(switchboard_);
       if (!world.is_root()) return;
-      coordinator_.emplace(plan.scan, std::move(*plan.start), plan.options, mailbox_, world.size(),
+      coordinator_.emplace(plan.scan, std::move(*plan.start), plan.options, *mailbox_, world.size(),
                            hardware.workers_in_all);
     });
   }
 
   RankOutcome run() {
-    Workshop workshop{plan_.scan, plan_.options,           folder_, switchboard_, *writer_,
-                      pool_,      hardware_.workers_in_all};
-    std::vector<std::thread> threads;
     try {
-      start_workers(workshop, threads);
-      carry_messages();
-      mailbox_.close();
+      work();
+      mailbox_->close();
     } catch (const std::exception& error) {
-      world_.abort(error.what());
+      world_.abort_if_many(error.what());
+      throw;
     }
-    for (std::thread& thread : threads) thread.join();
-
-    RankOutcome outcome{.figures = {.points_computed = workshop.points_computed,
-                                    .write_seconds = writer_->busy_seconds(),
+    RankOutcome outcome{.figures = {.points_computed = shop_.points_computed,
+                                    .write_seconds = shop_.sink->busy_seconds(),
                                     .workers = hardware_.workers(),
-                                    .busy_steps = workshop.busy_steps,
-                                    .lane_steps = workshop.lane_steps},
+                                    .busy_steps = shop_.busy_steps,
+                                    .lane_steps = shop_.lane_steps},
                         .reduced_with = reducer_ ? reducer_->name() : ""};
     for (const auto& device : hardware_.devices) {
       outcome.figures.kernel_seconds = std::max(outcome.figures.kernel_seconds, device->busy.seconds());
@@ -93,22 +86,25 @@ class Rank {
   }
 
  private:
-  void start_workers(Workshop& workshop, std::vector<std::thread>& threads) {
-    // CPU kernels keep their orbits on the stack, and a state can be large.
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, std::size_t{64} << 20);
-    pthread_setattr_default_np(&attributes);
-    pthread_attr_destroy(&attributes);
-    for (const auto& device : hardware_.devices) {
-      for (int i = 0; i < device->workers; ++i) {
-        ++working_;
-        threads.emplace_back([this, &workshop, &device = *device, number = threads.size()] {
-          run_worker(workshop, device, number);
-          --working_;
-        });
-      }
+  void work() {
+    std::vector<Device*> devices;  // for each worker
+    for (const auto& device : hardware_.devices)
+      devices.insert(devices.end(), static_cast<std::size_t>(device->workers), device.get());
+    Threads workers(devices.size(), [&](std::size_t number) { run_worker(shop_, *devices[number], number); });
+    try {
+      carry_messages();
+    } catch (...) {
+      stop_workers();  // Leaving this function waits for them.
+      throw;
     }
+    workers.finish();
+    for (const auto& device : hardware_.devices) device->set_interrupted(false);
+  }
+
+  void stop_workers() {
+    switchboard_.stop();
+    shop_.sink->set_hurry(true);
+    for (const auto& device : hardware_.devices) device->set_interrupted(plan_.options.stops_at_once);
   }
 
   void carry_messages() {
@@ -116,30 +112,30 @@ class Rank {
     bool drained = false;
     double last_message = now();
     while (!left_) {
-      if (const auto reason = interrupted ? std::nullopt : plan_.stop_watch.reason()) {
-        mailbox_.send(make_message(0, Topic::interrupt, *reason));
+      if (const auto reason = interrupted ? std::nullopt : host().stop_reason()) {
+        mailbox_->send(make_message(0, Topic::interrupt, *reason));
         interrupted = true;
       }
       // Tested before the last messages are collected, which must go out first.
-      const bool done = switchboard_.stopping() && working_ == 0 && writer_->idle();
+      const bool done = switchboard_.stopping() && switchboard_.all_signed_off() && shop_.sink->idle();
       // MPI cannot wake a thread, so it is polled: often while messages flow, seldom while all compute.
       const double quiet = now() - last_message;
       const bool expecting = world_.is_root() || switchboard_.awaits_grant() || switchboard_.stopping();
       const double pause = quiet < 20e-6 ? 0 : std::clamp(quiet / 4, 20e-6, expecting ? 1e-3 : 5e-3);
       for (Message& message : switchboard_.collect(pause)) {
-        mailbox_.send(std::move(message));
+        mailbox_->send(std::move(message));
         last_message = now();
       }
-      if (done && !std::exchange(drained, true)) mailbox_.send(make_message(0, Topic::drained));
+      if (done && !std::exchange(drained, true)) mailbox_->send(make_message(0, Topic::drained));
       if (coordinator_) coordinator_->tick();
       constexpr int most_between_ticks = 256;
       for (int i = 0; i < most_between_ticks && !left_; ++i) {
-        const std::optional<Message> message = mailbox_.receive();
+        const std::optional<Message> message = mailbox_->receive();
         if (!message) break;
         handle(*message);
         last_message = now();
       }
-      pulse_.tick(mailbox_);
+      pulse_.tick(*mailbox_);
     }
   }
 
@@ -150,40 +146,41 @@ class Rank {
       case Topic::grant: {
         const auto worker = body.get<u64>();
         const auto job = body.get<Job>();
-        if (hungry_ != 0 && --hungry_ == 0 && !switchboard_.stopping()) writer_->set_hurry(false);
+        if (hungry_ != 0 && --hungry_ == 0 && !switchboard_.stopping()) shop_.sink->set_hurry(false);
         switchboard_.deliver(worker, {job, body.get_list<u64>()});
         break;
       }
       case Topic::hurry:
         ++hungry_;
-        writer_->set_hurry(true);
+        shop_.sink->set_hurry(true);
         break;
       case Topic::reduce:
         for (const Reduction& reduction : body.get_list<Reduction>()) reduce(reduction);
         break;
-      case Topic::stop:
-        switchboard_.stop();
-        writer_->set_hurry(true);
-        break;
+      case Topic::stop: stop_workers(); break;
       case Topic::leave: left_ = true; break;
       case Topic::heartbeat: break;
       default: coordinator_->handle(message);
     }
   }
 
+  // Ends all ranks if it lives for too long. A rank that is alone waits for nobody.
+  std::unique_ptr<Watchdog> watch_reduction(double patience_seconds) const {
+    if (world_.size() == 1) return nullptr;
+    return std::make_unique<Watchdog>(patience_seconds, [this] {
+      world_.abort_if_many("a rank has not joined in reducing a grid, and is taken for dead");
+    });
+  }
+
   void reduce(const Reduction& reduction) {
-    const auto give_up = [&] {
-      world_.abort("a rank has not joined in reducing a grid, and is taken for dead");
-    };
     {
-      const Watchdog watchdog(silence_seconds, give_up);
+      const auto watchdog = watch_reduction(silence_seconds);
       world_.barrier();  // Once all are here, none needs MPI to make progress while NCCL runs.
     }
     // Starting NCCL on many nodes can take minutes, and a large grid some time.
-    const Watchdog watchdog(
-        (reducer_ ? 2 : 10) * silence_seconds + 1e-6 * static_cast<double>(plan_.scan.accumulator_words),
-        give_up);
-    Pool::Content own = pool_.take(reduction.bundle);
+    const auto watchdog = watch_reduction(
+        (reducer_ ? 2 : 10) * silence_seconds + 1e-6 * static_cast<double>(plan_.scan.accumulator_words));
+    Pool::Content own = shop_.pool.take(reduction.bundle);
     std::vector<Completion> pieces;
     for (const Bytes& bytes : world_.gather(Packer().put_list(own.pieces).take())) {
       for (const Completion& piece : Unpacker(bytes).get_list<Completion>()) pieces.push_back(piece);
@@ -195,7 +192,7 @@ class Rank {
         gather_and_merge(world_, accumulator, words);
         continue;
       }
-      if (!reducer_) reducer_ = make_reducer(world_, hardware_);
+      if (!reducer_) reducer_ = world_.make_reducer(hardware_.nccl_gpu);
       reducer_->reduce(accumulator.merge, words);
     }
     if (coordinator_) coordinator_->reduced(reduction.bundle, own.words, pieces);
@@ -204,15 +201,12 @@ class Rank {
   const World& world_;
   Hardware& hardware_;
   RankPlan& plan_;
-  Mailbox mailbox_;
-  Switchboard switchboard_;
-  RestartFolder folder_;
-  Pool pool_;
+  const std::unique_ptr<Mailbox> mailbox_;
+  Workshop shop_;
+  Switchboard& switchboard_ = shop_.switchboard;
   Pulse pulse_;
-  std::optional<Writer> writer_;
   std::optional<Coordinator> coordinator_;
   std::unique_ptr<Reducer> reducer_;
-  std::atomic<int> working_{0};
   int hungry_ = 0;  // workers that rank 0 had nothing for
   bool left_ = false;
 };

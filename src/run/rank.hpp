@@ -4,7 +4,8 @@
 
 #include "run/coordinator.hpp"
 #include "run/hardware.hpp"
-#include "run/stop.hpp"
+#include "run/sink.hpp"
+#include "run/switchboard.hpp"
 
 namespace dynscan {
 
@@ -29,9 +30,7 @@ struct RankOutcome {
 struct RankPlan {
   const Scan& scan;
   const RunOptions& options;
-  const Path& output;
-  const std::vector<u64>& offsets;
-  const StopWatch& stop_watch;
+  std::function<std::unique_ptr<Sink>(Switchboard&)> open_sink;
   std::optional<StartingPoint> start;  // on rank 0
 };
 

@@ -25,6 +25,7 @@ void start_anew(Range units, std::vector<Record::Unfinished>& unfinished) {
 
 void check_restart_files(const Scan& scan, StartingPoint& start) {
   Record& record = start.record;
+  const RestartFolder& folder = start.checkpoint->folder();
   const u64 size = scan.layout.bundle_points;
   std::set<std::string> lost;
   // A shared bundle's grid may already hold steps of the lost orbits, so all of it starts anew.
@@ -35,8 +36,8 @@ void check_restart_files(const Scan& scan, StartingPoint& start) {
   const auto is_lost = [&](RestartFile file) {
     const bool read_now = file.bytes <= reading_budget;
     if (read_now) reading_budget -= file.bytes;
-    if (read_now ? start.folder.read(file).has_value() : start.folder.holds(file)) return false;
-    lost.insert(start.folder.path_of(file.id).string());
+    if (read_now ? folder.read(file).has_value() : folder.holds(file)) return false;
+    lost.insert(folder.path_of(file.id).string());
     return true;
   };
   for (const Record::SharedBundle& open : record.shared) {
@@ -53,9 +54,9 @@ void check_restart_files(const Scan& scan, StartingPoint& start) {
     }
   }
   for (const Record::SharedBundle& open : std::exchange(record.shared, {})) {
-    const std::optional<Bytes> bytes = open.grid ? start.folder.read(open.grid) : std::nullopt;
+    const std::optional<Bytes> bytes = open.grid ? folder.read(open.grid) : std::nullopt;
     const bool usable = !open.grid || (bytes && bytes->size() == scan.accumulator_words * sizeof(u64));
-    if (!usable) lost.insert(start.folder.path_of(open.grid.id).string());
+    if (!usable) lost.insert(folder.path_of(open.grid.id).string());
     if (!usable || spoilt.contains(open.bundle)) {
       start_anew({open.bundle * size, (open.bundle + 1) * size}, record.unfinished);
       continue;
@@ -98,16 +99,16 @@ void join_history(const Provenance& run, std::vector<Provenance>& history) {
 
 StartingPoint recover(const Path& path, const Output& output, const Provenance& this_run) {
   StartingPoint start{
-      Checkpoint(path, output.offsets.record, output.scan.layout), RestartFolder(path), {}, {}};
-  start.record = start.checkpoint.load();
-  if (start.checkpoint.slot_was_damaged()) {
+      Checkpoint(path, output.offsets.record, output.scan.layout), {}, {}};
+  start.record = start.checkpoint->load();
+  if (start.checkpoint->slot_was_damaged()) {
     warn("damaged_checkpoint", fmt::format("one of the two checkpoint records in {} is damaged; going on from the other",
                      path.string()));
   }
   check_restart_files(output.scan, start);
   join_history(this_run, start.record.history);
-  start.checkpoint.commit(start.record);
-  start.checkpoint.sweep();
+  start.checkpoint->commit(start.record);
+  start.checkpoint->sweep();
   return start;
 }
 

@@ -2,14 +2,17 @@
 
 #include <fmt/core.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <array>
 #include <ctime>
 
+#include "base/clock.hpp"
+#include "base/host.hpp"
 #include "base/shell.hpp"
-#include "base/watchdog.hpp"
 #include "export/gnuplot_files.hpp"
+#include "run/file_sink.hpp"
+#include "run/kernels.hpp"
+#include "run/memory_sink.hpp"
 #include "run/recovery.hpp"
 #include "run/report.hpp"
 #include "run/warnings.hpp"
@@ -30,27 +33,8 @@ u64 peak_memory_bytes() {
   return static_cast<u64>(usage.ru_maxrss) * 1024;
 }
 
-// Only rank 0 reads the user's files; the others get the scan from it.
-void share_scan(const World& world, Destination& destination) {
-  if (world.size() == 1) return;
-  const Bytes packed = world.from_root([&] {
-    const StoredScan stored = to_stored(destination.scan);
-    Packer out;
-    out.put_bytes(std::filesystem::absolute(destination.path).string()).put_bytes(stored.yaml);
-    for (const auto& [name, bytes] : stored.files) out.put_bytes(name).put_bytes(bytes);
-    return out.take();
-  });
-  world.together([&] {
-    if (world.is_root()) return;
-    Unpacker in(packed);
-    destination.path = in.get_bytes();
-    StoredScan stored{std::string(in.get_bytes()), {}};
-    while (!in.empty()) {
-      const std::string name(in.get_bytes());
-      stored.files[name] = in.get_bytes();
-    }
-    destination.scan = from_stored(stored, "the config from rank 0");
-  });
+Provenance provenance_of(const Hardware& hardware) {
+  return {DYNSCAN_VERSION, hardware.backend, hardware.arithmetic, hardware.devices[0]->name, utc_now()};
 }
 
 void note_complete(const World& world, const RunOptions& options, const Destination& destination,
@@ -68,22 +52,22 @@ void note_complete(const World& world, const RunOptions& options, const Destinat
   });
 }
 
-ExitCode write_text_files(const World& world, const Destination& destination, const StopWatch& stop_watch) {
+// Returns false if the run was stopped first.
+bool write_text_files(const World& world, const Destination& destination) {
   const Bytes stopped = world.from_root([&]() -> Bytes {
-    const auto must_stop = [&] { return stop_watch.reason().has_value(); };
+    const auto must_stop = [&] { return host().stop_reason().has_value(); };
     if (write_gnuplot_files(destination.name, destination.scan.gnuplot_files, must_stop)) return "";
     say(fmt::format("stopped by {} while writing the gnuplot files; to go on, run the same command again",
-                    *stop_watch.reason()));
+                    *host().stop_reason()));
     return "yes";
   });
-  return stopped.empty() ? exit_complete : exit_stopped;
+  return stopped.empty();
 }
 
 // Rank 0's. Returns where the results lie in the file.
 std::vector<u64> prepare_output(Destination& destination, const Hardware& hardware, const RunOptions& options,
                                 std::optional<StartingPoint>& start) {
-  const Provenance run{DYNSCAN_VERSION, hardware.backend, hardware.arithmetic, hardware.devices[0]->name,
-                       utc_now()};
+  const Provenance run = provenance_of(hardware);
   const Layout& layout = destination.scan.layout;
   const bool resumed = destination.existing.has_value();
   if (!resumed) {
@@ -101,8 +85,8 @@ std::vector<u64> prepare_output(Destination& destination, const Hardware& hardwa
   return destination.existing->offsets.results;
 }
 
-// Rank 0's.
-ExitCode conclude(const Destination& destination, const RunOptions& options, const RunSummary& summary,
+// Rank 0's. Returns whether the scan is complete.
+bool conclude(const Destination& destination, const RunOptions& options, const RunSummary& summary,
                   Device& device) {
   if (!summary.ending.failure.empty()) {
     throw std::runtime_error(fmt::format("{}\nOnce that is put right, go on with: {}", summary.ending.failure,
@@ -110,34 +94,36 @@ ExitCode conclude(const Destination& destination, const RunOptions& options, con
   }
   const bool complete = summary.ending.record.complete();
   if (!options.quiet || !complete) print_summary(destination.scan, destination.name, summary);
-  for (const Finding& finding : complete
-                                    ? findings_for(destination.scan, summary.ending.record.tally, &device)
-                                    : std::vector<Finding>{}) {
-    if (finding.is_fault) {
-      warn(finding.text);
-    } else if (!options.quiet) {
-      say(finding.text);
-    }
-  }
+  if (complete) tell_findings(destination.scan, summary.ending.record.tally, device, options.quiet);
   if (!options.report.empty()) write_report(options.report, destination.scan, summary);
-  return complete ? exit_complete : exit_stopped;
+  return complete;
 }
 
 }  // namespace
 
-ExitCode run_scan(const World& world, const RunRequest& request, double started) {
+void share_scan(const World& world, Scan& scan) {
+  if (world.size() == 1) return;
+  const Bytes packed = world.from_root([&] {
+    const StoredScan stored = to_stored(scan);
+    Packer out;
+    out.put_bytes(stored.yaml);
+    for (const auto& [name, bytes] : stored.files) out.put_bytes(name).put_bytes(bytes);
+    return out.take();
+  });
+  world.together([&] {
+    if (world.is_root()) return;
+    Unpacker in(packed);
+    StoredScan stored{std::string(in.get_bytes()), {}};
+    while (!in.empty()) {
+      const std::string name(in.get_bytes());
+      stored.files[name] = in.get_bytes();
+    }
+    scan = from_stored(stored, "the config from rank 0");
+  });
+}
+
+bool run_into_file(const World& world, const RunRequest& request, double started) {
   const RunOptions& options = request.options;
-  // A large system can compile for longer than a stop may take. Until it computes, a run has nothing to save.
-  constexpr double patience_seconds = 6;
-  const StopWatch stop_watch(started, options.time_limit, world.is_root());
-  const auto leave = [&] {
-    if (world.is_root())
-      say(fmt::format("stopped by {} before computing began; to go on, run the same command again",
-                      *stop_watch.reason()));
-    _exit(exit_stopped);
-  };
-  std::optional<Watchdog> setting_up(std::in_place, patience_seconds, leave,
-                                     [&] { return stop_watch.reason().has_value(); });
   Destination destination;
   DeviceOptions devices = options.devices;
   devices.backend = world.from_root([&]() -> Bytes {
@@ -148,23 +134,28 @@ ExitCode run_scan(const World& world, const RunRequest& request, double started)
                                                         : "auto";
   });
   if (devices.backend.empty()) {
-    setting_up.reset();
+    host().set_up();
     note_complete(world, options, destination, started);
-    return write_text_files(world, destination, stop_watch);
+    return write_text_files(world, destination);
   }
-  share_scan(world, destination);
+  share_scan(world, destination.scan);
+  const Path path = world.from_root([&] { return std::filesystem::absolute(destination.path).string(); });
+  if (!world.is_root()) destination.path = path;
   const Scan& scan = destination.scan;
 
   Hardware hardware = choose_hardware(world, scan, devices);
   const double compile_seconds = load_kernels(world, scan, hardware, options.quiet);
+  host().waiting();  // The last moment at which cancelling leaves an old output as it is.
   std::optional<StartingPoint> start;
   const Bytes packed = world.from_root(
       [&] { return Packer().put_list(prepare_output(destination, hardware, options, start)).take(); });
-  const auto offsets = Unpacker(packed).get_list<u64>();
+  const auto open_sink = [&](Switchboard& switchboard) {
+    return std::make_unique<FileSink>(scan, world.open_output(destination.path), Unpacker(packed).get_list<u64>(),
+                                      std::min(options.checkpoint_seconds / 8, 1.0), switchboard);
+  };
 
-  setting_up.reset();
-  RankOutcome outcome =
-      run_rank(world, hardware, {scan, options, destination.path, offsets, stop_watch, std::move(start)});
+  host().set_up();
+  RankOutcome outcome = run_rank(world, hardware, {scan, options, open_sink, std::move(start)});
   outcome.figures.compile_seconds = compile_seconds;
   outcome.figures.wall_seconds = now() - started;
   outcome.figures.peak_memory_bytes = peak_memory_bytes();
@@ -174,8 +165,25 @@ ExitCode run_scan(const World& world, const RunRequest& request, double started)
   }
   const Bytes ending = world.from_root(
       [&] { return Packer().put(conclude(destination, options, summary, *hardware.devices[0])).take(); });
-  if (Unpacker(ending).get<ExitCode>() == exit_stopped) return exit_stopped;
-  return write_text_files(world, destination, stop_watch);
+  return Unpacker(ending).get<bool>() && write_text_files(world, destination);
+}
+
+std::optional<Dataset> run_into_memory(const Scan& scan, const RunOptions& options) {
+  const World alone;
+  Dataset dataset = describe_scan(scan);
+  allocate_results(scan, dataset);
+  Hardware hardware = choose_hardware(alone, scan, options.devices);
+  load_kernels(alone, scan, hardware, options.quiet);
+  describe_origin(provenance_of(hardware), dataset);
+
+  host().set_up();
+  const auto open_sink = [&](Switchboard&) { return make_memory_sink(scan, dataset); };
+  const StartingPoint start{.record = {.unfinished = {{{0, scan.layout.units()}, {}}}}};
+  const Ending ending = run_rank(alone, hardware, {scan, options, open_sink, start}).ending;
+  if (!ending.failure.empty()) throw std::runtime_error(ending.failure);
+  if (!ending.record.complete()) return std::nullopt;
+  tell_findings(scan, ending.record.tally, *hardware.devices[0], options.quiet);
+  return dataset;
 }
 
 }  // namespace dynscan

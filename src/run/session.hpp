@@ -1,4 +1,5 @@
-// One run of a scan, from its config to a finished or resumable output.
+// One run of a scan, from its config to results in memory, or to a finished or resumable output. The library
+// and the command both call these, and hear of the run through the thread's host.
 #pragma once
 
 #include "cluster/world.hpp"
@@ -6,7 +7,14 @@
 
 namespace dynscan {
 
-// Collective; all ranks return or throw alike. `started` is when the process began.
-ExitCode run_scan(const World& world, const RunRequest& request, double started);
+// Collective; all ranks return or throw alike. Returns false if the run was stopped. `started` is when the
+// run's wall time began.
+bool run_into_file(const World& world, const RunRequest& request, double started);
+
+// Nothing if the run was stopped.
+std::optional<Dataset> run_into_memory(const Scan& scan, const RunOptions& options);
+
+// Collective. Only rank 0 reads the user's files, and gives the others its scan.
+void share_scan(const World& world, Scan& scan);
 
 }  // namespace dynscan

@@ -28,9 +28,17 @@ std::optional<Grant> Switchboard::request(const Request& request) {
   return std::exchange(line.grant, std::nullopt);
 }
 
+void Switchboard::sign_off() {
+  const std::lock_guard lock(mutex_);
+  if (--working_ != 0) return;
+  roused_ = true;
+  posted_.notify_one();
+}
+
 std::deque<Message> Switchboard::collect(double wait_seconds) {
   std::unique_lock lock(mutex_);
-  if (wait_seconds > 0) posted_.wait_for(lock, seconds(wait_seconds), [&] { return !outgoing_.empty(); });
+  if (wait_seconds > 0) posted_.wait_for(lock, seconds(wait_seconds), [&] { return !outgoing_.empty() || roused_; });
+  roused_ = false;
   return std::exchange(outgoing_, {});
 }
 

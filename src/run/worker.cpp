@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backend/batch.hpp"
 #include "base/clock.hpp"
 
 namespace dynscan {
@@ -12,14 +13,8 @@ namespace {
 // A job that has run for less is dropped at a stop: saving it would cost more than repeating it.
 constexpr double young_seconds = 0.25;
 
-Tally take_tally(const Scan& scan, Range units, Rows& rows) {
-  Tally tally{};
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (scan.results[i].role == Result::Role::marker)
-      take_markers(rows[i], scan.results[i].per_bundle, scan.layout.points_of(units).begin, tally);
-  }
-  return tally;
-}
+// A GPU cannot be interrupted, and its two workers' launches may follow each other before a stop takes effect.
+constexpr double brief_slice_seconds = 0.04;
 
 class Worker {
  public:
@@ -30,6 +25,7 @@ class Worker {
         // With many workers, batches are longer, so that rank 0 gets at most some 20,000 requests a second.
         aim_seconds_(std::clamp(static_cast<double>(shop.workers_in_all) / 20'000, 0.2, 1.0)),
         slice_seconds_(std::min(2 * aim_seconds_, shop.options.checkpoint_seconds / 8)) {
+    if (shop.options.stops_at_once && !device.can_be_interrupted) slice_seconds_ = std::min(slice_seconds_, brief_slice_seconds);
     appetite_.capacity = batch_.capacity();
     if (shop.options.batch_points != 0) {
       appetite_.capacity =
@@ -55,24 +51,21 @@ class Worker {
   }
 
  private:
-  // Returns false if the job's saved orbits are damaged. Without their file, the next run starts them anew,
-  // and knows what else must start anew with them.
+  // Returns false if the job's saved orbits are damaged.
   bool begin(const Job& job, const Words& seed) {
+    Sink& sink = *shop_.sink;
     if (!job.orbits) {
-      shop_.snapshots.forget();
+      sink.forget_taken_up();
       batch_.start(job.units, job.pass, seed);
       return true;
     }
-    const std::string name = shop_.folder.path_of(job.orbits.id).string();
-    const std::shared_ptr<const Bytes> snapshot = shop_.snapshots.read(job.orbits);
-    if (!snapshot) {
-      shop_.folder.remove(job.orbits.id);
+    const std::string name = sink.name_of(job.orbits);
+    try {
+      batch_.restore(*sink.take_up(job.orbits), job.units, seed);
+    } catch (const DamagedBatch&) {
       shop_.switchboard.post(
           make_message(0, Topic::interrupt, "damage to " + name + ", whose orbits will start anew,"));
       return false;
-    }
-    try {
-      batch_.restore(*snapshot, job.units, seed);
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(fmt::format("cannot resume from {}: {}", name, error.what()));
     }
@@ -97,8 +90,8 @@ class Worker {
       }
       const bool stopping = shop_.switchboard.stopping();
       const double interval = shop_.options.checkpoint_seconds / 2;
-      if (now() - saved_at >= (stopping ? std::min(young_seconds, interval) : interval)) {
-        job.orbits = shop_.folder.write(batch_.snapshot());
+      if (shop_.sink->resumable() && now() - saved_at >= (stopping ? std::min(young_seconds, interval) : interval)) {
+        job.orbits = shop_.sink->set_aside(batch_.snapshot());
         shop_.switchboard.post(to_root(Topic::saved, job));
         saved_at = now();
       }
@@ -124,53 +117,46 @@ class Worker {
     const bool has_bundles = !piece && !shop_.scan.accumulators.empty();
     if (has_bundles || labels) batch_.finish_bundles();
     if (labels) batch_.label_points();
-    Delivery delivery{.units = job.units, .rows = batch_.rows(has_points, has_bundles)};
-    Completion completion{job, take_tally(shop_.scan, job.units, delivery.rows)};
+    Delivery delivery{.units = job.units};
+    Completion completion{job, copy_rows(delivery, has_points, has_bundles)};
     if (piece && job.pass == Pass::main && !has_points)
-      completion.held = shop_.folder.write(batch_.held_rows());
+      completion.held = shop_.sink->set_aside(batch_.held_rows());
     const u64 points = has_points ? shop_.scan.layout.points_of(job.units).size() : 0;
-    const bool writes = delivery.bytes() != 0;
     Words words = piece ? batch_.accumulators() : Words{};
     delivery.other_bytes = bytes_of(words).size();
-    delivery.on_disk = [&shop = shop_, completion, points, piece, words = std::move(words)]() mutable {
+    delivery.when_stored = [&shop = shop_, completion, points, piece, words = std::move(words)]() mutable {
       if (piece) shop.pool.add(completion, std::move(words));
       shop.points_computed += points;
       shop.switchboard.post(to_root(Topic::completed, completion));
     };
-    if (writes) {
-      shop_.writer.submit(std::move(delivery));
-    } else {
-      delivery.on_disk();
+    shop_.sink->submit(std::move(delivery));
+  }
+
+  // From the device to the sink, counting the markers on the way.
+  Tally copy_rows(Delivery& delivery, bool of_points, bool of_bundles) {
+    const Scan& scan = shop_.scan;
+    Tally tally{};
+    for (std::size_t i = 0; i < scan.results.size(); ++i) {
+      const Result& result = scan.results[i];
+      if (result.role == Result::Role::scratch || !(result.per_bundle ? of_bundles : of_points)) continue;
+      const std::span<char> room = shop_.sink->room(delivery, i);
+      batch_.copy_rows(i, room);
+      if (result.role == Result::Role::marker)
+        take_markers(room, result.per_bundle, scan.layout.points_of(delivery.units).begin, tally);
     }
+    return tally;
   }
 
   Workshop& shop_;
   const u64 number_;
   Batch batch_;
   const double aim_seconds_;
-  const double slice_seconds_;
+  double slice_seconds_;
   Appetite appetite_;
   u64 filling_ = 1;  // the units that fill the device once
 };
 
 }  // namespace
-
-std::shared_ptr<const Bytes> SnapshotReader::read(RestartFile file) {
-  {
-    const std::lock_guard lock(mutex_);
-    if (content_ && file_ == file) return content_;
-  }
-  std::optional<Bytes> bytes = folder_.read(file);
-  if (!bytes) return nullptr;
-  const std::lock_guard lock(mutex_);
-  file_ = file;
-  return content_ = std::make_shared<const Bytes>(std::move(*bytes));
-}
-
-void SnapshotReader::forget() {
-  const std::lock_guard lock(mutex_);
-  content_.reset();
-}
 
 void run_worker(Workshop& workshop, Device& device, u64 number) {
   try {
@@ -178,6 +164,7 @@ void run_worker(Workshop& workshop, Device& device, u64 number) {
   } catch (const std::exception& error) {
     workshop.switchboard.fail(error.what());
   }
+  workshop.switchboard.sign_off();
 }
 
 }  // namespace dynscan

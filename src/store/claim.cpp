@@ -181,6 +181,9 @@ Claim::~Claim() {
   }
   wake_.notify_all();
   heart_.join();
+  // Closing would not remove the mark if the host program has forked meanwhile, since its child shares it.
+  struct flock none = mark(F_UNLCK);
+  if (marked_) fcntl(marked_->descriptor(), F_OFD_SETLK, &none);
   marked_.reset();
   unlink(file_->path().c_str());
 }

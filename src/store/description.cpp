@@ -32,7 +32,7 @@ Variable coordinate_named(const std::string& name, u64 size, DataType type) {
 template <class F>
 Variable with_values(Variable coordinate, F value_at) {
   using Number = decltype(value_at(0));
-  coordinate.data = take_block(coordinate.shape[0] * sizeof(Number)).data;
+  coordinate.data = take_block(coordinate.shape[0] * sizeof(Number));
   in_parallel(coordinate.shape[0], [&, values = coordinate.values<Number>()](u64 begin, u64 end) {
     for (u64 i = begin; i < end; ++i) values[i] = value_at(i);
   });

@@ -1,4 +1,4 @@
-#include "run/stop.hpp"
+#include "cli/stop.hpp"
 
 #include <csignal>
 
@@ -132,10 +132,10 @@ TEST(SignalsDeathTest, StillAskForAStopAfterNvrtcHasRun) {
     {
       const Temporary cache = Temporary::folder();
       setenv("DYNSCAN_CACHE", cache.path().c_str(), 1);
-      compile_for_cuda({"__global__ void nothing() {}"}, "sm_90");
+      cuda_recipe({"__global__ void nothing() {}"}, "sm_90").binary();
     }
     kill(getpid(), SIGUSR1);
-    _exit(StopWatch(now(), {}, false).reason() == "SIGUSR1" ? 0 : 1);
+    _exit(StopRequests(now(), {}, false).reason() == "SIGUSR1" ? 0 : 1);
   };
   EXPECT_EXIT(compile_and_signal(), testing::ExitedWithCode(0), "");
 }

@@ -1,4 +1,6 @@
+#include <dlfcn.h>
 #include <fmt/core.h>
+#include <gnu/libc-version.h>
 #include <sleef.h>
 #include <unistd.h>
 
@@ -65,6 +67,34 @@ Names options_for(const KernelSource& source, const std::string& target) {
   return options;
 }
 
+// The copy of SLEEF that this process has loaded, wherever it lies: a wheel has its own, under another name.
+// A kernel is linked with it, and so finds it by that name, also in a program that keeps its symbols private.
+const Path& sleef_library() {
+  static const Path* const path = [] {
+    Dl_info found{};
+    if (dladdr(reinterpret_cast<void*>(&Sleef_sin_u10), &found) == 0) throw std::runtime_error("cannot find SLEEF");
+    return new Path(found.dli_fname);
+  }();
+  return *path;
+}
+
+Bytes run_compiler(const KernelSource& source, Names command) {
+  const ScratchFolder folder;
+  const Path input = folder.path() / "kernel.cpp";
+  const Path output = folder.path() / "kernel.so";
+  write_file(input, source.text);
+  command.insert(command.begin(), compiler());
+  command.insert(command.end(), {input.string(), sleef_library().string(), "-o", output.string()});
+  // A compiler that is killed cannot remove its own temporary files, so they go into the same folder.
+  const Finished build = run_program(command, {"TMPDIR=" + folder.path().string()});
+  if (build.succeeded) return read_file(output);
+  if (const Finished version = run_program({compiler(), "--version"}); !version.succeeded) {
+    throw std::runtime_error(
+        "the CPU back end needs a C++20 compiler; install one, or name it in DYNSCAN_CXX: " + version.output);
+  }
+  fail_to_compile(source, compiler(), build.output);
+}
+
 std::size_t best_level() {
 #if defined(__x86_64__)
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2"))
@@ -93,25 +123,12 @@ std::string cpu_arithmetic(const std::string& target) {
   return fmt::format("SLEEF {}.{}.{}", SLEEF_VERSION_MAJOR, SLEEF_VERSION_MINOR, SLEEF_VERSION_PATCHLEVEL);
 }
 
-Bytes compile_for_cpu(const KernelSource& source, const std::string& target) {
-  const Finished version = run_program({compiler(), "--version"});
-  if (!version.succeeded) {
-    throw std::runtime_error(
-        "the CPU back end needs a C++20 compiler; install one, or name it in DYNSCAN_CXX: " + version.output);
-  }
-  Names command = options_for(source, target);
-  return cached(join({"cpu", DYNSCAN_PROCESSOR, version.output, join(command), source.text}, "\n"), [&] {
-    const ScratchFolder folder;
-    const Path input = folder.path() / "kernel.cpp";
-    const Path output = folder.path() / "kernel.so";
-    write_file(input, source.text);
-    command.insert(command.begin(), compiler());
-    command.insert(command.end(), {input.string(), "-o", output.string()});
-    // A compiler that is killed cannot remove its own temporary files, so they go into the same folder.
-    const Finished build = run_program(command, {"TMPDIR=" + folder.path().string()});
-    if (!build.succeeded) fail_to_compile(source, compiler(), build.output);
-    return read_file(output);
-  });
+// The key leaves out the compiler, which a node with a warm cache need not have. Results do not depend on it.
+KernelRecipe cpu_recipe(const KernelSource& source, const std::string& target) {
+  const Names options = options_for(source, target);
+  const std::string key = digest(join({"cpu", DYNSCAN_PROCESSOR, gnu_get_libc_version(), sleef_library().filename(),
+                                       join(options), digest(source.text)}, "\n"));
+  return {key, [=, &source] { return cached(key, [&] { return run_compiler(source, options); }); }};
 }
 
 }  // namespace dynscan

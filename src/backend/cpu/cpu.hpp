@@ -16,7 +16,8 @@ u64 host_memory();
 // What decides how library functions round.
 std::string cpu_arithmetic(const std::string& target);
 
-Bytes compile_for_cpu(const KernelSource& source, const std::string& target);
+// The source must outlive the recipe.
+KernelRecipe cpu_recipe(const KernelSource& source, const std::string& target);
 // With `as_team`, all threads run one large field at a time.
 std::unique_ptr<Device> make_cpu_device(const std::string& target, int threads, bool as_team);
 

@@ -7,32 +7,38 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
-#include <thread>
 
 #include "backend/cpu/cpu.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/shelf.hpp"
+#include "base/threads.hpp"
 
 namespace dynscan {
 namespace {
 
+// The loader takes a path that it has seen for the library that it loaded from there, and descriptors' numbers
+// are used again. So each library gets its own spelling of the path, with a random pattern of "/" and "/.".
+std::string unique_path_to(int descriptor) {
+  std::string path = "/proc/self/fd";
+  for (u64 bits = random_id(); bits != 0; bits /= 2) path += bits % 2 != 0 ? "/." : "/";
+  return fmt::format("{}/{}", path, descriptor);
+}
+
 // A shared library loaded from memory, which also works where temporary files may not be executed.
 class Library {
  public:
-  explicit Library(const Bytes& binary) : descriptor_(memfd_create("dynscan-kernel", MFD_CLOEXEC)) {
-    if (descriptor_ < 0) fail_with_errno("cannot load the kernel");
-    const std::string path = fmt::format("/proc/self/fd/{}", descriptor_);
-    write_file(path, binary);
-    handle_ = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  explicit Library(const Bytes& binary) {
+    const int descriptor = memfd_create("dynscan-kernel", MFD_CLOEXEC);
+    if (descriptor < 0) fail_with_errno("cannot load the kernel");
+    const std::unique_ptr<const int, void (*)(const int*)> closer(&descriptor, [](const int* open) { close(*open); });
+    write_file(fmt::format("/proc/self/fd/{}", descriptor), binary);
+    handle_ = dlopen(unique_path_to(descriptor).c_str(), RTLD_NOW | RTLD_LOCAL);
     if (handle_ == nullptr) throw std::runtime_error(std::string("cannot load the kernel: ") + dlerror());
   }
   Library(const Library&) = delete;
   Library& operator=(const Library&) = delete;
-  ~Library() {
-    dlclose(handle_);
-    close(descriptor_);
-  }
+  ~Library() { dlclose(handle_); }
 
   void set_arguments(const Bytes& arguments) const {
     std::copy(arguments.begin(), arguments.end(), static_cast<char*>(dlsym(handle_, "dynscan_arguments")));
@@ -44,7 +50,6 @@ class Library {
   }
 
  private:
-  int descriptor_;
   void* handle_ = nullptr;
 };
 
@@ -77,15 +82,14 @@ class CpuEngine final : public Engine {
     dyn::LaunchReport report{};
     launch.report = &report;
     launch.team_size = team_;
-    const auto run = [&](unsigned rank) {
+    const auto run = [&](std::size_t rank) {
       dyn::Launch own = launch;
-      own.team_rank = rank;
+      own.team_rank = static_cast<dyn::u32>(rank);
       kernel_.call<const dyn::Launch*>(pass == Pass::survey ? "dynscan_survey" : "dynscan_advance", &own);
     };
-    std::vector<std::thread> others;
-    for (unsigned rank = 1; rank < team_; ++rank) others.emplace_back(run, rank);
+    Threads others(team_ - 1, [&](std::size_t other) { run(other + 1); });
     run(0);
-    for (std::thread& other : others) other.join();
+    others.finish();
     return report;
   }
 
@@ -109,46 +113,23 @@ class CpuDevice final : public Device {
  public:
   unsigned team = 1;
 
-  void load(const Bytes& binary, const Bytes& arguments) override {
-    kernel_ = std::make_unique<Library>(binary);
+  void load(const KernelRecipe& recipe, const Bytes& arguments) override {
+    kernel_ = per_process<Shelf<Library>>(most_kept_kernels).lend(recipe.key, [&] { return std::make_unique<Library>(recipe.binary()); });
+    set_interrupted(false);
     kernel_->set_arguments(arguments);
     kernel_->call("dynscan_describe", &traits);
     // Lanes are refilled from the rest of the batch when ragged orbits end.
     parallel_orbits = traits.team_threads != 0 ? 1 : u64{traits.lanes} * (traits.ragged != 0 ? 16 : 1);
     batch_bytes = std::min(u64{32} << 20, (u64{512} << 20) / static_cast<u64>(workers));
   }
+  void set_interrupted(bool interrupted) override { kernel_->call("dynscan_interrupt", interrupted); }
   std::unique_ptr<Engine> make_engine() override { return std::make_unique<CpuEngine>(*kernel_, busy, team); }
 
  private:
-  std::unique_ptr<Library> kernel_;
+  std::shared_ptr<Library> kernel_;
 };
 
 }  // namespace
-
-std::string cpu_name() {
-  std::ifstream info("/proc/cpuinfo");
-  for (std::string line; std::getline(info, line);) {
-    if (line.starts_with("model name")) return std::string(trim(line.substr(line.find(':') + 1)));
-  }
-  return DYNSCAN_PROCESSOR " processor";
-}
-
-u64 host_memory() {
-  u64 bytes = static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGE_SIZE));
-  // A batch job or a container may have less: its control group, or one above it, says so.
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) continue;
-    for (Path group = Path(line.substr(line.rfind(':') + 1)).relative_path();; group = group.parent_path()) {
-      std::ifstream file(unified ? "/sys/fs/cgroup" / group / "memory.max"
-                                 : "/sys/fs/cgroup/memory" / group / "memory.limit_in_bytes");
-      if (u64 limit = 0; file >> limit) bytes = std::min(bytes, limit);
-      if (group.empty()) break;
-    }
-  }
-  return bytes;
-}
 
 std::unique_ptr<Device> make_cpu_device(const std::string& target, int threads, bool as_team) {
   auto device = std::make_unique<CpuDevice>();
@@ -157,6 +138,7 @@ std::unique_ptr<Device> make_cpu_device(const std::string& target, int threads, 
   device->workers = as_team ? 1 : threads;
   device->team = as_team ? static_cast<unsigned>(threads) : 1;
   device->memory = host_memory();
+  device->can_be_interrupted = true;
   return device;
 }
 

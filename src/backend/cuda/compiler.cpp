@@ -1,25 +1,28 @@
+#include <dlfcn.h>
 #include <fmt/core.h>
-#include <nvrtc.h>
 
-#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
 
-#include "backend/cache.hpp"
 #include "backend/cuda/cuda.hpp"
+#include "backend/cuda/nvrtc.hpp"
 #include "base/error.hpp"
+#include "base/host.hpp"
 
 namespace dynscan {
 namespace {
 
-void check(nvrtcResult result) {
+void check_nvrtc(nvrtcResult result) {
   if (result != NVRTC_SUCCESS)
-    throw std::runtime_error(std::string("NVRTC failed: ") + nvrtcGetErrorString(result));
+    throw std::runtime_error(std::string("NVRTC failed: ") + DYNSCAN_NVRTC(nvrtcGetErrorString)(result));
 }
 
 void require_supported(const std::string& target) {
   int count = 0;
-  check(nvrtcGetNumSupportedArchs(&count));
+  check_nvrtc(DYNSCAN_NVRTC(nvrtcGetNumSupportedArchs)(&count));
   std::vector<int> numbers(static_cast<std::size_t>(count));
-  check(nvrtcGetSupportedArchs(numbers.data()));
+  check_nvrtc(DYNSCAN_NVRTC(nvrtcGetSupportedArchs)(numbers.data()));
   Names supported;
   for (const int number : numbers) supported.push_back(fmt::format("sm_{}", number));
   if (index_of(supported, target)) return;
@@ -28,22 +31,63 @@ void require_supported(const std::string& target) {
                   cuda_arithmetic(), target, join(supported)));
 }
 
-Bytes run_nvrtc(const KernelSource& source, const Names& options) {
+// NVRTC installs handlers for signals while it compiles, and leaves them there. This gives the host program its
+// own back.
+class SignalKeeper {
+ public:
+  SignalKeeper() {
+    for (int signal = 1; signal < SIGSYS + 1; ++signal) sigaction(signal, nullptr, &before_[signal]);
+  }
+  SignalKeeper(const SignalKeeper&) = delete;
+  SignalKeeper& operator=(const SignalKeeper&) = delete;
+  ~SignalKeeper() { restore(); }
+
+  void restore() const {
+    for (int signal = 1; signal < SIGSYS + 1; ++signal) {
+      struct sigaction current {};
+      sigaction(signal, nullptr, &current);
+      if (current.sa_handler != before_[signal].sa_handler && library_of(reinterpret_cast<void*>(current.sa_handler)) == nvrtc_)
+        sigaction(signal, &before_[signal], nullptr);
+    }
+  }
+
+ private:
+  static void* library_of(void* address) {
+    Dl_info found{};
+    return dladdr(address, &found) != 0 ? found.dli_fbase : nullptr;
+  }
+
+  void* nvrtc_ = library_of(nvrtc_function("nvrtcVersion"));
+  std::array<struct sigaction, SIGSYS + 1> before_{};
+};
+
+// From CUDA 12.8 on, NVRTC asks now and then whether to give up.
+void give_up_when(nvrtcProgram program, const std::atomic<bool>& abandoned) {
+  using Question = int (*)(void*, void*);
+  auto* set = reinterpret_cast<nvrtcResult (*)(nvrtcProgram, Question, const void*)>(nvrtc_function("nvrtcSetFlowCallback"));
+  const Question ask = [](void* flag, void* /*unused*/) { return *static_cast<const std::atomic<bool>*>(flag) ? 1 : 0; };
+  if (set != nullptr) check_nvrtc(set(program, ask, &abandoned));
+}
+
+Bytes run_nvrtc(const KernelSource& source, const Names& options, const std::atomic<bool>& abandoned) {
+  const SignalKeeper keeper;
   nvrtcProgram program = nullptr;
-  check(nvrtcCreateProgram(&program, source.text.c_str(), "kernel.cu", 0, nullptr, nullptr));
-  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
-  std::vector<const char*> words;
+  check_nvrtc(DYNSCAN_NVRTC(nvrtcCreateProgram)(&program, source.text.c_str(), "kernel.cu", 0, nullptr, nullptr));
+  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, DYNSCAN_NVRTC(nvrtcDestroyProgram));
+  give_up_when(program, abandoned);
+  // The limit is the whole process's, and this thread's stack is large enough.
+  std::vector<const char*> words{"--modify-stack-limit=false"};
   for (const std::string& option : options) words.push_back(option.c_str());
   std::size_t size = 0;
-  if (nvrtcCompileProgram(program, static_cast<int>(words.size()), words.data()) != NVRTC_SUCCESS) {
-    check(nvrtcGetProgramLogSize(program, &size));
+  if (DYNSCAN_NVRTC(nvrtcCompileProgram)(program, static_cast<int>(words.size()), words.data()) != NVRTC_SUCCESS) {
+    check_nvrtc(DYNSCAN_NVRTC(nvrtcGetProgramLogSize)(program, &size));
     std::string log(size, '\0');
-    check(nvrtcGetProgramLog(program, log.data()));
+    check_nvrtc(DYNSCAN_NVRTC(nvrtcGetProgramLog)(program, log.data()));
     fail_to_compile(source, "NVRTC", log);
   }
-  check(nvrtcGetCUBINSize(program, &size));
+  check_nvrtc(DYNSCAN_NVRTC(nvrtcGetCUBINSize)(program, &size));
   Bytes binary(size, '\0');
-  check(nvrtcGetCUBIN(program, binary.data()));
+  check_nvrtc(DYNSCAN_NVRTC(nvrtcGetCUBIN)(program, binary.data()));
   return binary;
 }
 
@@ -52,18 +96,19 @@ Bytes run_nvrtc(const KernelSource& source, const Names& options) {
 std::string cuda_arithmetic() {
   int major = 0;
   int minor = 0;
-  check(nvrtcVersion(&major, &minor));
+  check_nvrtc(DYNSCAN_NVRTC(nvrtcVersion)(&major, &minor));
   return fmt::format("CUDA {}.{}", major, minor);
 }
 
-Bytes compile_for_cuda(const KernelSource& source, const std::string& target) {
-  const Names options{"--std=c++20",        "--gpu-architecture=" + target,
-                      "--fmad=false",       "--device-as-default-execution-space",
-                      "--disable-warnings", fmt::format("-DDYN_CREW={}", source.crew)};
-  return cached(join({cuda_arithmetic(), join(options), source.text}, "\n"), [&] {
+KernelRecipe cuda_recipe(const KernelSource& source, const std::string& target) {
+  const Names options{"--std=c++20", "--gpu-architecture=" + target, "--fmad=false",
+                      "--device-as-default-execution-space", "--disable-warnings"};
+  const std::string key = digest(join({cuda_arithmetic(), join(options), digest(source.text)}, "\n"));
+  const auto compile = [=, &source] {
     require_supported(target);
-    return run_nvrtc(source, options);
-  });
+    return run_abandonably([source, options](const std::atomic<bool>& abandoned) { return run_nvrtc(source, options, abandoned); });
+  };
+  return {key, [=] { return cached(key, compile); }};
 }
 
 }  // namespace dynscan

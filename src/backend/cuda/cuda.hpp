@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/device.hpp"
+#include "base/files.hpp"
 #include "codegen/kernel_source.hpp"
 
 namespace dynscan {
@@ -21,10 +22,14 @@ struct GpuSearch {
 };
 
 GpuSearch find_gpus();
-std::string cuda_arithmetic();
 
-// Needs no GPU.
-Bytes compile_for_cuda(const KernelSource& source, const std::string& target);
+// Loads NVRTC, unless the process has it already. `folders` are searched before the usual places. Returns why
+// it is missing; nothing if it is there.
+std::string load_nvrtc(const std::vector<Path>& folders);
+// These two need NVRTC, but no GPU. The source must outlive the recipe.
+std::string cuda_arithmetic();
+KernelRecipe cuda_recipe(const KernelSource& source, const std::string& target);
+
 std::unique_ptr<Device> make_cuda_device(const Gpu& gpu);
 
 }  // namespace dynscan

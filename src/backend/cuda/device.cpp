@@ -1,93 +1,80 @@
-#include <cuda.h>
-#include <dlfcn.h>
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
-#include <cstring>
 
+#include "backend/cuda/channel.hpp"
 #include "backend/cuda/cuda.hpp"
-#include "backend/cuda/runtime.hpp"
+#include "backend/cuda/driver.hpp"
+#include "base/shelf.hpp"
 
 namespace dynscan {
 namespace {
 
-// Loading a module takes the driver's own functions before CUDA 12.8. They are looked up when needed,
-// so that the program also starts where there is no driver.
-template <class Function, class... Argument>
-void call_driver(const char* name, Argument... arguments) {
-  static void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
-  auto* function = driver != nullptr ? reinterpret_cast<Function*>(dlsym(driver, name)) : nullptr;
-  if (function == nullptr) throw std::runtime_error(std::string("the NVIDIA driver has no ") + name);
-  const CUresult result = function(arguments...);
-  if (result == CUDA_SUCCESS) return;
-  const char* text = "unknown error";
-  reinterpret_cast<decltype(&cuGetErrorString)>(dlsym(driver, "cuGetErrorString"))(result, &text);
-  throw std::runtime_error(fmt::format("CUDA error in {}: {}", name, text));
-}
-#define DYNSCAN_DRIVER(name, ...) call_driver<decltype(name)>(#name, __VA_ARGS__)
+// A loaded kernel. Its GPU must be the current one, except when it is destroyed.
+class Module {
+ public:
+  Module(int gpu, const Bytes& binary) : gpu_(gpu) { DYNSCAN_DRIVER(cuModuleLoadData, &module_, binary.data()); }
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+  ~Module() {
+    const OnGpu current(gpu_);
+    try_driver<decltype(cuModuleUnload)>("cuModuleUnload", module_);
+  }
 
-CUfunction function_of(CUmodule module, const char* name) {
-  CUfunction function = nullptr;
-  DYNSCAN_DRIVER(cuModuleGetFunction, &function, module, name);
-  return function;
-}
+  CUfunction function(const char* name) const {
+    CUfunction function = nullptr;
+    DYNSCAN_DRIVER(cuModuleGetFunction, &function, module_, name);
+    return function;
+  }
+
+  void* arguments() const {
+    CUdeviceptr address = 0;
+    call_driver<decltype(cuModuleGetGlobal)>("cuModuleGetGlobal_v2", &address, nullptr, module_, "dynscan_arguments");
+    return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr): the driver's form of a pointer
+  }
+
+ private:
+  int gpu_;
+  CUmodule module_ = nullptr;
+};
 
 class CudaEngine final : public Engine {
  public:
-  CudaEngine(const Gpu& gpu, CUmodule module, Device& device)
+  CudaEngine(const Gpu& gpu, const Module& module, Device& device)
       : multiprocessors_(static_cast<u64>(gpu.multiprocessors)),
         module_(module),
         device_(device),
-        stream_(make_stream(gpu.index)) {
-    void* staging = nullptr;
-    check_cuda(cudaMallocHost(&staging, staging_bytes), "allocating pinned memory");
-    staging_.reset(staging);
-    report_ = allocate_on_gpu(std::max(sizeof(dyn::LaunchReport), sizeof(dyn::KernelTraits)));
-  }
+        channel_(open_channel(gpu.index)) {}
+  CudaEngine(const CudaEngine&) = delete;
+  CudaEngine& operator=(const CudaEngine&) = delete;
+  // After an error, work may still be queued, which the channel's next user must not meet.
+  ~CudaEngine() override { cudaStreamSynchronize(channel_->stream()); }
 
-  // In stream order, because cudaMalloc and cudaFree would wait for the other worker's kernel.
   void* allocate(u64 bytes) override {
-    void* memory = nullptr;
-    check_cuda(cudaMallocAsync(&memory, bytes, stream_.get()),
-               "allocating GPU memory (a smaller --batch-points needs less)");
+    void* memory = channel_->allocate(bytes);
     zero(memory, bytes);
     return memory;
   }
   void release(void* memory) noexcept override {
-    if (memory != nullptr) cudaFreeAsync(memory, stream_.get());
+    if (memory != nullptr) cudaFreeAsync(memory, channel_->stream());
   }
   void zero(void* memory, u64 bytes) override {
-    if (bytes != 0) check_cuda(cudaMemsetAsync(memory, 0, bytes, stream_.get()), "clearing GPU memory");
+    if (bytes != 0) check_cuda(cudaMemsetAsync(memory, 0, bytes, channel_->stream()), "clearing GPU memory");
   }
-
-  void upload(void* to, const void* from, u64 bytes) override {
-    for (u64 done = 0; done < bytes; done += staging_bytes) {
-      const u64 size = std::min(staging_bytes, bytes - done);
-      std::memcpy(staging_.get(), static_cast<const char*>(from) + done, size);
-      copy(static_cast<char*>(to) + done, staging_.get(), size);
-    }
-  }
-  void download(void* to, const void* from, u64 bytes) override {
-    for (u64 done = 0; done < bytes; done += staging_bytes) {
-      const u64 size = std::min(staging_bytes, bytes - done);
-      copy(staging_.get(), static_cast<const char*>(from) + done, size);
-      std::memcpy(static_cast<char*>(to) + done, staging_.get(), size);
-    }
-  }
+  void upload(void* to, const void* from, u64 bytes) override { channel_->upload(to, from, bytes); }
+  void download(void* to, const void* from, u64 bytes) override { channel_->download(to, from, bytes); }
 
   dyn::LaunchReport advance(Pass pass, dyn::Launch launch, u64 bundle_points) override {
-    launch.report = static_cast<dyn::LaunchReport*>(report_.get());
+    launch.report = static_cast<dyn::LaunchReport*>(channel_->report());
     zero(launch.report, sizeof *launch.report);
-    wait("preparing a launch");
+    channel_->wait("preparing a launch");
     BusyTime::Interval running(device_.busy);
-    mark(began_);
+    channel_->start_timing();
     const char* kernel = pass == Pass::survey ? "dynscan_survey" : "dynscan_advance";
     const dyn::KernelTraits& traits = device_.traits;
     if (traits.team_blocks != 0) {
       std::array<void*, 1> arguments{&launch};
-      DYNSCAN_DRIVER(cuLaunchCooperativeKernel, function_of(module_, kernel), traits.team_blocks, 1U, 1U,
-                     traits.team_threads, 1U, 1U, 0U, stream_.get(), arguments.data());
+      DYNSCAN_DRIVER(cuLaunchCooperativeKernel, module_.function(kernel), traits.team_blocks, 1U, 1U,
+                     traits.team_threads, 1U, 1U, 0U, channel_->stream(), arguments.data());
     } else if (traits.team_threads != 0) {
       run(kernel, launch.units, traits.team_threads, launch);
     } else if (pass == Pass::main && traits.tiled != 0) {
@@ -104,9 +91,9 @@ class CudaEngine final : public Engine {
           all < 2 * multiprocessors_ * dyn::block_threads ? warp_threads : dyn::block_threads;
       if (all != 0) run(kernel, divide_up(all, threads), threads, launch);
     }
-    mark(ended_);
+    channel_->end_timing();
     auto report = read<dyn::LaunchReport>();
-    running.lasted(seconds_between_marks());
+    running.lasted(channel_->timed_seconds());
     if (traits.team_blocks == 0) report.started = launch.units;
     return report;
   }
@@ -121,64 +108,42 @@ class CudaEngine final : public Engine {
   }
 
   dyn::KernelTraits describe() {
-    run("dynscan_describe", 1, 1, report_.get());
+    run("dynscan_describe", 1, 1, channel_->report());
     return read<dyn::KernelTraits>();
   }
 
  private:
   static constexpr unsigned warp_threads = 32;
-  static constexpr u64 staging_bytes = u64{4} << 20;
 
   template <class... Argument>
   void run(const char* name, u64 blocks, unsigned threads, Argument... arguments) {
     std::array<void*, sizeof...(Argument)> addresses{&arguments...};
-    DYNSCAN_DRIVER(cuLaunchKernel, function_of(module_, name), static_cast<unsigned>(blocks), 1U, 1U, threads,
-                   1U, 1U, 0U, stream_.get(), addresses.data(), nullptr);
+    DYNSCAN_DRIVER(cuLaunchKernel, module_.function(name), static_cast<unsigned>(blocks), 1U, 1U, threads,
+                   1U, 1U, 0U, channel_->stream(), addresses.data(), nullptr);
   }
 
   void run_and_wait(const char* name, u64 blocks, unsigned threads, const dyn::Launch& launch, u64 count) {
     BusyTime::Interval running(device_.busy);
-    mark(began_);
+    channel_->start_timing();
     run(name, blocks, threads, launch, count);
-    mark(ended_);
-    wait("finishing bundles");
-    running.lasted(seconds_between_marks());
-  }
-
-  void mark(const GpuEvent& event) {
-    check_cuda(cudaEventRecord(event.get(), stream_.get()), "timing a kernel");
-  }
-  double seconds_between_marks() {
-    float milliseconds = 0;
-    check_cuda(cudaEventElapsedTime(&milliseconds, began_.get(), ended_.get()), "timing a kernel");
-    return milliseconds / 1e3;
-  }
-
-  void wait(const char* doing) { check_cuda(cudaStreamSynchronize(stream_.get()), doing); }
-
-  void copy(void* to, const void* from, u64 bytes) {
-    check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()), "copying");
-    wait("running a kernel or copying");
+    channel_->end_timing();
+    channel_->wait("finishing bundles");
+    running.lasted(channel_->timed_seconds());
   }
 
   template <class T>
   T read() {
     T value;
-    download(&value, report_.get(), sizeof value);
+    download(&value, channel_->report(), sizeof value);
     return value;
   }
 
   u64 multiprocessors_;
-  CUmodule module_;
+  const Module& module_;
   Device& device_;
-  Stream stream_;
-  GpuEvent began_ = make_event();
-  GpuEvent ended_ = make_event();
-  std::unique_ptr<void, CudaDeleter<cudaFreeHost>> staging_;
-  GpuMemory report_;
+  std::shared_ptr<Channel> channel_;
 };
 
-// The module lives as long as the process's context.
 class CudaDevice final : public Device {
  public:
   explicit CudaDevice(Gpu gpu) : gpu_(std::move(gpu)) {
@@ -189,22 +154,21 @@ class CudaDevice final : public Device {
     workers = 2;
   }
 
-  void load(const Bytes& binary, const Bytes& arguments) override {
-    check_cuda(cudaSetDevice(gpu_.index), "opening the GPU");
-    // Workers sleep while they wait, and leave their cores to the writer and to other ranks.
-    check_cuda(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), "opening the GPU");
-    DYNSCAN_DRIVER(cuModuleLoadData, &module_, binary.data());
-    CudaEngine engine(gpu_, module_, *this);
-    if (!arguments.empty()) {
-      void* block = nullptr;
-      call_driver<decltype(cuModuleGetGlobal)>("cuModuleGetGlobal_v2", reinterpret_cast<CUdeviceptr*>(&block),
-                                               nullptr, module_, "dynscan_arguments");
-      engine.upload(block, arguments.data(), arguments.size());
-    }
+  void load(const KernelRecipe& recipe, const Bytes& arguments) override {
+    module_ = per_process<Shelf<Module>>(most_kept_kernels).lend(fmt::format("{} {}", gpu_.index, recipe.key), [&] {
+      // Compiling calls the host program, which may choose another GPU for this thread.
+      const Bytes binary = recipe.binary();
+      const OnGpu current(gpu_.index);
+      check_cuda(cudaSetDevice(gpu_.index), "opening the GPU");
+      return std::make_unique<Module>(gpu_.index, binary);
+    });
+    const OnGpu current(gpu_.index);
+    CudaEngine engine(gpu_, *module_, *this);
+    if (!arguments.empty()) engine.upload(module_->arguments(), arguments.data(), arguments.size());
     traits = engine.describe();
     int blocks = 0;
     DYNSCAN_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks,
-                   function_of(module_, "dynscan_advance"),
+                   module_->function("dynscan_advance"),
                    static_cast<int>(traits.team_threads != 0 ? traits.team_threads : dyn::block_threads),
                    std::size_t{0});
     const auto multiprocessors = static_cast<u64>(gpu_.multiprocessors);
@@ -223,37 +187,15 @@ class CudaDevice final : public Device {
   }
 
   std::unique_ptr<Engine> make_engine() override {
-    return std::make_unique<CudaEngine>(gpu_, module_, *this);
+    return std::make_unique<CudaEngine>(gpu_, *module_, *this);
   }
 
  private:
   Gpu gpu_;
-  CUmodule module_ = nullptr;
+  std::shared_ptr<Module> module_;
 };
 
 }  // namespace
-
-GpuSearch find_gpus() {
-  int count = 0;
-  const cudaError_t error = cudaGetDeviceCount(&count);
-  if (error != cudaSuccess) {
-    int driver = 0;
-    cudaDriverGetVersion(&driver);
-    return {{}, driver == 0 ? "no NVIDIA driver was found" : cudaGetErrorString(error)};
-  }
-  GpuSearch search;
-  for (int i = 0; i < count; ++i) {
-    cudaDeviceProp properties{};
-    check_cuda(cudaGetDeviceProperties(&properties, i), "examining a GPU");
-    std::string uuid;
-    for (const char byte : properties.uuid.bytes)
-      uuid += fmt::format("{:02x}", static_cast<unsigned char>(byte));
-    search.gpus.push_back({i, properties.name, uuid,
-                           fmt::format("sm_{}{}", properties.major, properties.minor),
-                           properties.totalGlobalMem, properties.multiProcessorCount});
-  }
-  return search;
-}
 
 std::unique_ptr<Device> make_cuda_device(const Gpu& gpu) { return std::make_unique<CudaDevice>(gpu); }
 

@@ -34,9 +34,9 @@ inline Stream make_stream(int gpu) {
   return Stream(stream);
 }
 
-inline GpuEvent make_event() {
+inline GpuEvent make_event(unsigned flags = cudaEventDefault) {
   cudaEvent_t event = nullptr;
-  check_cuda(cudaEventCreate(&event), "creating an event");
+  check_cuda(cudaEventCreateWithFlags(&event, flags), "creating an event");
   return GpuEvent(event);
 }
 

@@ -15,10 +15,10 @@ std::optional<std::string> stop_signal();
 // 90, 90s, 500ms, 5m, 2h, 1d, or as Slurm writes it: MM:SS, HH:MM:SS, D-HH:MM:SS.
 std::optional<double> parse_duration(const std::string& text);
 
-class StopWatch {
+class StopRequests {
  public:
   // `started` is when the time limit began. Only rank 0 needs to ask Slurm.
-  StopWatch(double started, std::optional<double> time_limit, bool ask_slurm);
+  StopRequests(double started, std::optional<double> time_limit, bool ask_slurm);
 
   std::optional<std::string> reason() const;
 

@@ -1,4 +1,4 @@
-#include "run/progress.hpp"
+#include "cli/terminal.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -18,28 +18,36 @@ void redraw(const std::string& line) {
 
 }  // namespace
 
-Progress::Progress(u64 total, u64 done_before, bool quiet)
-    : total_(total),
-      done_before_(done_before),
-      quiet_(quiet),
-      terminal_(isatty(STDERR_FILENO) != 0),
-      started_(now()),
-      next_(started_ + (terminal_ ? 0.5 : 10)) {}
-
-Progress::~Progress() {
-  if (drawn_) redraw("");
+void print_message(const std::string& text) {
+  const std::string line = text + "\n";
+  // A full or closed log must not end a scan.
+  static_cast<void>(std::fwrite(line.data(), 1, line.size(), stderr));
 }
 
-bool Progress::due() const { return !quiet_ && now() >= next_; }
+Host terminal_host() {
+  return {.note = print_message,
+          .warning = [](const std::string& /*name*/, const std::string& text) { say("warning: " + text); }};
+}
 
-void Progress::show(u64 done) {
-  const double elapsed = now() - started_;
-  const double share = static_cast<double>(done) / static_cast<double>(total_);
+void Progress::clear() {
+  if (std::exchange(drawn_, false)) redraw("");
+}
+
+void Progress::update(u64 done, u64 total) {
+  if (!started_) {
+    started_ = now();
+    done_before_ = done;
+    terminal_ = isatty(STDERR_FILENO) != 0;
+    next_ = now() + (terminal_ ? 0.5 : 10);
+  }
+  if (now() < next_) return;
+  const double elapsed = now() - *started_;
+  const double share = static_cast<double>(done) / static_cast<double>(total);
   std::string line = fmt::format("{:5.1f}%", 100 * share);
   if (done > done_before_) {
     const double rate = static_cast<double>(done - done_before_) / elapsed;
     line += fmt::format("  {:.3g} points/s  {} left", rate,
-                        readable_seconds(static_cast<double>(total_ - done) / rate));
+                        readable_seconds(static_cast<double>(total - done) / rate));
   } else {
     line += "  after " + readable_seconds(elapsed);
   }

@@ -1,4 +1,4 @@
-#include "run/writer.hpp"
+#include "run/file_sink.hpp"
 
 #include "base/clock.hpp"
 
@@ -13,22 +13,17 @@ constexpr std::size_t most_batches = 1024;
 
 }  // namespace
 
-u64 Delivery::bytes() const {
-  u64 total = other_bytes;
-  for (const Bytes& result : rows) total += result.size();
-  return total;
-}
-
-Writer::Writer(const Scan& scan, const Path& output, std::vector<u64> offsets, double delay_seconds,
+FileSink::FileSink(const Scan& scan, std::unique_ptr<File> output, std::vector<u64> offsets, double delay_seconds,
                Switchboard& switchboard)
     : scan_(scan),
-      file_(output),
+      file_(std::move(output)),
+      folder_(file_->path()),
       offsets_(std::move(offsets)),
       delay_seconds_(delay_seconds),
       switchboard_(switchboard),
       thread_([this] { run(); }) {}
 
-Writer::~Writer() {
+FileSink::~FileSink() {
   {
     const std::lock_guard lock(mutex_);
     closing_ = true;
@@ -37,7 +32,36 @@ Writer::~Writer() {
   thread_.join();
 }
 
-void Writer::submit(Delivery delivery) {
+std::shared_ptr<const Bytes> FileSink::take_up(RestartFile file) {
+  {
+    const std::lock_guard lock(taken_mutex_);
+    if (taken_ && taken_file_ == file) return taken_;
+  }
+  std::optional<Bytes> bytes = folder_.read(file);
+  if (!bytes) {
+    // Without the file, the next run starts its orbits anew, and knows what else must start anew with them.
+    folder_.remove(file.id);
+    throw DamagedBatch();
+  }
+  const std::lock_guard lock(taken_mutex_);
+  taken_file_ = file;
+  return taken_ = std::make_shared<const Bytes>(std::move(*bytes));
+}
+
+void FileSink::forget_taken_up() {
+  const std::lock_guard lock(taken_mutex_);
+  taken_.reset();
+}
+
+std::span<char> FileSink::room(Delivery& delivery, std::size_t result) {
+  const Result& shape = scan_.results[result];
+  delivery.rows.resize(scan_.results.size());
+  delivery.rows[result].resize(scan_.layout.rows_of(shape, delivery.units).size() * shape.row_bytes());
+  return delivery.rows[result];
+}
+
+void FileSink::submit(Delivery delivery) {
+  if (delivery.rows.empty()) return delivery.when_stored();
   const u64 bytes = delivery.bytes();
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] {
@@ -51,39 +75,39 @@ void Writer::submit(Delivery delivery) {
   changed_.notify_all();
 }
 
-void Writer::set_hurry(bool hurry) {
+void FileSink::set_hurry(bool hurry) {
   const std::lock_guard lock(mutex_);
   if (std::exchange(hurry_, hurry) != hurry) changed_.notify_all();
 }
 
-bool Writer::idle() {
+bool FileSink::idle() {
   const std::lock_guard lock(mutex_);
   return failed_ || unreported_ == 0;
 }
 
-void Writer::write(Delivery& delivery, Result::Role role) {
+void FileSink::write(Delivery& delivery, Result::Role role) {
   for (std::size_t i = 0; i < delivery.rows.size(); ++i) {
     const Result& result = scan_.results[i];
     if (result.role != role || delivery.rows[i].empty()) continue;
-    file_.write_at(offsets_[i] + scan_.layout.rows_of(result, delivery.units).begin * result.row_bytes(),
+    file_->write_at(offsets_[i] + scan_.layout.rows_of(result, delivery.units).begin * result.row_bytes(),
                    delivery.rows[i]);
     unsynced_bytes_ += delivery.rows[i].size();
     Bytes().swap(delivery.rows[i]);
   }
 }
 
-void Writer::flush() {
+void FileSink::flush() {
   if (unsynced_bytes_ != 0) {
-    file_.sync();
+    file_->sync();
     for (Delivery& delivery : written_) write(delivery, Result::Role::marker);
-    file_.sync();
+    file_->sync();
   }
-  for (const Delivery& delivery : written_) delivery.on_disk();
+  for (const Delivery& delivery : written_) delivery.when_stored();
   written_.clear();
   held_bytes_ = unsynced_bytes_ = 0;
 }
 
-void Writer::run() {
+void FileSink::run() {
   std::unique_lock lock(mutex_);
   try {
     while (!closing_) {

@@ -1,4 +1,4 @@
-#include "run/stop.hpp"
+#include "cli/stop.hpp"
 
 #include <algorithm>
 #include <array>
@@ -78,7 +78,7 @@ std::optional<double> parse_duration(const std::string& text) {
   return has_days ? *first * 86400 + clock * std::pow(60, 3 - fields) : clock;
 }
 
-StopWatch::StopWatch(double started, std::optional<double> time_limit, bool ask_slurm) {
+StopRequests::StopRequests(double started, std::optional<double> time_limit, bool ask_slurm) {
   if (time_limit) limit_at_ = started + *time_limit;
   const auto left = ask_slurm ? slurm_seconds_left() : std::nullopt;
   // Time for the checkpoint, and for the job script to requeue.
@@ -94,7 +94,7 @@ std::optional<std::string> stop_signal() {
   return std::nullopt;
 }
 
-std::optional<std::string> StopWatch::reason() const {
+std::optional<std::string> StopRequests::reason() const {
   if (auto signal = stop_signal()) return signal;
   if (limit_at_ && now() >= *limit_at_) return "the time limit";
   if (job_ends_at_ && now() >= *job_ends_at_) return "the end of the Slurm job";

@@ -1,0 +1,64 @@
+#include "run/memory_sink.hpp"
+
+#include <fmt/core.h>
+
+#include <mutex>
+
+#include "backend/cpu/cpu.hpp"
+#include "base/pages.hpp"
+
+namespace dynscan {
+namespace {
+
+class MemorySink final : public Sink {
+ public:
+  MemorySink(const Scan& scan, const Dataset& allocated) : scan_(scan), values_(scan.results.size()) {
+    for (const Variable& variable : allocated.results)
+      values_[static_cast<std::size_t>(scan.result_index(variable.name))] = variable.values<char>();
+  }
+
+  std::span<char> room(Delivery& delivery, std::size_t result) override {
+    const Range rows = scan_.layout.rows_of(scan_.results[result], delivery.units);
+    const u64 row_bytes = scan_.results[result].row_bytes();
+    return {values_[result] + rows.begin * row_bytes, rows.size() * row_bytes};
+  }
+  void submit(Delivery delivery) override { delivery.when_stored(); }
+
+  bool resumable() const override { return false; }
+  RestartFile set_aside(Bytes batch) override {
+    const std::lock_guard lock(mutex_);
+    aside_.push_back(std::make_shared<const Bytes>(std::move(batch)));
+    return {aside_.size(), aside_.back()->size()};
+  }
+  std::shared_ptr<const Bytes> take_up(RestartFile file) override {
+    const std::lock_guard lock(mutex_);
+    return aside_.at(file.id - 1);
+  }
+
+ private:
+  const Scan& scan_;
+  std::vector<char*> values_;  // for each of the scan's results
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<const Bytes>> aside_;
+};
+
+}  // namespace
+
+void allocate_results(const Scan& scan, Dataset& dataset) {
+  // The system would promise the memory all the same, and kill the process once it is used.
+  if (const auto memory = static_cast<double>(host_memory()); scan.output_bytes() > memory) {
+    throw InputError(fmt::format("the results need {}, but there are only {} of memory; name an output file, or scan fewer points",
+                                 readable_bytes(scan.output_bytes()), readable_bytes(memory)));
+  }
+  for (Variable& variable : dataset.results) {
+    u64 bytes = variable.value_bytes;
+    for (const u64 size : variable.shape) bytes *= size;
+    variable.data = take_block(bytes);
+  }
+}
+
+std::unique_ptr<Sink> make_memory_sink(const Scan& scan, const Dataset& allocated) {
+  return std::make_unique<MemorySink>(scan, allocated);
+}
+
+}  // namespace dynscan
