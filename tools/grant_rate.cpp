@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "base/clock.hpp"
-#include "run/coordinator.hpp"
 #include "cluster/launcher.hpp"
+#include "run/coordinator.hpp"
 
 namespace dynscan {
 namespace {
@@ -21,8 +21,8 @@ void serve(const World& world, Mailbox& mailbox, u64 workers) {
   Scan scan;
   scan.layout.points = 1'000'000'000'000'000;
   const Record record{.unfinished = {{{0, scan.layout.points}, {}}}, .history = {{}}};
-  Coordinator coordinator(scan, {Checkpoint(slots, 0, scan.layout), record, {}},
-                          {.checkpoint_seconds = 4}, mailbox, world.size(), workers);
+  Coordinator coordinator(scan, {Checkpoint(slots, 0, scan.layout), record, {}}, {.checkpoint_seconds = 4},
+                          mailbox, world.size(), workers);
   const double started = now();
   while (now() - started < measured_seconds) {
     coordinator.tick();

@@ -97,6 +97,7 @@ class CpuLaunch {
     for (dyn::u64 row = 0; row < rows; ++row) Program::label(*launch, row); \
   }
 #define DYN_ENTRIES(Program)                                                                            \
+  DYN_INTERRUPT_ENTRY                                                                                   \
   DYN_EXPORT void dynscan_describe(dyn::KernelTraits* traits) { *traits = Program::traits(); }          \
   DYN_EXPORT void dynscan_advance(const dyn::Launch* launch) {                                          \
     dyn::CpuLaunch<Program, Program::Main, true>(*launch).run();                                        \

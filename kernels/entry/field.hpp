@@ -69,6 +69,7 @@ struct FieldProgram {
   }
 #else
 #define DYN_FIELD_ENTRIES(Program)                                                             \
+  DYN_INTERRUPT_ENTRY                                                                          \
   DYN_EXPORT void dynscan_describe(dyn::KernelTraits* traits) { *traits = Program::traits(); } \
   DYN_EXPORT void dynscan_advance(const dyn::Launch* launch) { Program::advance(*launch); }
 #endif

@@ -172,7 +172,7 @@ DYN_COMPARISON(less_equal, <=, _CMP_LE_OQ, _MM_CMPINT_LE)
 DYN_COMPARISON(equal, ==, _CMP_EQ_OQ, _MM_CMPINT_EQ)
 
 // Library functions come from SLEEF's reproducible variants: a lane's result depends neither on its
-// neighbours nor on the vector's width. The program links SLEEF, and a kernel finds it there. Other
+// neighbours nor on the vector's width. A kernel is linked with the SLEEF that the program has. Other
 // instruction sets call the C library for each lane.
 #if DYN_VECTOR_BYTES == 64
 #define DYN_SLEEF_F(name, accuracy) Sleef_finz_##name##f16_##accuracy##avx512f

@@ -10,12 +10,21 @@
 
 namespace dyn {
 
+#if !DYN_GPU
+// Another thread of the host sets it, to make all launches pause at once: the clock then stands at the end of
+// time.
+inline bool interrupted = false;
+#define DYN_INTERRUPT_ENTRY \
+  DYN_EXPORT void dynscan_interrupt(bool on) { __atomic_store_n(&dyn::interrupted, on, __ATOMIC_RELAXED); }
+#endif
+
 DYN_INLINE u64 clock_nanoseconds() {
 #if DYN_GPU
   u64 now;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
   return now;
 #else
+  if (__atomic_load_n(&interrupted, __ATOMIC_RELAXED)) return ~0ULL;
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);
   return static_cast<u64>(now.tv_sec) * 1000000000 + now.tv_nsec;
@@ -39,7 +48,10 @@ DYN_INLINE u64 launch_deadline(const Launch& launch) {
   return deadline;
 }
 #else
-DYN_INLINE u64 launch_deadline(const Launch& launch) { return clock_nanoseconds() + launch.nanoseconds; }
+DYN_INLINE u64 launch_deadline(const Launch& launch) {
+  const u64 now = clock_nanoseconds();
+  return now == ~0ULL ? now : now + launch.nanoseconds;
+}
 #endif
 
 // The clock decides only where an orbit pauses, never what it computes.

@@ -41,7 +41,9 @@ std::vector<CacheEntry> entries_beside(const Path& example) {
   std::vector<CacheEntry> entries;
   for (const auto& file : std::filesystem::directory_iterator(folder_of(example))) {
     const std::string name = file.path().filename();
-    if (name.size() != example.filename().string().size() || name.find_first_not_of("0123456789abcdef") != std::string::npos) continue;
+    if (name.size() != example.filename().string().size() ||
+        name.find_first_not_of("0123456789abcdef") != std::string::npos)
+      continue;
     std::error_code gone;
     const auto used = file.last_write_time(gone);
     const auto bytes = file.file_size(gone);
@@ -58,7 +60,8 @@ void evict(const Path& newest, double most_bytes) {
     bytes += entry.bytes;
     try {
       // The folder is the user's choice and may hold other things, but none of those has an entry's checksum.
-      if (bytes > most_bytes && entry.path != newest && read_sealed(entry.path)) std::filesystem::remove(entry.path);
+      if (bytes > most_bytes && entry.path != newest && read_sealed(entry.path))
+        std::filesystem::remove(entry.path);
     } catch (const std::system_error&) {  // Another job has removed it, or it is another user's.
     }
   }
@@ -85,7 +88,8 @@ Bytes cached(const std::string& key, const std::function<Bytes()>& compile) {
     write_sealed(entry, {binary});
     evict(entry, most_bytes);
   } catch (const std::system_error& error) {
-    warn("not_cached", std::string("the kernel was not cached (set DYNSCAN_CACHE to another folder): ") + error.what());
+    warn("not_cached",
+         std::string("the kernel was not cached (set DYNSCAN_CACHE to another folder): ") + error.what());
   }
   return binary;
 }

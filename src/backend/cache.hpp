@@ -14,8 +14,8 @@ struct KernelRecipe {
   std::function<Bytes()> binary;
 };
 
-// The entry under the digest `key`. If there is none, `compile` makes it, and the entries that have been unused
-// for longest make room for it.
+// The entry under the digest `key`. If there is none, `compile` makes it, and the entries that have been
+// unused for longest make room for it.
 Bytes cached(const std::string& key, const std::function<Bytes()>& compile);
 
 }  // namespace dynscan

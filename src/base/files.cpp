@@ -65,7 +65,8 @@ void File::sync() const {
 
 Bytes read_all(int descriptor, const std::string& name, u64 limit) {
   Bytes bytes;
-  if (struct stat status{}; fstat(descriptor, &status) == 0) bytes.reserve(std::min(static_cast<u64>(status.st_size), limit));
+  if (struct stat status{}; fstat(descriptor, &status) == 0)
+    bytes.reserve(std::min(static_cast<u64>(status.st_size), limit));
   Bytes piece(1U << 16, '\0');
   while (bytes.size() < limit) {
     const ssize_t got = read(descriptor, piece.data(), std::min<u64>(piece.size(), limit - bytes.size()));
@@ -76,7 +77,9 @@ Bytes read_all(int descriptor, const std::string& name, u64 limit) {
   return bytes;
 }
 
-Bytes read_file(const Path& path, u64 limit) { return read_all(File(path, O_RDONLY).descriptor(), path.string(), limit); }
+Bytes read_file(const Path& path, u64 limit) {
+  return read_all(File(path, O_RDONLY).descriptor(), path.string(), limit);
+}
 
 void write_file(const Path& path, std::string_view bytes) {
   const File file(path, O_WRONLY | O_CREAT | O_TRUNC);

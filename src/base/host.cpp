@@ -29,7 +29,8 @@ class Stragglers {
     std::erase_if(errands_, [](const auto& other) { return other->thread->end_within(0); });
     errands_.push_back(std::move(errand));
     // An errand must not run on while the libraries that it calls are torn down.
-    if (!std::exchange(awaited_at_exit_, true)) static_cast<void>(std::atexit([] { per_process<Stragglers>().await(); }));
+    if (!std::exchange(awaited_at_exit_, true))
+      static_cast<void>(std::atexit([] { per_process<Stragglers>().await(); }));
   }
 
  private:
@@ -86,7 +87,9 @@ void run_aside(const std::function<void()>& task) {
 Bytes run_abandonably(std::function<Bytes(const std::atomic<bool>&)> task) {
   constexpr u64 stack_bytes = u64{512} << 20;  // Compilers recurse deeply. Only what is touched takes memory.
   auto errand = std::make_unique<Errand>();
-  errand->thread.emplace(1, [&own = *errand, task = std::move(task)](std::size_t) { own.result = task(own.abandoned); }, stack_bytes);
+  errand->thread.emplace(
+      1, [&own = *errand, task = std::move(task)](std::size_t) { own.result = task(own.abandoned); },
+      stack_bytes);
   try {
     while (!errand->thread->end_within(host_interval_seconds)) host().waiting();
   } catch (const Cancelled&) {

@@ -1,6 +1,6 @@
-// The program on whose behalf a thread works: the command, or a user of the library. The engine itself neither
-// prints nor decides when to stop. It tells and asks the thread's host, so that runs on different threads do
-// not meet. A thread that has none, such as a worker, is silent and patient.
+// The program on whose behalf a thread works: the command, or a user of the library. The engine itself
+// neither prints nor decides when to stop. It tells and asks the thread's host, so that runs on different
+// threads do not meet. A thread that has none, such as a worker, is silent and patient.
 #pragma once
 
 #include <atomic>
@@ -16,7 +16,8 @@ namespace dynscan {
 
 struct Host {
   std::function<void(const std::string& text)> note = [](const std::string&) {};
-  std::function<void(const std::string& name, const std::string& text)> warning = [](const std::string&, const std::string&) {};
+  std::function<void(const std::string& name, const std::string& text)> warning = [](const std::string&,
+                                                                                     const std::string&) {};
   std::function<void(u64 done, u64 total)> progress = [](u64, u64) {};
 
   // Called again and again during work that has nothing to save, such as compiling. It may throw Cancelled.
@@ -58,8 +59,8 @@ void warn(const std::string& name, const std::string& text);
 // Runs `task` on a thread with room for kernels, while this one waits. If the host cancels, the task's own
 // next call of `waiting` throws.
 void run_aside(const std::function<void()>& task);
-// The same for a task that may be slow to notice. If the host cancels, this sets the task's flag and throws at
-// once, so the task must own all that it uses. The process waits for it before it exits.
+// The same for a task that may be slow to notice. If the host cancels, this sets the task's flag and throws
+// at once, so the task must own all that it uses. The process waits for it before it exits.
 Bytes run_abandonably(std::function<Bytes(const std::atomic<bool>& abandoned)> task);
 
 }  // namespace dynscan

@@ -8,8 +8,8 @@
 #include <cstdio>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "base/host.hpp"
+#include "base/text.hpp"
 
 namespace dynscan {
 namespace {
@@ -35,8 +35,8 @@ void keep_old(const Path& path) {
     if (error == EEXIST) continue;
     if (error == ENOENT) return;  // Another job has just moved it.
     if (error != 0) throw std::system_error(error, std::generic_category(), "cannot rename " + path.string());
-    return warn("file_kept", 
-        fmt::format("{} held something else, which is kept as {}", path.string(), kept.filename().string()));
+    return warn("file_kept", fmt::format("{} held something else, which is kept as {}", path.string(),
+                                         kept.filename().string()));
   }
 }
 

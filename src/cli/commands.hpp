@@ -51,7 +51,8 @@ ExitCode guarded(bool speaks, const std::function<ExitCode()>& command);
 // The same for a command that all ranks run together.
 ExitCode on_all_ranks(const std::function<ExitCode(const World&)>& command);
 
-// Collective. Rank 0 reads the file, or for "-" standard input, and prints its warnings. The others get an empty one.
+// Collective. Rank 0 reads the file, or for "-" standard input, and prints its warnings. The others get an
+// empty one.
 Config read_config_on_root(const World& world, const Path& path, const Names& overrides);
 
 }  // namespace dynscan

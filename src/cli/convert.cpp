@@ -1,10 +1,10 @@
 #include "config/xpp/convert.hpp"
 
+#include "base/host.hpp"
 #include "cli/commands.hpp"
 #include "config/antgpu/cfg.hpp"
 #include "config/text_file.hpp"
 #include "export/text_output.hpp"
-#include "base/host.hpp"
 
 namespace dynscan {
 namespace {

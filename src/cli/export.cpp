@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "cli/commands.hpp"
 #include "base/host.hpp"
+#include "cli/commands.hpp"
 
 namespace dynscan {
 
@@ -18,7 +18,8 @@ ExitCode export_command(const ExportRequest& request) {
                                  request.output.string()));
   }
   if (!content.record.complete() && (table || result->role != Result::Role::marker)) {
-    warn("export", fmt::format("{} is unfinished; values that are not computed are {}", request.input.string(),
+    warn("export",
+         fmt::format("{} is unfinished; values that are not computed are {}", request.input.string(),
                      table || request.borders            ? "left out"
                      : request.format == TextFormat::csv ? "left empty"
                                                          : "written as NaN"));

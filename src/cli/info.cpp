@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/host.hpp"
 #include "cli/commands.hpp"
 #include "cli/listing.hpp"
 #include "run/report.hpp"
 #include "run/warnings.hpp"
-#include "base/host.hpp"
 
 namespace dynscan {
 namespace {
@@ -107,7 +107,8 @@ void print_text(const Output& output) {
 ExitCode info_command(const Path& path, bool json) {
   const Output output = read_output(output_path(path));
   if (output.slot_was_damaged)
-    warn("damaged_checkpoint", "one of the two checkpoint records is damaged, or being written; this is the other");
+    warn("damaged_checkpoint",
+         "one of the two checkpoint records is damaged, or being written; this is the other");
   json ? print_json(output) : print_text(output);
   return exit_complete;
 }

@@ -44,7 +44,9 @@ double duration_of(const std::string& option, const std::string& text) {
 }
 
 void add_config(CLI::App& command, Path& config, Names& overrides) {
-  add_path(command, "CONFIG", config, "The scan, in YAML or as an AnTGPU .cfg file; - for YAML on standard input")->required();
+  add_path(command, "CONFIG", config,
+           "The scan, in YAML or as an AnTGPU .cfg file; - for YAML on standard input")
+      ->required();
   add_text(command, "--set", "KEY.PATH=VALUE", "Change a value of the config; may be repeated",
            [](const std::string&) {})
       ->each([&overrides](const std::string& text) { overrides.push_back(text); })

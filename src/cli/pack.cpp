@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include "base/host.hpp"
 #include "base/shell.hpp"
 #include "cli/commands.hpp"
-#include "base/host.hpp"
 
 namespace dynscan {
 

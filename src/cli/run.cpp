@@ -19,7 +19,7 @@ ExitCode run_on(const World& world, const RunArguments& arguments, double starte
   const auto leave = [&] {
     if (world.is_root())
       print_message(fmt::format("stopped by {} before computing began; to go on, run the same command again",
-                      *stops.reason()));
+                                *stops.reason()));
     _exit(exit_stopped);
   };
   std::optional<Watchdog> setting_up(std::in_place, patience_seconds, leave,
@@ -30,7 +30,8 @@ ExitCode run_on(const World& world, const RunArguments& arguments, double starte
     progress.clear();
     print_message(text);
   };
-  if (!arguments.request.options.quiet) own.progress = [&](u64 done, u64 total) { progress.update(done, total); };
+  if (!arguments.request.options.quiet)
+    own.progress = [&](u64 done, u64 total) { progress.update(done, total); };
   own.set_up = [&] { setting_up.reset(); };
   own.stop_reason = [&] { return stops.reason(); };
   const Hosted hosted(std::move(own));
@@ -51,7 +52,8 @@ Config read_config_on_root(const World& world, const Path& path, const Names& ov
   world.together([&] {
     if (!world.is_root()) return;
     const std::string name = "standard input";
-    config = path == "-" ? parse_config({read_all(STDIN_FILENO, name, largest_config + 1), name}, overrides) : load_config(path, overrides);
+    config = path == "-" ? parse_config({read_all(STDIN_FILENO, name, largest_config + 1), name}, overrides)
+                         : load_config(path, overrides);
     for (const std::string& warning : config.warnings) warn("config", warning);
   });
   return config;

@@ -19,7 +19,8 @@ inline const Names rank_variables{"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK
 // The value of the first of the variables that is set.
 inline std::optional<int> launcher_number(const Names& variables) {
   for (const std::string& name : variables) {
-    if (const auto value = environment(name.c_str())) return static_cast<int>(std::strtol(value->c_str(), nullptr, 10));
+    if (const auto value = environment(name.c_str()))
+      return static_cast<int>(std::strtol(value->c_str(), nullptr, 10));
   }
   return std::nullopt;
 }

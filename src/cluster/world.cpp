@@ -12,6 +12,8 @@ Bytes World::from_root(const std::function<Bytes()>& make) const {
   return broadcast(std::move(value));
 }
 
-std::unique_ptr<File> World::open_output(const Path& path) const { return std::make_unique<File>(path, O_RDWR); }
+std::unique_ptr<File> World::open_output(const Path& path) const {
+  return std::make_unique<File>(path, O_RDWR);
+}
 
 }  // namespace dynscan

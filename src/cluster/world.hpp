@@ -1,5 +1,5 @@
-// The ranks of a run. This class is a world of one process, in which the library runs; src/cluster/mpi extends it
-// and its parts to many. Every method but the first three is collective, unless it says otherwise.
+// The ranks of a run. This class is a world of one process, in which the library runs; src/cluster/mpi
+// extends it and its parts to many. Every method but the first three is collective, unless it says otherwise.
 #pragma once
 
 #include <functional>
@@ -50,8 +50,8 @@ class World {
   // For writing results. Not collective: ranks write independently, and never wait for one another.
   virtual std::unique_ptr<File> open_output(const Path& path) const;
 
-  // Ends all ranks, where they cannot agree on anything any more. A rank that is alone can simply throw, so for
-  // that one it returns. Not collective.
+  // Ends all ranks, where they cannot agree on anything any more. A rank that is alone can simply throw, so
+  // for that one it returns. Not collective.
   virtual void abort_if_many(const std::string& /*cause*/) const {}
 
  protected:

@@ -25,7 +25,8 @@ FileReader reader_in(const Path& folder, const InputFiles& given, std::vector<Pa
 }
 
 // `config` has the default output, and what is known from reading the text.
-Config complete_config(Config config, Setting root, const Names& overrides, const Path& folder, const InputFiles& given) {
+Config complete_config(Config config, Setting root, const Names& overrides, const Path& folder,
+                       const InputFiles& given) {
   for (const std::string& assignment : overrides) apply_override(root, assignment);
   if (const Setting* named = root.kind == Setting::Kind::map ? root.find("output") : nullptr) {
     config.names_output = config.output != named->word().value;
@@ -51,11 +52,12 @@ Config load_config(const Path& path, const Names& overrides, const InputFiles& g
                                  resume_command(path)));
   }
   if (path.extension() == ".ode") {
-    throw InputError("an XPPAUT model must become a config first: dynscan convert " + shell_word(path) + " -o " +
-                     shell_word(with_suffix(path.stem(), ".yaml")));
+    throw InputError("an XPPAUT model must become a config first: dynscan convert " + shell_word(path) +
+                     " -o " + shell_word(with_suffix(path.stem(), ".yaml")));
   }
   const auto file = decode_text(path.string(), read_input(path, largest_config));
-  Config config{.output = path.filename().replace_extension(".h5"), .inputs = {std::filesystem::absolute(path)}};
+  Config config{.output = path.filename().replace_extension(".h5"),
+                .inputs = {std::filesystem::absolute(path)}};
   Names left = overrides;
   Setting root =
       is_antgpu_config(path) ? read_antgpu(file, folder_of(path), left, config.warnings) : parse_yaml(file);

@@ -32,7 +32,8 @@ std::optional<std::string> to_utf8(const char* encoding, std::string_view bytes)
   return output;
 }
 
-[[noreturn]] void fail_too_large(const std::string& name, u64 largest, const std::string& size, const Span& named_at) {
+[[noreturn]] void fail_too_large(const std::string& name, u64 largest, const std::string& size,
+                                 const Span& named_at) {
   throw InputError(named_at, fmt::format("{} is larger than the limit of {}{}; is it the right file?", name,
                                          readable_bytes(static_cast<double>(largest)), size));
 }
@@ -40,7 +41,8 @@ std::optional<std::string> to_utf8(const char* encoding, std::string_view bytes)
 }  // namespace
 
 void require_at_most(const std::string& name, u64 bytes, u64 largest, const Span& named_at) {
-  if (bytes > largest) fail_too_large(name, largest, fmt::format(": it has {} bytes", grouped(bytes)), named_at);
+  if (bytes > largest)
+    fail_too_large(name, largest, fmt::format(": it has {} bytes", grouped(bytes)), named_at);
 }
 
 Bytes read_input(const Path& path, u64 largest, const Span& named_at) try {

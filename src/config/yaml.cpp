@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "config/yaml_limits.hpp"
 #include "base/host.hpp"
+#include "config/yaml_limits.hpp"
 
 namespace dynscan {
 namespace {
@@ -131,9 +131,10 @@ class Converter {
       into.kind = Setting::Kind::list;
       for (const YAML::Node& item : node) convert(item, into.append({"", span_of(item.Mark())}), depth + 1);
       if (has_decimal_commas(into)) {
-        warn("config", fmt::format(
-            "{} is read as {} values, as each comma begins a new one; write decimals with a point",
-            into.title(), into.items.size()));
+        warn("config",
+             fmt::format(
+                 "{} is read as {} values, as each comma begins a new one; write decimals with a point",
+                 into.title(), into.items.size()));
       }
     } else if (node.IsMap()) {
       convert_map(node, into, depth);

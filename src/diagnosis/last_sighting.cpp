@@ -4,6 +4,7 @@
 
 #include "backend/batch.hpp"
 #include "base/clock.hpp"
+#include "base/host.hpp"
 
 namespace dynscan {
 namespace {
@@ -45,7 +46,7 @@ std::optional<Sighting> last_sighting(PointModel& model, u64 point, Device& devi
   bool closing_in = false;
   double slice = 0;
   batch.start(unit, Pass::main, {});
-  for (const double started = now(); now() - started < looking_seconds;) {
+  for (const double started = now(); now() - started < looking_seconds; host().waiting()) {
     const bool ended = batch.advance(slice, 0);
     const std::vector<double> record = ended ? std::vector<double>{} : batch.first_record();
     if (!ended && record[0] <= place_in_line) {

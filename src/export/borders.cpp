@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/host.hpp"
 #include "export/coordinates.hpp"
 #include "export/export.hpp"
-#include "base/host.hpp"
 
 namespace dynscan {
 namespace {
@@ -73,10 +73,10 @@ void write_borders(const Export& job, const Result& result) {
                     result.name));
   }
   if (result.name == "attractor" && !plane[0]->in_bundle) {
-    warn("export", 
-        fmt::format("attractors are numbered anew at each value of {}, so a change of label along it need "
-                    "not be a change of attractor",
-                    plane[0]->name));
+    warn("export",
+         fmt::format("attractors are numbered anew at each value of {}, so a change of label along it need "
+                     "not be a change of attractor",
+                     plane[0]->name));
   }
   job.output.write(header_line(border_columns(columns_of(others), plane, result), job.format));
 

@@ -20,10 +20,17 @@ class Caller {
 
   Host as_host() {
     return {.note = [this](const std::string& text) { call(callbacks_.note, text); },
-            .warning = [this](const std::string& name, const std::string& text) { call(callbacks_.warning, Warning{name, text}); },
+            .warning =
+                [this](const std::string& name, const std::string& text) {
+                  call(callbacks_.warning, Warning{name, text});
+                },
             .progress = [this](u64 done, u64 total) { call(callbacks_.progress, done, total); },
-            .waiting = [this] { if (has_cancelled()) throw Cancelled(); },
-            .stop_reason = [this] { return has_cancelled() ? std::optional<std::string>("the caller") : std::nullopt; }};
+            .waiting =
+                [this] {
+                  if (has_cancelled()) throw Cancelled();
+                },
+            .stop_reason =
+                [this] { return has_cancelled() ? std::optional<std::string>("the caller") : std::nullopt; }};
   }
 
   void rethrow() const {
@@ -59,13 +66,16 @@ class Caller {
 RunOptions options_from(const RunSettings& settings) {
   const Names backends{"auto", "cuda", "cpu"};
   if (!settings.backend.empty() && !index_of(backends, settings.backend))
-    throw InputError(fmt::format("backend cannot be '{}'; {}", settings.backend, suggest(settings.backend, backends)));
+    throw InputError(
+        fmt::format("backend cannot be '{}'; {}", settings.backend, suggest(settings.backend, backends)));
   if (settings.backend == "cpu" && !settings.gpus.empty())
     throw InputError("gpus has no use with the backend cpu; leave one out");
   if (settings.threads < 0 || settings.threads > most_threads)
-    throw InputError(fmt::format("threads is {}; give a number from 1 to {}, or 0 for all cores", settings.threads, most_threads));
+    throw InputError(fmt::format("threads is {}; give a number from 1 to {}, or 0 for all cores",
+                                 settings.threads, most_threads));
   if (!(settings.checkpoint_seconds > 0))
-    throw InputError(fmt::format("checkpoint_seconds is {}; give a time above 0", settings.checkpoint_seconds));
+    throw InputError(
+        fmt::format("checkpoint_seconds is {}; give a time above 0", settings.checkpoint_seconds));
   return {.devices = {settings.backend, settings.gpus, settings.threads, settings.nvrtc_folders},
           .checkpoint_seconds = settings.checkpoint_seconds,
           .stops_at_once = true};
@@ -74,7 +84,8 @@ RunOptions options_from(const RunSettings& settings) {
 // Planning has no callbacks, so the warnings that come up wait in the config for each run.
 Config keeping_warnings(const std::function<Config()>& read) {
   Names warnings;
-  const Hosted hosted({.warning = [&](const std::string&, const std::string& text) { warnings.push_back(text); }});
+  const Hosted hosted(
+      {.warning = [&](const std::string&, const std::string& text) { warnings.push_back(text); }});
   Config config = read();
   config.warnings.insert(config.warnings.begin(), warnings.begin(), warnings.end());
   return config;
@@ -86,12 +97,16 @@ struct PlannedScan::Content {
   Config config;
 };
 
-PlannedScan PlannedScan::from_file(const Path& config, const Names& overrides, InputFiles files) {  // NOLINT(performance-unnecessary-value-param)
-  return PlannedScan(std::make_shared<Content>(Content{keeping_warnings([&] { return load_config(config, overrides, files); })}));
+PlannedScan PlannedScan::from_file(const Path& config, const Names& overrides,
+                                   InputFiles files) {  // NOLINT(performance-unnecessary-value-param)
+  return PlannedScan(std::make_shared<Content>(
+      Content{keeping_warnings([&] { return load_config(config, overrides, files); })}));
 }
 
-PlannedScan PlannedScan::from_text(ConfigText config, const Names& overrides) {  // NOLINT(performance-unnecessary-value-param)
-  return PlannedScan(std::make_shared<Content>(Content{keeping_warnings([&] { return parse_config(config, overrides); })}));
+PlannedScan PlannedScan::from_text(ConfigText config,
+                                   const Names& overrides) {  // NOLINT(performance-unnecessary-value-param)
+  return PlannedScan(
+      std::make_shared<Content>(Content{keeping_warnings([&] { return parse_config(config, overrides); })}));
 }
 
 u64 PlannedScan::points() const { return content_->config.scan.layout.points; }
@@ -111,7 +126,8 @@ RunResult PlannedScan::run(const RunSettings& settings) const {
     for (const std::string& warning : config.warnings) warn("config", warning);
     host().waiting();
     if (!settings.output.empty()) {
-      result.complete = run_into_file(World(), {&config, settings.output, settings.overwrite, options}, now());
+      result.complete =
+          run_into_file(World(), {&config, settings.output, settings.overwrite, options}, now());
     } else if (std::optional<Dataset> dataset = run_into_memory(config.scan, options)) {
       result = {true, std::move(*dataset)};
     }

@@ -122,7 +122,8 @@ void Coordinator::start_commit(bool last) {
   commit_ = std::async(std::launch::async, [this, last, draft = std::move(draft),
                                             saved = std::exchange(saved_files_, {})]() mutable {
     for (std::size_t i = 0; i < draft.grids.size(); ++i) {
-      if (draft.grids[i]) draft.record.shared[i].grid = start_.checkpoint->folder().write(bytes_of(*draft.grids[i]));
+      if (draft.grids[i])
+        draft.record.shared[i].grid = start_.checkpoint->folder().write(bytes_of(*draft.grids[i]));
     }
     start_.checkpoint->commit(draft.record, saved);
     if (last) {
@@ -155,7 +156,9 @@ void Coordinator::tick() {
       if (ledger_.complete()) return stop();
       serve();
       if (now() >= next_progress_) tell_progress();
-      if (call_reductions(false) || !start_.checkpoint || committing || !changed_ || now() - last_commit_ < commit_seconds_) break;
+      if (call_reductions(false) || !start_.checkpoint || committing || !changed_ ||
+          now() - last_commit_ < commit_seconds_)
+        break;
       // A piece counts only once it is in the grid.
       if (!std::exchange(reduced_for_commit_, true) && call_reductions(true)) break;
       start_commit(false);

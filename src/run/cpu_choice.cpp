@@ -38,16 +38,17 @@ int choose_threads(const World& world, const Scan& scan, const DeviceOptions& op
   if (static_cast<u64>(threads) > fitting && !runs_as_team(world, scan, threads)) {
     threads = static_cast<int>(fitting);
     if (world.is_root())
-      warn("fewer_threads", fmt::format("memory for grids allows only {} for each rank", counted(fitting, "thread")));
+      warn("fewer_threads",
+           fmt::format("memory for grids allows only {} for each rank", counted(fitting, "thread")));
   }
   const bool bound = environment("OMPI_MCA_orte_bound_at_launch") || environment("PRTE_BOUND_AT_LAUNCH");
   if (!bound) return threads;
   const bool cramped = options.threads == 0 ? static_cast<long>(used.size()) < sysconf(_SC_NPROCESSORS_ONLN)
                                             : static_cast<std::size_t>(threads) > ranks[node.own].size();
   if (cramped && world.is_root()) {
-    warn("bound_ranks", fmt::format(
-        "mpirun has bound this node's ranks to {} of its {} cores; to use all, pass --bind-to none to mpirun",
-        used.size(), sysconf(_SC_NPROCESSORS_ONLN)));
+    warn("bound_ranks", fmt::format("mpirun has bound this node's ranks to {} of its {} cores; to use all, "
+                                    "pass --bind-to none to mpirun",
+                                    used.size(), sysconf(_SC_NPROCESSORS_ONLN)));
   }
   return threads;
 }

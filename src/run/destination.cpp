@@ -6,13 +6,13 @@
 
 #include <algorithm>
 
+#include "base/host.hpp"
 #include "base/replace.hpp"
 #include "base/shell.hpp"
 #include "config/yaml.hpp"
 #include "export/gnuplot_files.hpp"
 #include "scan/former_defaults.hpp"
 #include "store/restart_folder.hpp"
-#include "base/host.hpp"
 
 namespace dynscan {
 namespace {
@@ -71,11 +71,13 @@ void mention_former_defaults(const RunRequest& request, const Destination& desti
   Scan wanted = request.config == nullptr ? with_todays_defaults(stored) : destination.scan;
   const Names kept = adopt_former_defaults(stored, wanted.resolved);
   if (kept.empty()) return;
-  warn("former_defaults", fmt::format(
-      "{} was begun by an earlier dynscan, and keeps its stored {} in place of today's defaults; {} gives "
-      "today's",
-      destination.name.string(), join(kept),
-      request.config == nullptr ? "running a config that leaves them out with --overwrite" : "--overwrite"));
+  warn("former_defaults",
+       fmt::format("{} was begun by an earlier dynscan, and keeps its stored {} in place of today's "
+                   "defaults; {} gives "
+                   "today's",
+                   destination.name.string(), join(kept),
+                   request.config == nullptr ? "running a config that leaves them out with --overwrite"
+                                             : "--overwrite"));
 }
 
 Names differences_from(const Output& output, const Scan& scan) {
@@ -108,10 +110,11 @@ void warn_if_too_large(const Destination& destination) {
   std::error_code error;
   const auto available = static_cast<double>(fs::space(folder_of(destination.path), error).available);
   if (error || needed <= available) return;
-  warn("disk_space", fmt::format(
-      "{} will not fit: it needs {} more, and its file system has {} free. When that is full, the scan "
-      "stops, and can be resumed once there is room",
-      destination.name.string(), readable_bytes(needed), readable_bytes(available)));
+  warn("disk_space",
+       fmt::format(
+           "{} will not fit: it needs {} more, and its file system has {} free. When that is full, the scan "
+           "stops, and can be resumed once there is room",
+           destination.name.string(), readable_bytes(needed), readable_bytes(available)));
 }
 
 }  // namespace
@@ -157,7 +160,8 @@ Destination open_destination(const RunRequest& request) {
     std::vector<GnuplotFile> named = std::move(destination.scan.gnuplot_files);
     destination.scan = destination.existing->scan;
     if (request.config != nullptr) destination.scan.gnuplot_files = std::move(named);
-    if (request.config == nullptr) check_collisions(request, destination);  // Only the output names its files.
+    if (request.config == nullptr)
+      check_collisions(request, destination);  // Only the output names its files.
   }
   if (!destination.complete()) warn_if_too_large(destination);
   return destination;

@@ -8,7 +8,8 @@
 namespace dynscan {
 
 struct RunRequest {
-  const Config* config = nullptr;  // null to resume `output` with the config that it holds; only rank 0 looks at it
+  const Config* config =
+      nullptr;  // null to resume `output` with the config that it holds; only rank 0 looks at it
   Path output;  // empty for the one that the config names
   bool overwrite = false;
   RunOptions options;

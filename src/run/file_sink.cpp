@@ -13,8 +13,8 @@ constexpr std::size_t most_batches = 1024;
 
 }  // namespace
 
-FileSink::FileSink(const Scan& scan, std::unique_ptr<File> output, std::vector<u64> offsets, double delay_seconds,
-               Switchboard& switchboard)
+FileSink::FileSink(const Scan& scan, std::unique_ptr<File> output, std::vector<u64> offsets,
+                   double delay_seconds, Switchboard& switchboard)
     : scan_(scan),
       file_(std::move(output)),
       folder_(file_->path()),
@@ -90,7 +90,7 @@ void FileSink::write(Delivery& delivery, Result::Role role) {
     const Result& result = scan_.results[i];
     if (result.role != role || delivery.rows[i].empty()) continue;
     file_->write_at(offsets_[i] + scan_.layout.rows_of(result, delivery.units).begin * result.row_bytes(),
-                   delivery.rows[i]);
+                    delivery.rows[i]);
     unsynced_bytes_ += delivery.rows[i].size();
     Bytes().swap(delivery.rows[i]);
   }

@@ -16,7 +16,7 @@ class FileSink final : public Sink {
   // `offsets` are where the results lie in the file. A batch waits at most `delay_seconds` for its sync. A
   // failure goes to the switchboard.
   FileSink(const Scan& scan, std::unique_ptr<File> output, std::vector<u64> offsets, double delay_seconds,
-         Switchboard& switchboard);
+           Switchboard& switchboard);
   FileSink(const FileSink&) = delete;
   FileSink& operator=(const FileSink&) = delete;
   ~FileSink() override;

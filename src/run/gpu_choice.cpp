@@ -43,7 +43,8 @@ std::vector<Gpu> usable_gpus(const World& world, const DeviceOptions& options) {
     search = find_gpus();
     search.gpus = named_gpus(search, options.gpus);
     const std::string lacking = search.gpus.empty() ? "" : load_nvrtc(options.nvrtc_folders);
-    if (!lacking.empty() && required) throw InputError(lacking + "; to compute on the CPU, use --backend cpu");
+    if (!lacking.empty() && required)
+      throw InputError(lacking + "; to compute on the CPU, use --backend cpu");
     if (!lacking.empty()) search.problem = lacking;
     if (search.gpus.empty() && required) {
       throw InputError(fmt::format(
@@ -60,7 +61,9 @@ std::vector<Gpu> usable_gpus(const World& world, const DeviceOptions& options) {
   }
   if (problem.empty()) return search.gpus;
   if (expected && world.is_root())
-    warn("gpus_unused", fmt::format("there are GPUs, but {} ({}); computing on the CPU", world.size() == 1 ? "none can be used" : "not every rank can use one", problem));
+    warn("gpus_unused",
+         fmt::format("there are GPUs, but {} ({}); computing on the CPU",
+                     world.size() == 1 ? "none can be used" : "not every rank can use one", problem));
   return {};
 }
 

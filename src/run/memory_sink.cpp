@@ -47,8 +47,9 @@ class MemorySink final : public Sink {
 void allocate_results(const Scan& scan, Dataset& dataset) {
   // The system would promise the memory all the same, and kill the process once it is used.
   if (const auto memory = static_cast<double>(host_memory()); scan.output_bytes() > memory) {
-    throw InputError(fmt::format("the results need {}, but there are only {} of memory; name an output file, or scan fewer points",
-                                 readable_bytes(scan.output_bytes()), readable_bytes(memory)));
+    throw InputError(fmt::format(
+        "the results need {}, but there are only {} of memory; name an output file, or scan fewer points",
+        readable_bytes(scan.output_bytes()), readable_bytes(memory)));
   }
   for (Variable& variable : dataset.results) {
     u64 bytes = variable.value_bytes;

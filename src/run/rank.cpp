@@ -178,8 +178,8 @@ class Rank {
       world_.barrier();  // Once all are here, none needs MPI to make progress while NCCL runs.
     }
     // Starting NCCL on many nodes can take minutes, and a large grid some time.
-    const auto watchdog = watch_reduction(
-        (reducer_ ? 2 : 10) * silence_seconds + 1e-6 * static_cast<double>(plan_.scan.accumulator_words));
+    const auto watchdog = watch_reduction((reducer_ ? 2 : 10) * silence_seconds +
+                                          1e-6 * static_cast<double>(plan_.scan.accumulator_words));
     Pool::Content own = shop_.pool.take(reduction.bundle);
     std::vector<Completion> pieces;
     for (const Bytes& bytes : world_.gather(Packer().put_list(own.pieces).take())) {

@@ -67,7 +67,8 @@ void check_restart_files(const Scan& scan, StartingPoint& start) {
     start.grids.emplace_back(std::move(grid));
   }
   if (lost.empty()) return;
-  warn("damaged_checkpoint", fmt::format("{}{} is missing or damaged; that work starts anew", *lost.begin(),
+  warn("damaged_checkpoint",
+       fmt::format("{}{} is missing or damaged; that work starts anew", *lost.begin(),
                    lost.size() > 1 ? fmt::format(" (and {} more)", lost.size() - 1) : ""));
 }
 
@@ -80,17 +81,21 @@ void join_history(const Provenance& run, std::vector<Provenance>& history) {
     return;
   }
   if (last.revision != run.revision) {
-    warn("arithmetic_changed", fmt::format(
-        "this scan ran with revision {} of dynscan's arithmetic and goes on with revision {}; results may "
-        "round differently from here on, and chaotic orbits then part from those of an unbroken run. The "
-        "change is recorded in the output",
-        last.revision, run.revision));
+    warn(
+        "arithmetic_changed",
+        fmt::format(
+            "this scan ran with revision {} of dynscan's arithmetic and goes on with revision {}; results "
+            "may "
+            "round differently from here on, and chaotic orbits then part from those of an unbroken run. The "
+            "change is recorded in the output",
+            last.revision, run.revision));
   }
   if (!same_rounding) {
-    warn("arithmetic_changed", fmt::format(
-        "this scan ran on the {} back end ({}) and goes on with {} ({}); functions such as sin and log "
-        "may round differently from here on. The change is recorded in the output",
-        last.backend, last.arithmetic, run.backend, run.arithmetic));
+    warn("arithmetic_changed",
+         fmt::format(
+             "this scan ran on the {} back end ({}) and goes on with {} ({}); functions such as sin and log "
+             "may round differently from here on. The change is recorded in the output",
+             last.backend, last.arithmetic, run.backend, run.arithmetic));
   }
   history.push_back(run);
 }
@@ -98,11 +103,11 @@ void join_history(const Provenance& run, std::vector<Provenance>& history) {
 }  // namespace
 
 StartingPoint recover(const Path& path, const Output& output, const Provenance& this_run) {
-  StartingPoint start{
-      Checkpoint(path, output.offsets.record, output.scan.layout), {}, {}};
+  StartingPoint start{Checkpoint(path, output.offsets.record, output.scan.layout), {}, {}};
   start.record = start.checkpoint->load();
   if (start.checkpoint->slot_was_damaged()) {
-    warn("damaged_checkpoint", fmt::format("one of the two checkpoint records in {} is damaged; going on from the other",
+    warn("damaged_checkpoint",
+         fmt::format("one of the two checkpoint records in {} is damaged; going on from the other",
                      path.string()));
   }
   check_restart_files(output.scan, start);

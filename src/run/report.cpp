@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/host.hpp"
 #include "base/replace.hpp"
 #include "base/shell.hpp"
-#include "base/host.hpp"
 
 namespace dynscan {
 namespace {

@@ -87,7 +87,7 @@ std::vector<u64> prepare_output(Destination& destination, const Hardware& hardwa
 
 // Rank 0's. Returns whether the scan is complete.
 bool conclude(const Destination& destination, const RunOptions& options, const RunSummary& summary,
-                  Device& device) {
+              Device& device) {
   if (!summary.ending.failure.empty()) {
     throw std::runtime_error(fmt::format("{}\nOnce that is put right, go on with: {}", summary.ending.failure,
                                          resume_command(destination.name)));
@@ -150,7 +150,8 @@ bool run_into_file(const World& world, const RunRequest& request, double started
   const Bytes packed = world.from_root(
       [&] { return Packer().put_list(prepare_output(destination, hardware, options, start)).take(); });
   const auto open_sink = [&](Switchboard& switchboard) {
-    return std::make_unique<FileSink>(scan, world.open_output(destination.path), Unpacker(packed).get_list<u64>(),
+    return std::make_unique<FileSink>(scan, world.open_output(destination.path),
+                                      Unpacker(packed).get_list<u64>(),
                                       std::min(options.checkpoint_seconds / 8, 1.0), switchboard);
   };
 

@@ -37,7 +37,8 @@ void Switchboard::sign_off() {
 
 std::deque<Message> Switchboard::collect(double wait_seconds) {
   std::unique_lock lock(mutex_);
-  if (wait_seconds > 0) posted_.wait_for(lock, seconds(wait_seconds), [&] { return !outgoing_.empty() || roused_; });
+  if (wait_seconds > 0)
+    posted_.wait_for(lock, seconds(wait_seconds), [&] { return !outgoing_.empty() || roused_; });
   roused_ = false;
   return std::exchange(outgoing_, {});
 }

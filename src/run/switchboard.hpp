@@ -28,7 +28,8 @@ class Switchboard {
   void sign_off();
   bool stopping() const { return stopping_; }
 
-  // For the rank's own thread. Waits up to `wait_seconds` for something to be posted, or for the last worker to sign off.
+  // For the rank's own thread. Waits up to `wait_seconds` for something to be posted, or for the last worker
+  // to sign off.
   std::deque<Message> collect(double wait_seconds);
   void deliver(u64 worker, Grant grant);
   void stop();

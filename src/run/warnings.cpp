@@ -20,11 +20,14 @@ std::vector<Warning> counted_warnings(const Scan& scan, const Tally& tally) {
     explained += status_of(dyn::Failure{kind}) == dyn::status_gave_up ? tally.failures[kind].count : 0;
   if (tally.status[dyn::status_gave_up] > explained) {
     warnings.push_back({failed_orbits,
-         "orbits gave up (status 3) under a version that kept no causes; run one of them again to learn why"});
+                        "orbits gave up (status 3) under a version that kept no causes; run one of them "
+                        "again to learn why"});
   }
   if (tally.status[dyn::status_unstable_cycle] != 0) {
     warnings.push_back({"unstable_cycles",
-         "where orbits ended on an unstable cycle (status 4), it is no attractor: rounding or an exact start put them there, or the period's tolerance took a near return for one. Try other starts or parameters"});
+                        "where orbits ended on an unstable cycle (status 4), it is no attractor: rounding or "
+                        "an exact start put them there, or the period's tolerance took a near return for "
+                        "one. Try other starts or parameters"});
   }
   for (std::size_t i = 0; i < doubt_kinds.size(); ++i) {
     const DoubtKind& kind = doubt_kinds[i];
@@ -33,8 +36,9 @@ std::vector<Warning> counted_warnings(const Scan& scan, const Tally& tally) {
     if (tally.doubts[i] <= tolerated) continue;
     const bool of_bundles = is_of_bundles(kind.doubt);
     const u64 all = scan.layout.points / (of_bundles ? scan.layout.bundle_points : 1);
-    warnings.push_back({kind.name, fmt::format("{} {} of {}, {}", of_bundles ? "in" : "at", grouped(tally.doubts[i]),
-                                   counted(all, of_bundles ? "bundle" : "point"), kind.text)});
+    warnings.push_back(
+        {kind.name, fmt::format("{} {} of {}, {}", of_bundles ? "in" : "at", grouped(tally.doubts[i]),
+                                counted(all, of_bundles ? "bundle" : "point"), kind.text)});
   }
   return warnings;
 }
@@ -52,7 +56,8 @@ std::vector<Warning> warnings_for(const Scan& scan, const Tally& tally) {
 
 void tell_findings(const Scan& scan, const Tally& tally, Device& device, bool quiet) {
   std::vector<Finding> findings;
-  if (std::any_of(tally.failures.begin(), tally.failures.end(), [](const auto& each) { return each.count != 0; }))
+  if (std::any_of(tally.failures.begin(), tally.failures.end(),
+                  [](const auto& each) { return each.count != 0; }))
     run_aside([&] { findings = explain_failures(scan, tally, &device); });
   for (const Finding& finding : findings) {
     if (finding.is_fault) {

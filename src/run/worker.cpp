@@ -13,7 +13,8 @@ namespace {
 // A job that has run for less is dropped at a stop: saving it would cost more than repeating it.
 constexpr double young_seconds = 0.25;
 
-// A GPU cannot be interrupted, and its two workers' launches may follow each other before a stop takes effect.
+// A GPU cannot be interrupted, and its two workers' launches may follow each other before a stop takes
+// effect.
 constexpr double brief_slice_seconds = 0.04;
 
 class Worker {
@@ -25,7 +26,8 @@ class Worker {
         // With many workers, batches are longer, so that rank 0 gets at most some 20,000 requests a second.
         aim_seconds_(std::clamp(static_cast<double>(shop.workers_in_all) / 20'000, 0.2, 1.0)),
         slice_seconds_(std::min(2 * aim_seconds_, shop.options.checkpoint_seconds / 8)) {
-    if (shop.options.stops_at_once && !device.can_be_interrupted) slice_seconds_ = std::min(slice_seconds_, brief_slice_seconds);
+    if (shop.options.stops_at_once && !device.can_be_interrupted)
+      slice_seconds_ = std::min(slice_seconds_, brief_slice_seconds);
     appetite_.capacity = batch_.capacity();
     if (shop.options.batch_points != 0) {
       appetite_.capacity =
@@ -90,7 +92,8 @@ class Worker {
       }
       const bool stopping = shop_.switchboard.stopping();
       const double interval = shop_.options.checkpoint_seconds / 2;
-      if (shop_.sink->resumable() && now() - saved_at >= (stopping ? std::min(young_seconds, interval) : interval)) {
+      if (shop_.sink->resumable() &&
+          now() - saved_at >= (stopping ? std::min(young_seconds, interval) : interval)) {
         job.orbits = shop_.sink->set_aside(batch_.snapshot());
         shop_.switchboard.post(to_root(Topic::saved, job));
         saved_at = now();

@@ -9,8 +9,8 @@
 
 #include "base/clock.hpp"
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "base/host.hpp"
+#include "base/text.hpp"
 
 namespace dynscan {
 namespace {

@@ -20,8 +20,8 @@ Handle ordered_links(hid_t kind) {
   return options;
 }
 
-// Closing a file writes to it. If that fails, as on a full disk, HDF5 leaves the file half closed, and crashes
-// over it when the program exits. So the last writes to a file that is given up go to one in memory.
+// Closing a file writes to it. If that fails, as on a full disk, HDF5 leaves the file half closed, and
+// crashes over it when the program exits. So the last writes to a file that is given up go to one in memory.
 void divert_to_memory(hid_t file) {
   void* descriptor = nullptr;
   if (H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor) < 0) return;

@@ -3,12 +3,12 @@
 
 #include <hdf5.h>
 
+#include <functional>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
-#include <mutex>
-#include <functional>
 
 #include "base/files.hpp"
 

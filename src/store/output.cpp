@@ -3,11 +3,11 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include "base/replace.hpp"
 #include "config/pattern.hpp"
 #include "store/checkpoint.hpp"
 #include "store/claim.hpp"
 #include "store/structure.hpp"
-#include "base/replace.hpp"
 
 namespace dynscan {
 namespace {
@@ -98,11 +98,11 @@ void create_output(const Path& path, const Scan& scan, const Provenance& provena
   try {
     const h5::Access access;
     h5::write_new_file(draft.path(), [&](hid_t file) {
-    h5::make_dataset(h5::make_group(file, "checkpoint"), "record", H5T_NATIVE_UINT8, {2, slot_bytes},
-                     unfilled_storage());
-    record_offset = offset_of(file, "checkpoint/record", 2 * slot_bytes);
-    write_structure(file, scan, provenance,
-                    [](const Result&, const h5::Shape&) { return unfilled_storage(); });
+      h5::make_dataset(h5::make_group(file, "checkpoint"), "record", H5T_NATIVE_UINT8, {2, slot_bytes},
+                       unfilled_storage());
+      record_offset = offset_of(file, "checkpoint/record", 2 * slot_bytes);
+      write_structure(file, scan, provenance,
+                      [](const Result&, const h5::Shape&) { return unfilled_storage(); });
     });
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format("cannot create {} ({}): {}", path.string(),

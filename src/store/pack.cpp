@@ -71,11 +71,11 @@ void pack_output(const Path& from, const Output& content, const Path& to) {
     const h5::Access access;
     const Handle source = h5::open_file(from);
     h5::write_new_file(draft.path(), [&](hid_t file) {
-    write_structure(file, content.scan, content.record.history.front(), compressed_storage);
-    h5::set_attribute(file, "record", encode_record(content.record, content.scan.layout));
-    for (const Result& result : content.scan.results) {
-      if (result.role != Result::Role::scratch) copy_result(source, file, result);
-    }
+      write_structure(file, content.scan, content.record.history.front(), compressed_storage);
+      h5::set_attribute(file, "record", encode_record(content.record, content.scan.layout));
+      for (const Result& result : content.scan.results) {
+        if (result.role != Result::Role::scratch) copy_result(source, file, result);
+      }
     });
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(

@@ -30,7 +30,10 @@ void put_tally(const Tally& tally, Json& holder) {
 
 // The count for each warning's name. Earlier versions wrote a list of counts, for some or all of these.
 Json warnings_in(const Json& holder) {
-  constexpr std::array listed{"unconverged_exponents", "unsettled_orbits", "unlabelled_attractors", "outside_grid", "sparse_bands", "sparse_boxes", "large_offset", "many_attractors", "unclear_bands", "lost_population"};
+  constexpr std::array listed{"unconverged_exponents", "unsettled_orbits", "unlabelled_attractors",
+                              "outside_grid",          "sparse_bands",     "sparse_boxes",
+                              "large_offset",          "many_attractors",  "unclear_bands",
+                              "lost_population"};
   Json warnings = holder.value("warnings", Json::object());
   const auto counts = holder.value("doubts", std::vector<u64>{});
   for (std::size_t i = 0; i < std::min(counts.size(), listed.size()); ++i) warnings[listed[i]] = counts[i];

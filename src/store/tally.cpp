@@ -28,7 +28,8 @@ std::size_t end_of_run(std::span<const char> markers, std::size_t begin) {
   // that begin one earlier.
   constexpr std::size_t stride = 8;
   std::size_t end = begin + 1;
-  while (end + stride <= markers.size() && std::memcmp(&markers[end], &markers[end - 1], stride) == 0) end += stride;
+  while (end + stride <= markers.size() && std::memcmp(&markers[end], &markers[end - 1], stride) == 0)
+    end += stride;
   while (end < markers.size() && markers[end] == markers[begin]) ++end;
   return end;
 }
@@ -58,7 +59,8 @@ void take_markers(std::span<char> markers, bool of_bundles, u64 first, Tally& ta
     if (!of_bundles) tally.status[marker & dyn::status_bits] += counts[marker];
     for (std::size_t kind = 0; kind < doubt_kinds.size(); ++kind) {
       const dyn::Doubt doubt = doubt_kinds[kind].doubt;
-      if (is_of_bundles(doubt) == of_bundles && (marker & bit_of(doubt)) != 0) tally.doubts[kind] += counts[marker];
+      if (is_of_bundles(doubt) == of_bundles && (marker & bit_of(doubt)) != 0)
+        tally.doubts[kind] += counts[marker];
     }
   }
 }

@@ -17,8 +17,8 @@ struct FailedPoints {
 };
 
 struct Tally {
-  std::array<u64, dyn::status_kinds> status{};  // finished points
-  std::array<u64, doubt_kinds.size()> doubts{};   // points or bundles, for each of doubt_kinds
+  std::array<u64, dyn::status_kinds> status{};   // finished points
+  std::array<u64, doubt_kinds.size()> doubts{};  // points or bundles, for each of doubt_kinds
   std::array<FailedPoints, dyn::failure_kinds> failures{};
 };
 

@@ -72,7 +72,8 @@ Names options_for(const KernelSource& source, const std::string& target) {
 const Path& sleef_library() {
   static const Path* const path = [] {
     Dl_info found{};
-    if (dladdr(reinterpret_cast<void*>(&Sleef_sin_u10), &found) == 0) throw std::runtime_error("cannot find SLEEF");
+    if (dladdr(reinterpret_cast<void*>(&Sleef_sin_u10), &found) == 0)
+      throw std::runtime_error("cannot find SLEEF");
     return new Path(found.dli_fname);
   }();
   return *path;
@@ -126,8 +127,9 @@ std::string cpu_arithmetic(const std::string& target) {
 // The key leaves out the compiler, which a node with a warm cache need not have. Results do not depend on it.
 KernelRecipe cpu_recipe(const KernelSource& source, const std::string& target) {
   const Names options = options_for(source, target);
-  const std::string key = digest(join({"cpu", DYNSCAN_PROCESSOR, gnu_get_libc_version(), sleef_library().filename(),
-                                       join(options), digest(source.text)}, "\n"));
+  const std::string key = digest(join({"cpu", DYNSCAN_PROCESSOR, gnu_get_libc_version(),
+                                       sleef_library().filename(), join(options), digest(source.text)},
+                                      "\n"));
   return {key, [=, &source] { return cached(key, [&] { return run_compiler(source, options); }); }};
 }
 

@@ -17,8 +17,9 @@
 namespace dynscan {
 namespace {
 
-// The loader takes a path that it has seen for the library that it loaded from there, and descriptors' numbers
-// are used again. So each library gets its own spelling of the path, with a random pattern of "/" and "/.".
+// The loader takes a path that it has seen for the library that it loaded from there, and descriptors'
+// numbers are used again. So each library gets its own spelling of the path, with a random pattern of "/" and
+// "/.".
 std::string unique_path_to(int descriptor) {
   std::string path = "/proc/self/fd";
   for (u64 bits = random_id(); bits != 0; bits /= 2) path += bits % 2 != 0 ? "/." : "/";
@@ -31,7 +32,8 @@ class Library {
   explicit Library(const Bytes& binary) {
     const int descriptor = memfd_create("dynscan-kernel", MFD_CLOEXEC);
     if (descriptor < 0) fail_with_errno("cannot load the kernel");
-    const std::unique_ptr<const int, void (*)(const int*)> closer(&descriptor, [](const int* open) { close(*open); });
+    const std::unique_ptr<const int, void (*)(const int*)> closer(&descriptor,
+                                                                  [](const int* open) { close(*open); });
     write_file(fmt::format("/proc/self/fd/{}", descriptor), binary);
     handle_ = dlopen(unique_path_to(descriptor).c_str(), RTLD_NOW | RTLD_LOCAL);
     if (handle_ == nullptr) throw std::runtime_error(std::string("cannot load the kernel: ") + dlerror());
@@ -114,7 +116,9 @@ class CpuDevice final : public Device {
   unsigned team = 1;
 
   void load(const KernelRecipe& recipe, const Bytes& arguments) override {
-    kernel_ = per_process<Shelf<Library>>(most_kept_kernels).lend(recipe.key, [&] { return std::make_unique<Library>(recipe.binary()); });
+    kernel_ = per_process<Shelf<Library>>(most_kept_kernels).lend(recipe.key, [&] {
+      return std::make_unique<Library>(recipe.binary());
+    });
     set_interrupted(false);
     kernel_->set_arguments(arguments);
     kernel_->call("dynscan_describe", &traits);

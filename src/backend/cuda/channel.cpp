@@ -15,8 +15,8 @@ namespace {
 constexpr u64 half_bytes = u64{4} << 20;
 constexpr u64 most_kept_channels = 32;
 
-// Waking a thread takes longer than a small kernel or a copy, so it first spins for a while. After that it sleeps,
-// and leaves its core to the writer and to other ranks.
+// Waking a thread takes longer than a small kernel or a copy, so it first spins for a while. After that it
+// sleeps, and leaves its core to the writer and to other ranks.
 void await(const GpuEvent& event, const char* doing) {
   constexpr double spinning_seconds = 1e-3;
   for (const double started = now(); now() - started < spinning_seconds; std::this_thread::yield()) {
@@ -55,7 +55,8 @@ Channel::Resources::Resources(int gpu)
   check_cuda(cudaMemPoolCreate(&made, &properties), "creating a memory pool");
   pool.reset(made);
   u64 most_kept_bytes = u64{512} << 20;
-  check_cuda(cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &most_kept_bytes), "creating a memory pool");
+  check_cuda(cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &most_kept_bytes),
+             "creating a memory pool");
 }
 
 Channel::Channel(int gpu) : gpu_(gpu), own_(std::make_unique<Resources>(gpu)) {}
@@ -72,7 +73,9 @@ void* Channel::allocate(u64 bytes) {
   return memory;
 }
 
-void Channel::record(const GpuEvent& event) { check_cuda(cudaEventRecord(event.get(), stream()), "recording an event"); }
+void Channel::record(const GpuEvent& event) {
+  check_cuda(cudaEventRecord(event.get(), stream()), "recording an event");
+}
 
 void Channel::wait(const char* doing) {
   record(own_->reached[0]);
@@ -90,7 +93,8 @@ void Channel::upload(void* to, const void* from, u64 bytes) {
   for (u64 done = 0; done < bytes; done += 2 * half_bytes) {
     const u64 size = std::min(2 * half_bytes, bytes - done);
     copy_on_host(staging, static_cast<const char*>(from) + done, size);
-    check_cuda(cudaMemcpyAsync(static_cast<char*>(to) + done, staging, size, cudaMemcpyDefault, stream()), "copying");
+    check_cuda(cudaMemcpyAsync(static_cast<char*>(to) + done, staging, size, cudaMemcpyDefault, stream()),
+               "copying");
     wait("copying");
   }
 }
@@ -99,11 +103,15 @@ void Channel::upload(void* to, const void* from, u64 bytes) {
 // copy, but they go to the host program, and pinned memory does not survive a fork.
 void Channel::download(void* to, const void* from, u64 bytes) {
   const u64 parts = divide_up(bytes, half_bytes);
-  const auto half_for = [&](u64 part) { return static_cast<char*>(own_->staging.get()) + part % 2 * half_bytes; };
+  const auto half_for = [&](u64 part) {
+    return static_cast<char*>(own_->staging.get()) + part % 2 * half_bytes;
+  };
   const auto size_of = [&](u64 part) { return std::min(half_bytes, bytes - part * half_bytes); };
   const auto fetch = [&](u64 part) {
     if (part >= parts) return;
-    check_cuda(cudaMemcpyAsync(half_for(part), static_cast<const char*>(from) + part * half_bytes, size_of(part), cudaMemcpyDefault, stream()), "copying");
+    check_cuda(cudaMemcpyAsync(half_for(part), static_cast<const char*>(from) + part * half_bytes,
+                               size_of(part), cudaMemcpyDefault, stream()),
+               "copying");
     record(own_->reached[part % 2]);
   };
   fetch(0);
@@ -116,7 +124,9 @@ void Channel::download(void* to, const void* from, u64 bytes) {
 
 std::shared_ptr<Channel> open_channel(int gpu) {
   check_cuda(cudaSetDevice(gpu), "opening the GPU");
-  return per_process<Shelf<Channel>>(most_kept_channels).lend(std::to_string(gpu), [&] { return std::make_unique<Channel>(gpu); });
+  return per_process<Shelf<Channel>>(most_kept_channels).lend(std::to_string(gpu), [&] {
+    return std::make_unique<Channel>(gpu);
+  });
 }
 
 }  // namespace dynscan

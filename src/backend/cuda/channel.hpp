@@ -50,7 +50,8 @@ class Channel {
   void record(const GpuEvent& event);
 
   int gpu_;
-  std::unique_ptr<Resources> own_;  // by pointer, so that they can be destroyed while their GPU is the current one
+  std::unique_ptr<Resources>
+      own_;  // by pointer, so that they can be destroyed while their GPU is the current one
 };
 
 // Lends one, and makes `gpu` the calling thread's device.

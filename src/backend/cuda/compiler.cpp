@@ -31,8 +31,8 @@ void require_supported(const std::string& target) {
                   cuda_arithmetic(), target, join(supported)));
 }
 
-// NVRTC installs handlers for signals while it compiles, and leaves them there. This gives the host program its
-// own back.
+// NVRTC installs handlers for signals while it compiles, and leaves them there. This gives the host program
+// its own back.
 class SignalKeeper {
  public:
   SignalKeeper() {
@@ -46,7 +46,8 @@ class SignalKeeper {
     for (int signal = 1; signal < SIGSYS + 1; ++signal) {
       struct sigaction current {};
       sigaction(signal, nullptr, &current);
-      if (current.sa_handler != before_[signal].sa_handler && library_of(reinterpret_cast<void*>(current.sa_handler)) == nvrtc_)
+      if (current.sa_handler != before_[signal].sa_handler &&
+          library_of(reinterpret_cast<void*>(current.sa_handler)) == nvrtc_)
         sigaction(signal, &before_[signal], nullptr);
     }
   }
@@ -64,22 +65,28 @@ class SignalKeeper {
 // From CUDA 12.8 on, NVRTC asks now and then whether to give up.
 void give_up_when(nvrtcProgram program, const std::atomic<bool>& abandoned) {
   using Question = int (*)(void*, void*);
-  auto* set = reinterpret_cast<nvrtcResult (*)(nvrtcProgram, Question, const void*)>(nvrtc_function("nvrtcSetFlowCallback"));
-  const Question ask = [](void* flag, void* /*unused*/) { return *static_cast<const std::atomic<bool>*>(flag) ? 1 : 0; };
+  auto* set = reinterpret_cast<nvrtcResult (*)(nvrtcProgram, Question, const void*)>(
+      nvrtc_function("nvrtcSetFlowCallback"));
+  const Question ask = [](void* flag, void* /*unused*/) {
+    return *static_cast<const std::atomic<bool>*>(flag) ? 1 : 0;
+  };
   if (set != nullptr) check_nvrtc(set(program, ask, &abandoned));
 }
 
 Bytes run_nvrtc(const KernelSource& source, const Names& options, const std::atomic<bool>& abandoned) {
   const SignalKeeper keeper;
   nvrtcProgram program = nullptr;
-  check_nvrtc(DYNSCAN_NVRTC(nvrtcCreateProgram)(&program, source.text.c_str(), "kernel.cu", 0, nullptr, nullptr));
-  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, DYNSCAN_NVRTC(nvrtcDestroyProgram));
+  check_nvrtc(
+      DYNSCAN_NVRTC(nvrtcCreateProgram)(&program, source.text.c_str(), "kernel.cu", 0, nullptr, nullptr));
+  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(
+      &program, DYNSCAN_NVRTC(nvrtcDestroyProgram));
   give_up_when(program, abandoned);
   // The limit is the whole process's, and this thread's stack is large enough.
   std::vector<const char*> words{"--modify-stack-limit=false"};
   for (const std::string& option : options) words.push_back(option.c_str());
   std::size_t size = 0;
-  if (DYNSCAN_NVRTC(nvrtcCompileProgram)(program, static_cast<int>(words.size()), words.data()) != NVRTC_SUCCESS) {
+  if (DYNSCAN_NVRTC(nvrtcCompileProgram)(program, static_cast<int>(words.size()), words.data()) !=
+      NVRTC_SUCCESS) {
     check_nvrtc(DYNSCAN_NVRTC(nvrtcGetProgramLogSize)(program, &size));
     std::string log(size, '\0');
     check_nvrtc(DYNSCAN_NVRTC(nvrtcGetProgramLog)(program, log.data()));
@@ -106,7 +113,9 @@ KernelRecipe cuda_recipe(const KernelSource& source, const std::string& target) 
   const std::string key = digest(join({cuda_arithmetic(), join(options), digest(source.text)}, "\n"));
   const auto compile = [=, &source] {
     require_supported(target);
-    return run_abandonably([source, options](const std::atomic<bool>& abandoned) { return run_nvrtc(source, options, abandoned); });
+    return run_abandonably([source, options](const std::atomic<bool>& abandoned) {
+      return run_nvrtc(source, options, abandoned);
+    });
   };
   return {key, [=] { return cached(key, compile); }};
 }

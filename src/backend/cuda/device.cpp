@@ -12,7 +12,9 @@ namespace {
 // A loaded kernel. Its GPU must be the current one, except when it is destroyed.
 class Module {
  public:
-  Module(int gpu, const Bytes& binary) : gpu_(gpu) { DYNSCAN_DRIVER(cuModuleLoadData, &module_, binary.data()); }
+  Module(int gpu, const Bytes& binary) : gpu_(gpu) {
+    DYNSCAN_DRIVER(cuModuleLoadData, &module_, binary.data());
+  }
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
   ~Module() {
@@ -28,8 +30,10 @@ class Module {
 
   void* arguments() const {
     CUdeviceptr address = 0;
-    call_driver<decltype(cuModuleGetGlobal)>("cuModuleGetGlobal_v2", &address, nullptr, module_, "dynscan_arguments");
-    return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr): the driver's form of a pointer
+    call_driver<decltype(cuModuleGetGlobal)>("cuModuleGetGlobal_v2", &address, nullptr, module_,
+                                             "dynscan_arguments");
+    return reinterpret_cast<void*>(
+        address);  // NOLINT(performance-no-int-to-ptr): the driver's form of a pointer
   }
 
  private:
@@ -118,8 +122,8 @@ class CudaEngine final : public Engine {
   template <class... Argument>
   void run(const char* name, u64 blocks, unsigned threads, Argument... arguments) {
     std::array<void*, sizeof...(Argument)> addresses{&arguments...};
-    DYNSCAN_DRIVER(cuLaunchKernel, module_.function(name), static_cast<unsigned>(blocks), 1U, 1U, threads,
-                   1U, 1U, 0U, channel_->stream(), addresses.data(), nullptr);
+    DYNSCAN_DRIVER(cuLaunchKernel, module_.function(name), static_cast<unsigned>(blocks), 1U, 1U, threads, 1U,
+                   1U, 0U, channel_->stream(), addresses.data(), nullptr);
   }
 
   void run_and_wait(const char* name, u64 blocks, unsigned threads, const dyn::Launch& launch, u64 count) {
@@ -155,20 +159,20 @@ class CudaDevice final : public Device {
   }
 
   void load(const KernelRecipe& recipe, const Bytes& arguments) override {
-    module_ = per_process<Shelf<Module>>(most_kept_kernels).lend(fmt::format("{} {}", gpu_.index, recipe.key), [&] {
-      // Compiling calls the host program, which may choose another GPU for this thread.
-      const Bytes binary = recipe.binary();
-      const OnGpu current(gpu_.index);
-      check_cuda(cudaSetDevice(gpu_.index), "opening the GPU");
-      return std::make_unique<Module>(gpu_.index, binary);
-    });
+    module_ =
+        per_process<Shelf<Module>>(most_kept_kernels).lend(fmt::format("{} {}", gpu_.index, recipe.key), [&] {
+          // Compiling calls the host program, which may choose another GPU for this thread.
+          const Bytes binary = recipe.binary();
+          const OnGpu current(gpu_.index);
+          check_cuda(cudaSetDevice(gpu_.index), "opening the GPU");
+          return std::make_unique<Module>(gpu_.index, binary);
+        });
     const OnGpu current(gpu_.index);
     CudaEngine engine(gpu_, *module_, *this);
     if (!arguments.empty()) engine.upload(module_->arguments(), arguments.data(), arguments.size());
     traits = engine.describe();
     int blocks = 0;
-    DYNSCAN_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks,
-                   module_->function("dynscan_advance"),
+    DYNSCAN_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, module_->function("dynscan_advance"),
                    static_cast<int>(traits.team_threads != 0 ? traits.team_threads : dyn::block_threads),
                    std::size_t{0});
     const auto multiprocessors = static_cast<u64>(gpu_.multiprocessors);

@@ -27,7 +27,8 @@ void call_driver(const char* name, Argument... arguments) {
   if (result == CUDA_SUCCESS) return;
   const char* text = nullptr;
   try_driver<decltype(cuGetErrorString)>("cuGetErrorString", result, &text);
-  throw std::runtime_error(fmt::format("CUDA error in {}: {}", name, text != nullptr ? text : "unknown error"));
+  throw std::runtime_error(
+      fmt::format("CUDA error in {}: {}", name, text != nullptr ? text : "unknown error"));
 }
 #define DYNSCAN_DRIVER(name, ...) call_driver<decltype(name)>(#name, __VA_ARGS__)
 

@@ -23,7 +23,8 @@ std::vector<Path> nvrtc_candidates(std::vector<Path> folders) {
   std::vector<Path> files;
   const auto look_in = [&](const Path& folder) {
     // The library's own folder, a toolkit, and site-packages with NVIDIA's wheels in their two layouts.
-    for (const std::string& inner : Names{"", "lib64", "lib", fmt::format("nvidia/cu{}/lib", cuda_major), "nvidia/cuda_nvrtc/lib"})
+    for (const std::string& inner :
+         Names{"", "lib64", "lib", fmt::format("nvidia/cu{}/lib", cuda_major), "nvidia/cuda_nvrtc/lib"})
       files.push_back(folder / inner / name);
   };
   std::istringstream chosen(environment("DYNSCAN_NVRTC_PATH").value_or(""));
@@ -60,7 +61,10 @@ std::string load_nvrtc(const std::vector<Path>& folders) {
     loaded_nvrtc.compare_exchange_strong(none, library);
     return "";
   }
-  return fmt::format("NVRTC {}, the compiler for GPUs, was not found: install the CUDA toolkit or NVIDIA's wheel nvidia-cuda-nvrtc, or name its folder in DYNSCAN_NVRTC_PATH", cuda_major);
+  return fmt::format(
+      "NVRTC {}, the compiler for GPUs, was not found: install the CUDA toolkit or NVIDIA's wheel "
+      "nvidia-cuda-nvrtc, or name its folder in DYNSCAN_NVRTC_PATH",
+      cuda_major);
 }
 
 void* nvrtc_function(const char* name) {

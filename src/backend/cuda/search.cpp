@@ -9,7 +9,8 @@ namespace {
 
 GpuSearch search_gpus() {
   static std::atomic<bool> used_before = false;  // by the parent of a fork, as each process searches once
-  if (used_before) return {{}, "this process is a fork of one that has used the GPUs, which CUDA does not allow"};
+  if (used_before)
+    return {{}, "this process is a fork of one that has used the GPUs, which CUDA does not allow"};
   int count = 0;
   const cudaError_t error = cudaGetDeviceCount(&count);
   if (error != cudaSuccess) {

@@ -5,10 +5,10 @@
 #include <thread>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
-#include "cluster/mpi/mpi.hpp"
 #include "base/process.hpp"
+#include "base/text.hpp"
 #include "cluster/launcher.hpp"
+#include "cluster/mpi/mpi.hpp"
 #include "cluster/mpi/parts.hpp"
 
 namespace dynscan {
@@ -72,89 +72,92 @@ std::unique_ptr<Cleaner> place_mpi_folder() {
 
 class MpiWorld final : public World {
  public:
-MpiWorld() {
-  // Without locks on ranges, Open MPI before 4.1.7 and 5.0.6 can corrupt neighbouring writes.
-  default_environment("OMPI_MCA_fs_ufs_lock_algorithm", "3");
-  // Shared file pointers are never used, and these kinds leave files beside the output.
-  default_environment("OMPI_MCA_sharedfp", "^lockedfile,individual");
-  // Probing for OpenCL devices and displays only slows the start.
-  default_environment("HWLOC_COMPONENTS", "-opencl,-gl");
-  if (!launcher_rank()) {  // Alone, there is no need for a daemon, or to probe the network.
-    default_environment("OMPI_MCA_ess_singleton_isolated", "1");
-    default_environment("OMPI_MCA_pml", "ob1");
-    default_environment("OMPI_MCA_btl", "self");
-    default_environment("OMPI_MCA_osc", "^ucx");
+  MpiWorld() {
+    // Without locks on ranges, Open MPI before 4.1.7 and 5.0.6 can corrupt neighbouring writes.
+    default_environment("OMPI_MCA_fs_ufs_lock_algorithm", "3");
+    // Shared file pointers are never used, and these kinds leave files beside the output.
+    default_environment("OMPI_MCA_sharedfp", "^lockedfile,individual");
+    // Probing for OpenCL devices and displays only slows the start.
+    default_environment("HWLOC_COMPONENTS", "-opencl,-gl");
+    if (!launcher_rank()) {  // Alone, there is no need for a daemon, or to probe the network.
+      default_environment("OMPI_MCA_ess_singleton_isolated", "1");
+      default_environment("OMPI_MCA_pml", "ob1");
+      default_environment("OMPI_MCA_btl", "self");
+      default_environment("OMPI_MCA_osc", "^ucx");
+    }
+    int provided = 0;
+    check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided), "starting MPI");
+    if (provided < MPI_THREAD_MULTIPLE)
+      throw std::runtime_error("this MPI library lacks MPI_THREAD_MULTIPLE");
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+    MPI_Comm_size(MPI_COMM_WORLD, &size_);
   }
-  int provided = 0;
-  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided), "starting MPI");
-  if (provided < MPI_THREAD_MULTIPLE) throw std::runtime_error("this MPI library lacks MPI_THREAD_MULTIPLE");
-  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
-  MPI_Comm_size(MPI_COMM_WORLD, &size_);
-}
 
-~MpiWorld() override { MPI_Finalize(); }
+  ~MpiWorld() override { MPI_Finalize(); }
 
-Bytes broadcast(Bytes bytes) const override { return broadcast_from(0, std::move(bytes)); }
-std::vector<Bytes> gather(const Bytes& mine) const override { return gather_in(MPI_COMM_WORLD, mine, false); }
-std::vector<Bytes> all_gather(const Bytes& mine) const override {
-  return gather_in(MPI_COMM_WORLD, mine, true);
-}
-
-void barrier() const override {
-  MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(MPI_Ibarrier(MPI_COMM_WORLD, &request), "waiting for other ranks");
-  wait_calmly(request);
-}
-
-Neighbours gather_on_node(const Bytes& mine) const override {
-  MPI_Comm node = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node),
-            "finding a node's ranks");
-  int own = 0;
-  MPI_Comm_rank(node, &own);
-  Neighbours neighbours{gather_in(node, mine, true), static_cast<std::size_t>(own)};
-  MPI_Comm_free(&node);
-  return neighbours;
-}
-
-void together(const std::function<void()>& step) const override {
-  Bytes error;  // its kind, then its text
-  const std::string prefix = is_root() ? "" : fmt::format("rank {}: ", rank_);
-  try {
-    step();
-  } catch (const InputError& caught) {
-    error = "i" + prefix + caught.what();
-  } catch (const std::exception& caught) {
-    error = "f" + prefix + caught.what();
+  Bytes broadcast(Bytes bytes) const override { return broadcast_from(0, std::move(bytes)); }
+  std::vector<Bytes> gather(const Bytes& mine) const override {
+    return gather_in(MPI_COMM_WORLD, mine, false);
   }
-  int first = error.empty() ? size_ : rank_;
-  barrier();
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD), "comparing ranks");
-  if (first == size_) return;
-  error = broadcast_from(first, error);
-  if (error[0] == 'i') throw InputError(error.substr(1));
-  throw std::runtime_error(error.substr(1));
-}
-
-std::unique_ptr<Mailbox> open_mailbox() const override { return open_mpi_mailbox(*this); }
-std::unique_ptr<File> open_output(const Path& path) const override { return open_mpi_file(path); }
-
-std::unique_ptr<Reducer> make_reducer(std::optional<int> nccl_gpu) const override {
-  const bool allowed = broadcast(environment("DYNSCAN_REDUCE").value_or("")) != "mpi";
-  if (allowed && nccl_gpu && size_ > 1) {
-    if (auto reducer = make_nccl_reducer(*this, *nccl_gpu)) return reducer;
+  std::vector<Bytes> all_gather(const Bytes& mine) const override {
+    return gather_in(MPI_COMM_WORLD, mine, true);
   }
-  return make_mpi_reducer(*this);
-}
 
-// Any thread may call it, so it cannot count on a host to print the cause.
-void abort_if_many(const std::string& cause) const override {
-  if (size_ == 1) return;
-  static_cast<void>(std::fputs(fmt::format("error: rank {}: {}\n", rank_, cause).c_str(), stderr));
-  MPI_Abort(MPI_COMM_WORLD, 1);
-  _exit(1);
-}
+  void barrier() const override {
+    MPI_Request request = MPI_REQUEST_NULL;
+    check_mpi(MPI_Ibarrier(MPI_COMM_WORLD, &request), "waiting for other ranks");
+    wait_calmly(request);
+  }
+
+  Neighbours gather_on_node(const Bytes& mine) const override {
+    MPI_Comm node = MPI_COMM_NULL;
+    check_mpi(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node),
+              "finding a node's ranks");
+    int own = 0;
+    MPI_Comm_rank(node, &own);
+    Neighbours neighbours{gather_in(node, mine, true), static_cast<std::size_t>(own)};
+    MPI_Comm_free(&node);
+    return neighbours;
+  }
+
+  void together(const std::function<void()>& step) const override {
+    Bytes error;  // its kind, then its text
+    const std::string prefix = is_root() ? "" : fmt::format("rank {}: ", rank_);
+    try {
+      step();
+    } catch (const InputError& caught) {
+      error = "i" + prefix + caught.what();
+    } catch (const std::exception& caught) {
+      error = "f" + prefix + caught.what();
+    }
+    int first = error.empty() ? size_ : rank_;
+    barrier();
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD), "comparing ranks");
+    if (first == size_) return;
+    error = broadcast_from(first, error);
+    if (error[0] == 'i') throw InputError(error.substr(1));
+    throw std::runtime_error(error.substr(1));
+  }
+
+  std::unique_ptr<Mailbox> open_mailbox() const override { return open_mpi_mailbox(*this); }
+  std::unique_ptr<File> open_output(const Path& path) const override { return open_mpi_file(path); }
+
+  std::unique_ptr<Reducer> make_reducer(std::optional<int> nccl_gpu) const override {
+    const bool allowed = broadcast(environment("DYNSCAN_REDUCE").value_or("")) != "mpi";
+    if (allowed && nccl_gpu && size_ > 1) {
+      if (auto reducer = make_nccl_reducer(*this, *nccl_gpu)) return reducer;
+    }
+    return make_mpi_reducer(*this);
+  }
+
+  // Any thread may call it, so it cannot count on a host to print the cause.
+  void abort_if_many(const std::string& cause) const override {
+    if (size_ == 1) return;
+    static_cast<void>(std::fputs(fmt::format("error: rank {}: {}\n", rank_, cause).c_str(), stderr));
+    MPI_Abort(MPI_COMM_WORLD, 1);
+    _exit(1);
+  }
 
  private:
   std::unique_ptr<Cleaner> folder_cleaner_ = place_mpi_folder();
