@@ -1,5 +1,6 @@
 #include "config/xpp/convert.hpp"
 
+#include "base/host.hpp"
 #include "cli/commands.hpp"
 #include "config/antgpu/cfg.hpp"
 #include "config/text_file.hpp"
@@ -25,7 +26,7 @@ std::string yaml_of(const Path& model, const Path& to) {
     warnings = conversion.warnings;
     yaml = conversion.yaml;
   }
-  for (const std::string& warning : warnings) warn(warning);
+  for (const std::string& warning : warnings) warn("config", warning);
   return yaml;
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/host.hpp"
 #include "base/shell.hpp"
 #include "cli/commands.hpp"
 

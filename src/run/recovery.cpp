@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/host.hpp"
+
 namespace dynscan {
 namespace {
 
@@ -23,6 +25,7 @@ void start_anew(Range units, std::vector<Record::Unfinished>& unfinished) {
 
 void check_restart_files(const Scan& scan, StartingPoint& start) {
   Record& record = start.record;
+  const RestartFolder& folder = start.checkpoint->folder();
   const u64 size = scan.layout.bundle_points;
   std::set<std::string> lost;
   // A shared bundle's grid may already hold steps of the lost orbits, so all of it starts anew.
@@ -33,8 +36,8 @@ void check_restart_files(const Scan& scan, StartingPoint& start) {
   const auto is_lost = [&](RestartFile file) {
     const bool read_now = file.bytes <= reading_budget;
     if (read_now) reading_budget -= file.bytes;
-    if (read_now ? start.folder.read(file).has_value() : start.folder.holds(file)) return false;
-    lost.insert(start.folder.path_of(file.id).string());
+    if (read_now ? folder.read(file).has_value() : folder.holds(file)) return false;
+    lost.insert(folder.path_of(file.id).string());
     return true;
   };
   for (const Record::SharedBundle& open : record.shared) {
@@ -51,9 +54,9 @@ void check_restart_files(const Scan& scan, StartingPoint& start) {
     }
   }
   for (const Record::SharedBundle& open : std::exchange(record.shared, {})) {
-    const std::optional<Bytes> bytes = open.grid ? start.folder.read(open.grid) : std::nullopt;
+    const std::optional<Bytes> bytes = open.grid ? folder.read(open.grid) : std::nullopt;
     const bool usable = !open.grid || (bytes && bytes->size() == scan.accumulator_words * sizeof(u64));
-    if (!usable) lost.insert(start.folder.path_of(open.grid.id).string());
+    if (!usable) lost.insert(folder.path_of(open.grid.id).string());
     if (!usable || spoilt.contains(open.bundle)) {
       start_anew({open.bundle * size, (open.bundle + 1) * size}, record.unfinished);
       continue;
@@ -64,7 +67,8 @@ void check_restart_files(const Scan& scan, StartingPoint& start) {
     start.grids.emplace_back(std::move(grid));
   }
   if (lost.empty()) return;
-  warn(fmt::format("{}{} is missing or damaged; that work starts anew", *lost.begin(),
+  warn("damaged_checkpoint",
+       fmt::format("{}{} is missing or damaged; that work starts anew", *lost.begin(),
                    lost.size() > 1 ? fmt::format(" (and {} more)", lost.size() - 1) : ""));
 }
 
@@ -77,17 +81,21 @@ void join_history(const Provenance& run, std::vector<Provenance>& history) {
     return;
   }
   if (last.revision != run.revision) {
-    warn(fmt::format(
-        "this scan ran with revision {} of dynscan's arithmetic and goes on with revision {}; results may "
-        "round differently from here on, and chaotic orbits then part from those of an unbroken run. The "
-        "change is recorded in the output",
-        last.revision, run.revision));
+    warn(
+        "arithmetic_changed",
+        fmt::format(
+            "this scan ran with revision {} of dynscan's arithmetic and goes on with revision {}; results "
+            "may "
+            "round differently from here on, and chaotic orbits then part from those of an unbroken run. The "
+            "change is recorded in the output",
+            last.revision, run.revision));
   }
   if (!same_rounding) {
-    warn(fmt::format(
-        "this scan ran on the {} back end ({}) and goes on with {} ({}); functions such as sin and log "
-        "may round differently from here on. The change is recorded in the output",
-        last.backend, last.arithmetic, run.backend, run.arithmetic));
+    warn("arithmetic_changed",
+         fmt::format(
+             "this scan ran on the {} back end ({}) and goes on with {} ({}); functions such as sin and log "
+             "may round differently from here on. The change is recorded in the output",
+             last.backend, last.arithmetic, run.backend, run.arithmetic));
   }
   history.push_back(run);
 }
@@ -95,17 +103,17 @@ void join_history(const Provenance& run, std::vector<Provenance>& history) {
 }  // namespace
 
 StartingPoint recover(const Path& path, const Output& output, const Provenance& this_run) {
-  StartingPoint start{
-      Checkpoint(path, output.offsets.record, output.scan.layout), RestartFolder(path), {}, {}};
-  start.record = start.checkpoint.load();
-  if (start.checkpoint.slot_was_damaged()) {
-    warn(fmt::format("one of the two checkpoint records in {} is damaged; going on from the other",
+  StartingPoint start{Checkpoint(path, output.offsets.record, output.scan.layout), {}, {}};
+  start.record = start.checkpoint->load();
+  if (start.checkpoint->slot_was_damaged()) {
+    warn("damaged_checkpoint",
+         fmt::format("one of the two checkpoint records in {} is damaged; going on from the other",
                      path.string()));
   }
   check_restart_files(output.scan, start);
   join_history(this_run, start.record.history);
-  start.checkpoint.commit(start.record);
-  start.checkpoint.sweep();
+  start.checkpoint->commit(start.record);
+  start.checkpoint->sweep();
   return start;
 }
 

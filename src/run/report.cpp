@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/host.hpp"
 #include "base/replace.hpp"
 #include "base/shell.hpp"
 
