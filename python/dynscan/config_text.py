@@ -103,7 +103,9 @@ class ConfigWriter:
                 return self._store(array, place[:-1])
             if array.size > LONGEST_WRITTEN_ARRAY:
                 return f"{{file: {self._store(array, place)}}}"
-            return str(array.tolist())
+            # A plain list keeps its spelling, which an error's message quotes.
+            plain = type(value) is list and all(type(item) in (int, float) for item in value)
+            return str(value if plain else array.tolist())
         if not _is_sequence(value):
             array = _to_array(value, place)
             if array.ndim == 0:

@@ -31,7 +31,7 @@ class Observer:
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
-        self._started = time.monotonic()
+        self._started: float | None = None  # When computing began, after any compiling.
         self._bar: tqdm[Any] | None = None
 
     def __enter__(self) -> "Observer":
@@ -51,6 +51,8 @@ class Observer:
             self._progress(done, total)
         elif self._bar is not None:
             self._bar.update(done - self._bar.n)
+        elif self._started is None:
+            self._started = time.monotonic()
         elif done < total and time.monotonic() - self._started > QUIET_SECONDS and self._wants_bar():
             self._bar = _open_bar(done, total)
 
@@ -69,7 +71,12 @@ class Observer:
     def _wants_bar(self) -> bool:
         if self._progress is not None or sys.stderr is None:
             return bool(self._progress and sys.stderr)
-        return sys.stderr.isatty() or "ipykernel" in sys.modules
+        return sys.stderr.isatty() or _in_a_notebook()
+
+
+def _in_a_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
 def _open_bar(done: int, total: int) -> "tqdm[Any]":

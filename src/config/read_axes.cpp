@@ -60,10 +60,18 @@ void read_range(Setting& setting, Axis& axis) {
   axis.table = geometric_factors(axis.from, axis.to, axis.intervals);
 }
 
-Table read_table_file(const Setting& file, const FileReader& read, Scan& scan) {
+[[noreturn]] void refuse_name(const Setting& axis, const System& system) {
+  axis.fail_at_key(fmt::format("the axis '{}' is neither a parameter nor a variable; {}", axis.key.value,
+                               suggest(axis.key.value, scannable_names(system))));
+}
+
+Table read_table_file(Setting& axis, const FileReader& read, Scan& scan) {
+  const Setting& file = *axis.as_map({"file", "carry"}).find("file");
   const Text& name = file.word();
   const Bytes& bytes = scan.files[name.value] = read(name, largest_table);
   if (is_npy(bytes)) {
+    // A single column was most likely meant for an axis whose name is misspelt.
+    if (read_npy(file, bytes, most_array_values).shape.size() == 1) refuse_name(axis, scan.system);
     file.fail(fmt::format("{0} does not name its columns; give each its own file, as in {{a: {{file: {0}}}}}",
                           name.value));
   }
@@ -86,15 +94,12 @@ Axis read_axis(Setting& setting, const FileReader& read, Scan& scan) {
     if (!is_name(axis.name) || scannable) {
       setting.fail_at_key("a table's axis needs a name of its own; write point: {file: ...}");
     }
-    take_table(in_file ? read_table_file(*setting.as_map({"file", "carry"}).find("file"), read, scan)
-                       : read_columns(setting, names, read, scan.files),
-               axis);
+    take_table(
+        in_file ? read_table_file(setting, read, scan) : read_columns(setting, names, read, scan.files),
+        axis);
     return axis;
   }
-  if (!scannable) {
-    setting.fail_at_key(fmt::format("the axis '{}' is neither a parameter nor a variable; {}", axis.name,
-                                    suggest(axis.name, names)));
-  }
+  if (!scannable) refuse_name(setting, scan.system);
   axis.in_bundle = index_of(scan.system.variables, axis.name).has_value();
   if (setting.kind == Setting::Kind::list) {
     take_values(read_column(setting, read, scan.files), setting, axis);

@@ -101,7 +101,7 @@ def test_the_command_without_mpi_stops_and_resumes_to_the_same_bits(programs, tm
         time.sleep(0.002)
     process.send_signal(signal.SIGTERM)
     assert process.wait() == 75
-    assert not json.loads(call(dynscan, "info", "scan.h5", "--json", cwd=tmp_path))["complete"]
+    assert json.loads(call(dynscan, "info", "scan.h5", "--json", cwd=tmp_path))["state"] == "incomplete"
     call(dynscan, "resume", "scan.h5", cwd=tmp_path)
     ours, theirs = (call(dynscan, "export", name, "last_states", cwd=tmp_path) for name in ("scan.h5", "unbroken.h5"))
     assert ours == theirs and ours.count("\n") > 64

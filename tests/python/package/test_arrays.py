@@ -98,7 +98,7 @@ def test_an_output_stores_its_arrays_and_tells_them_from_others():
     config = logistic(r, steps=5e6)
     with pytest.raises(InterruptedError):
         dynscan.run(config, output="scan.h5", threads=1, progress=stop)
-    assert not json.loads(command("info", "scan.h5", "--json").stdout)["complete"]
+    assert json.loads(command("info", "scan.h5", "--json").stdout)["state"] == "incomplete"
     other = r.copy()
     other[41] = np.nextafter(other[41], 0)
     with pytest.raises(dynscan.ConfigError, match="scan.r: the array holds other points; in row 42"):

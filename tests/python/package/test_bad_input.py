@@ -61,6 +61,7 @@ def test_a_dicts_message_shows_the_line():
         ({"scan.a": "[1, 2]"}, "the axis a must be a range"),
         ({"scan.a": LOOP}, "scan.a is too large"),
         ({"scan.aa": np.ones(100)}, "the axis 'aa' is neither a parameter nor a variable"),
+        ({"scan.p": np.ones((100, 2))}, "does not name its columns"),
         ({"scan.aa": {"values": np.ones(100)}}, "the axis 'aa' is neither a parameter nor a variable"),
         ({"scan.p": {"b": np.ones(100), "x": [1]}}, "the column x has 1 value, but b has 100"),
         ({"scan.p": pd.DataFrame({"bb": [1]})}, "the column 'bb' is neither a parameter nor a variable"),
@@ -83,8 +84,8 @@ def test_bad_values(changes, cause):
     ("arguments", "cause"),
     [
         ({"config": None}, "config must be a dict, a path or YAML text, not NoneType"),
-        ({"config": {}}, "the config has no 'system'"),
-        ({"config": ""}, "the config has no 'system'"),
+        ({"config": {}}, "the config is empty"),
+        ({"config": ""}, "the config is empty"),
         ({"config": "system: ["}, "not valid YAML"),
         ({"config": "missing.yaml"}, "missing.yaml"),
         ({"config": "missing\udcff.yaml"}, "missing\ufffd.yaml"),
@@ -92,7 +93,6 @@ def test_bad_values(changes, cause):
         ({"output": ""}, "output is ''"),
         ({"output": "a\0.h5"}, "name a file"),
         ({"output": 1}, "output must be a path, not int"),
-        ({"output": "no/such/folder/scan.h5"}, "no/such/folder"),
         ({"backend": "gpu"}, "backend cannot be 'gpu'"),
         ({"threads": 0}, "threads is 0"),
         ({"threads": 2**40}, "from 1 to 4,096"),
@@ -105,6 +105,11 @@ def test_bad_values(changes, cause):
 def test_bad_arguments(arguments, cause, folder):
     assert cause in refusal(**{"config": echo()} | arguments)
     assert not list(folder.iterdir())
+
+
+def test_an_output_that_cannot_be_written_is_an_os_error():
+    with pytest.raises(FileNotFoundError, match="no/such/folder"):
+        dynscan.run(echo(), output="no/such/folder/scan.h5")
 
 
 def test_another_programs_file_is_left_alone():

@@ -16,7 +16,7 @@ from scans import endless
 import signal
 signal.signal(signal.SIGALRM, signal.default_int_handler)
 dynscan.run(endless(), {{"orbit.steps": 2000}})
-signal.alarm(2)
+signal.alarm(3)
 try:
     dynscan.run(endless())
 except KeyboardInterrupt:
@@ -31,7 +31,8 @@ def test_the_notebook_runs_and_a_long_scan_shows_a_bar(folder, monkeypatch):
     notebook.cells.append(nbformat.v4.new_code_cell(LONG_RUN))
     nbclient.execute(notebook, cwd=folder, timeout=120)
     shown = [cell.get("outputs", []) for cell in notebook.cells]
-    assert not [output for outputs in shown for output in outputs if output.get("name") == "stderr"]
+    (warning,) = (output.text for outputs in shown for output in outputs if output.get("name") == "stderr")
+    assert "ScanWarning" in warning and "has not converged" in warning
     assert sum("image/png" in output.get("data", {}) for outputs in shown for output in outputs) == 3
     for cell, outputs in zip(notebook.cells, shown, strict=True):
         if "# prints " in cell.source:

@@ -35,7 +35,7 @@ def test_ctrl_c_stops_a_run_and_leaves_the_interpreter_working(backend, output):
     script = INTERRUPTED + "    print(dynscan.run(logistic(), backend=sys.argv[1]).period.values.sum())"
     assert interrupt(start_python(script, backend, output))[-2:] == ["stopped", "7"]
     if output:
-        assert not json.loads(command("info", output, "--json").stdout)["complete"]
+        assert json.loads(command("info", output, "--json").stdout)["state"] == "incomplete"
         assert command("resume", output, "--time-limit", "1ms").returncode == 75
 
 
@@ -144,7 +144,7 @@ def test_a_bar_shows_in_a_terminal_and_only_for_a_long_run():
         import signal, sys, dynscan
         run = dynscan.run
         signal.signal(signal.SIGALRM, lambda *_: sys.exit())
-        signal.alarm(2)
+        signal.alarm(3)
         run(endless())
     """
     assert "dynscan:   0%|" in shown_in_a_terminal(long)
