@@ -24,6 +24,8 @@ must_not_compile(UNLISTED "must list the hook settle ")
 must_not_compile(SKIPS_STEPS "would miss the steps")
 
 add_test(NAME Slurm.TwoNodes COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/slurm/two_nodes.sh ${PROJECT_BINARY_DIR})
+add_test(NAME Library.Package
+  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/library/package.sh ${PROJECT_BINARY_DIR} ${CMAKE_COMMAND})
 set(pytest bash ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh ${PROJECT_BINARY_DIR})
 add_test(NAME Python.Xarray COMMAND ${pytest} --ignore=plot --ignore=test_install.py --ignore=test_docs.py)
 add_test(NAME Python.Docs COMMAND ${pytest} test_docs.py)

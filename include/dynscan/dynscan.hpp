@@ -80,7 +80,7 @@ struct Callbacks {
   std::function<void(std::uint64_t done, std::uint64_t total)> progress;
   std::function<void(const std::string& text)> note;
   std::function<void(const Warning& warning)> warning;
-  // Asked about every 20 ms, also while a kernel compiles. True cancels the run.
+  // Asked about every 10 ms, also while a kernel compiles. True cancels the run.
   std::function<bool()> cancelled;
 };
 

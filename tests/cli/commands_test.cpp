@@ -147,6 +147,38 @@ TEST_F(Commands, ManyJobsShareOneCacheAndSurviveItsDamage) {
   EXPECT_TRUE(contains(uncached.err, "warning: the kernel was not cached"));
 }
 
+TEST_F(Commands, AWarmCacheNeedsNoCompilerAndKeepsToItsLimit) {
+  const auto scan_with = [&](const std::string& rule, const Names& variables) {
+    return scan(small, {"--set", "system.equations.x=" + rule}, 1, Names{"DYNSCAN_CACHE=cache"} + variables);
+  };
+  const Names no_compiler{"DYNSCAN_CXX=/no/such/compiler"};
+  scan_with("sin(x)", {});
+  const auto entry_bytes = static_cast<double>(fs::directory_iterator(path("cache"))->file_size());
+  const std::string foreign = "cache/" + std::string(32, 'a');
+  write(foreign, "named like an entry, but the user's");
+  scan_with("cos(x)", {});
+  scan_with("sin(x)", no_compiler);  // It is now the later to have been used.
+  scan_with("tanh(x)", {"DYNSCAN_CACHE_MB=" + std::to_string(2.5 * entry_bytes / 1e6)});
+  EXPECT_NO_THROW(scan_with("sin(x)", no_compiler));
+  EXPECT_NO_THROW(scan_with("tanh(x)", no_compiler));
+  EXPECT_THROW(scan_with("cos(x)", no_compiler), std::runtime_error);
+  EXPECT_TRUE(exists(foreign));
+  EXPECT_TRUE(contains(dynscan({run(), 1, {"DYNSCAN_CACHE_MB=lots"}}).err, "DYNSCAN_CACHE_MB is 'lots'"));
+}
+
+TEST_F(Commands, ADashReadsTheConfigFromStandardInput) {
+  const auto piped = [&](const Names& arguments) {
+    return dynscan({.arguments = arguments, .wrapper = {"sh", "-c", R"(cat config | "$0" "$@")"}});
+  };
+  write("config", small);
+  ASSERT_EQ(piped({"run", "-", "--set", "scan.r=[3.5]"}).code, 0);
+  EXPECT_EQ(Data(path("scan.h5"))["period"], Values{4});
+  write("config", small + "orbits: {}\n");
+  const Outcome refused = piped({"check", "-"});
+  EXPECT_EQ(refused.code, 2);
+  EXPECT_TRUE(contains(refused.err, "standard input:5:1: "));
+}
+
 TEST_F(Commands, PackKeepsEveryBitInLessSpace) {
   const Data whole = scan(henon_bundles + "orbit: {steps: 3331, transient: 777}\n",
                           {"--set", "analysis.last_states.count=301"});

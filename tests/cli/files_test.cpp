@@ -187,16 +187,17 @@ TEST_F(Files, HintsCanBePasted) {
 TEST_F(Files, NoSignalLeavesACompilerRunningOrItsFilesBehind) {
   // The lock is free again only once the script and the program that it starts have both ended.
   write("slow",
-        "#!/bin/sh\n[ \"$1\" = --version ] && exit\ntouch \"$TMPDIR/cc.o\"\nflock lock sh -c 'touch "
+        "#!/bin/sh\ntouch \"$TMPDIR/cc.o\"\nflock lock sh -c 'touch "
         "compiling; sleep 100'\n");
   fs::permissions(path("slow"), fs::perms::owner_all);
   fs::create_directory(path("tmp"));
   for (const auto& [command, signal] :
        std::vector<std::pair<std::string, int>>{{"run", SIGKILL}, {"run", SIGHUP}, {"check", SIGTERM}}) {
     fs::remove(path("compiling"));
-    const auto process = start({{command, "scan.yaml", "--backend", "cpu"},
-                                1,
-                                {"DYNSCAN_CXX=./slow", "TMPDIR=" + path("tmp").string()}});
+    const auto process =
+        start({{command, "scan.yaml", "--backend", "cpu"},
+               1,
+               {"DYNSCAN_CXX=./slow", "DYNSCAN_CACHE=empty", "TMPDIR=" + path("tmp").string()}});
     ASSERT_TRUE(eventually([&] { return exists("compiling"); }));
     if (signal == SIGKILL) {
       EXPECT_TRUE(eventually([&] { return process->errors_so_far().starts_with("compiling the kernel"); }));

@@ -78,9 +78,10 @@ TEST_F(ProgramTest, ABundleThatOneWorkerSavedWholeIsDealtOutToMany) {
 
 TEST_F(ProgramTest, ASignalDoesNotWaitForASlowCompiler) {
   write("scan.yaml", endless_scan);
-  write("slow", "#!/bin/sh\n[ \"$1\" = --version ] && exit\ntouch compiling\nexec sleep 100\n");
+  write("slow", "#!/bin/sh\ntouch compiling\nexec sleep 100\n");
   std::filesystem::permissions(path("slow"), std::filesystem::perms::owner_all);
-  const auto process = start({run(), 1, {"DYNSCAN_CXX=./slow", "TMPDIR=" + path("").string()}});
+  const auto process =
+      start({run(), 1, {"DYNSCAN_CXX=./slow", "DYNSCAN_CACHE=empty", "TMPDIR=" + path("").string()}});
   ASSERT_TRUE(eventually([&] { return exists("compiling"); }));
   process->signal(SIGTERM);
   const Outcome outcome = process->wait();

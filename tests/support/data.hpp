@@ -18,6 +18,7 @@ class Data {
   const Values& operator[](const std::string& name) const { return datasets_.at(name).values; }
   const Names& strings(const std::string& name) const { return datasets_.at(name).strings; }
   const std::vector<u64>& shape(const std::string& name) const { return datasets_.at(name).shape; }
+  const Bytes& bits(const std::string& name) const { return datasets_.at(name).bits; }
   bool has(const std::string& name) const { return datasets_.contains(name); }
 
   // The datasets whose bits differ from the other file's; all of them unless some are named.

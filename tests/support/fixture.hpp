@@ -60,8 +60,9 @@ class GpuTest : public ProgramTest {
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
-#define DYNSCAN_ON_BOTH_BACKENDS(Suite)                             \
-  using Suite = BackendTest;                                        \
+#define DYNSCAN_ON_BOTH_BACKENDS(Suite) DYNSCAN_FIXTURE_ON_BOTH_BACKENDS(Suite, BackendTest)
+#define DYNSCAN_FIXTURE_ON_BOTH_BACKENDS(Suite, Fixture)            \
+  using Suite = Fixture;                                            \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("cpu", "cuda"), \
                            [](const auto& each) { return each.param; })
 
