@@ -180,8 +180,7 @@ TEST_F(Exports, ListAttractorsAndKeepAll64Bits) {
   content.record.unfinished = {{{2, 3}, {}}};
   const Dimension label{"label", 2};
   const Path file_name = path("made.h5");
-  {
-    const h5::Handle file = h5::create_file(file_name);
+  h5::write_new_file(file_name, [&](hid_t file) {
     h5::make_group(file, "attractors");
     const auto add = [&](const std::string& name, hid_t type, std::vector<Dimension> dimensions,
                          std::string_view bytes) {
@@ -200,7 +199,7 @@ TEST_F(Exports, ListAttractorsAndKeepAll64Bits) {
     add("signed", H5T_NATIVE_INT64, {}, bytes_of<std::int64_t>({INT64_MIN, -1, 0}));
     add("bundle_status", H5T_NATIVE_UINT8, {}, bytes_of<std::uint8_t>({1, 1, 0}));
     content.scan.results.back().role = Result::Role::marker;
-  }
+  });
   {
     TextOutput output(path("out.csv"));
     const Export job{file_name, content, TextFormat::csv, output};
