@@ -34,7 +34,7 @@ struct Bandcount : Analysis<Settings> {
   DYN_INLINE void observe(const Here& context, const Seen& seen, const Mask& live) {
     Mask inside = live;
     const Int cell = grid.cell(seen.value, inside);
-    marks.mark(cell, inside, visited(context));
+    marks.mark(Settings::cells(), cell, inside, visited(context));
   }
 
   DYN_INLINE void observe_repeated(const Here& context, const Seen& seen, const Mask& live, const Wide&) {

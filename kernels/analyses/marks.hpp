@@ -6,11 +6,12 @@
 
 namespace dyn {
 
-// `visited(lane)` gives the words of that lane's bundle.
+// `mark` and `merge` are told how many cells the grid has. `visited(lane)` gives the words of that lane's
+// bundle.
 struct DirectMarks {
   DYN_INLINE void clear() {}
   template <class F>
-  DYN_INLINE void mark(const Int& cell, const Mask& inside, F&& visited) {
+  DYN_INLINE void mark(u32, const Int& cell, const Mask& inside, F&& visited) {
     for_each_cell(cell, inside,
                   [&](int index, u32 at) { merge_or(visited(index) + at / 32, 1U << (at % 32)); });
   }
@@ -35,7 +36,7 @@ struct PrivateMarks {
   }
   // No other thread touches the word; the atomic is just one instruction instead of three.
   template <class F>
-  DYN_INLINE void mark(u32 cell, Mask inside, F&&) {
+  DYN_INLINE void mark(u32, u32 cell, Mask inside, F&&) {
     atomicOr(word(inside ? cell / 32 : 0), inside ? 1U << (cell % 32) : 0);
   }
   template <class F>
@@ -45,26 +46,32 @@ struct PrivateMarks {
 };
 #else
 
-// In vectors. Every word is offered every mark.
+// In vectors. Every word that the grid has is offered every mark, so a larger grid is marked directly. A CPU
+// predicts those branches, and one kernel serves all numbers of bins.
 template <u32 Room>
 struct PrivateMarks {
   static constexpr int word_bits = 8 * sizeof(Scalar);
-  static constexpr int words = (Room + word_bits - 1) / word_bits;
+  static constexpr int words = Room / word_bits;
 
   Int word[words];
 
   DYN_INLINE void clear() { fill(word, Int(0)); }
   template <class F>
-  DYN_INLINE void mark(const Int& cell, const Mask& inside, F&&) {
+  DYN_INLINE void mark(u32 cells, const Int& cell, const Mask& inside, F&& visited) {
+    if (__builtin_expect(cells > Room, 0)) return DirectMarks().mark(cells, cell, inside, visited);
     const Int bit = select(inside, Int(1), Int(0)) << (cell & Int(word_bits - 1));
     const Int first = cell & Int(-word_bits);
-    DYN_UNROLL_STAGES
-    for (int i = 0; i < words; ++i) word[i] = select(first == Int(i * word_bits), word[i] | bit, word[i]);
+    const auto offer = [&](int from, int to) {
+      DYN_UNROLL_STAGES
+      for (int i = from; i < to; ++i) word[i] = select(first == Int(i * word_bits), word[i] | bit, word[i]);
+    };
+    offer(0, words / 2);
+    if (cells > Room / 2) offer(words / 2, words);
   }
   template <class F>
   DYN_INLINE void merge(u32 cells, F&& visited) const {
-    for (int index = 0; index < lane_count; ++index) {
-      for (u32 cell = 0; cell < smaller(cells, Room); cell += 32)
+    for (int index = 0; index < lane_count && cells <= Room; ++index) {
+      for (u32 cell = 0; cell < cells; cell += 32)
         merge_or(visited(index) + cell / 32,
                  static_cast<u32>(lane(word[cell / word_bits], index) >> (cell % word_bits)));
     }

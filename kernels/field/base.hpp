@@ -44,11 +44,12 @@ struct FieldKeys {
   DYN_KEY(Flag, held_values_vary);  // with time or from point to point
 
   DYN_KEY(Flag, has_site_rule);
+  DYN_KEY(Flag, has_block_rule);
   DYN_KEY(Terms, block_rule);
-  DYN_KEY(Size, block_passes);
+  DYN_KEY(Count, block_passes);
 
   DYN_KEY(ExactTerms, course);  // the start, the length, the step and the time between samples
-  DYN_KEY(Size, pause_steps);
+  DYN_KEY(Count, pause_steps);  // a power of two
   DYN_KEY(Flag, spans_device);
   DYN_KEY(Size, team_threads);  // in a GPU's block
 };

@@ -93,7 +93,7 @@ struct DenseField : FieldBase<System, DenseField<System>> {
       DYN_ROLLED
       for (; n < end; ++n) {
         if constexpr (System::has_site_rule) iterate(used);
-        if constexpr (System::block_passes > 0) apply_blocks();
+        if constexpr (System::has_block_rule) apply_blocks();
       }
     }
   }
@@ -194,7 +194,7 @@ struct DenseField : FieldBase<System, DenseField<System>> {
   DYN_HOT_LOOP void apply_blocks() {
     int idle = 0;
     DYN_ROLLED
-    for (i64 pass = 0; pass < System::block_passes && idle < 2; ++pass, ++this->passes) {
+    for (u64 pass = 0; pass < System::block_passes() && idle < 2; ++pass, ++this->passes) {
       this->template take_means<System::block_means>();
       Mask changed = no_lanes();
       Grid::each(team, [&](const Site& site) {
@@ -211,7 +211,7 @@ struct DenseField : FieldBase<System, DenseField<System>> {
         });
       });
       present = 1 - present;
-      if constexpr (System::block_passes > 2) {
+      if (System::block_passes() > 2) {
         idle = team.any(any(changed)) ? 0 : idle + 1;
       } else {
         team.sync();

@@ -183,8 +183,8 @@ class FieldOrbit {
   DYN_INLINE Status advance(Field& field, bool fresh, u64 deadline, bool may_step) {
     const FieldClock& clock = field.clock;
     for (u64 from = fresh ? 0 : field.n + 1;; from = field.n + 1) {
-      u64 stop =
-          smaller(clock.steps, (from + System::pause_steps - 1) / System::pause_steps * System::pause_steps);
+      const u64 between_pauses = System::pause_steps() - 1;
+      u64 stop = smaller(clock.steps, (from + between_pauses) & ~between_pauses);
       bool vectors = false;
       u64 visit = never;
       each([&](auto& analysis) { visit = smaller(visit, analysis.due(clock, from)); });
@@ -200,7 +200,7 @@ class FieldOrbit {
         if (analysis.due(clock, from) == stop) analysis.visit(field);
       });
       if (stop == clock.steps) return status_ok;
-      const bool may_pause = stop == 0 ? !may_step : stop % System::pause_steps == 0;
+      const bool may_pause = stop == 0 ? !may_step : (stop & between_pauses) == 0;
       if (may_pause && field.team.any(field.team.leads() && clock_nanoseconds() >= deadline))
         return status_not_computed;
     }

@@ -17,6 +17,7 @@ struct AnalysisKeys {
   DYN_KEY(Count, prepare_from);  // the step from which before_step() is called
   DYN_KEY(Size, begin_phase);    // the phases of the orbit that start at those steps
   DYN_KEY(Size, prepare_phase);
+  DYN_KEY(Flag, may_begin_later);  // than its phase; it then has no before_step()
   // On a flow or a field: the elapsed time up to which it does not measure.
   DYN_KEY(ExactTerms, transient);
 };

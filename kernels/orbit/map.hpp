@@ -79,7 +79,7 @@ struct MapOrbit {
   DYN_INLINE void run_from(const Here& context, Slice& slice, bool arrived) {
     analyses.template each<Hook::open>([&](auto& analysis, auto tag) {
       if constexpr (decltype(tag)::Type::begin_phase == Number) {
-        if (arrived) analysis.open(context, sample(context, x, n));
+        if (arrived && n == analysis.begin()) analysis.open(context, sample(context, x, n));
       }
     });
     if (n < System::phase_end(Number)) {
@@ -119,6 +119,11 @@ struct MapOrbit {
       } while (--blocks != 0 && any(bounded));
       slice.steps += n - first;
       repeats.reached(n, x);
+      analyses.template each<Hook::open>([&](auto& analysis, auto tag) {
+        if constexpr (Now::template awaits_begin<typename decltype(tag)::Type>) {
+          if (n == analysis.begin()) analysis.open(context, sample(context, x, n));
+        }
+      });
       if (Now::template has<Hook::mark> && n == stop) {
         each_marking<Now>([&](auto& analysis) {
           if (analysis.next_mark(n - 1) == n) analysis.mark(context, n, bounded);
@@ -138,6 +143,11 @@ struct MapOrbit {
   template <class Now>
   DYN_INLINE u64 next_stop(u64 end) {
     each_marking<Now>([&](auto& analysis) { end = smaller(end, analysis.next_mark(n)); });
+    analyses.all([&](auto& analysis, auto tag) {
+      if constexpr (Now::template awaits_begin<typename decltype(tag)::Type>) {
+        if (n < analysis.begin()) end = smaller(end, analysis.begin());
+      }
+    });
     return end;
   }
 
@@ -176,8 +186,10 @@ struct MapOrbit {
       apply_map(context, state, at);
       const Sample<System> seen = sample(context, state, first + i + 1, &kept);
       local.template each<Hook::observe>([&](auto& analysis, auto tag) {
-        if constexpr (Now::template measures<typename decltype(tag)::Type>)
-          analysis.observe(context, seen, live);
+        using Type = typename decltype(tag)::Type;
+        if constexpr (Now::template measures<Type>) {
+          if (!Type::may_begin_later || first >= Type::begin()) analysis.observe(context, seen, live);
+        }
       });
       if constexpr (Searching) met_anchor = met_anchor || state[0] == anchor;
     };

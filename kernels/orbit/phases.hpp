@@ -26,6 +26,9 @@ struct Phase<AnalysisList<Member...>, Number> {
   template <Hook H>
   static constexpr bool has = ((prepares<Member> && Member::hooks.has(H)) || ...);
 
+  template <class One>
+  static constexpr bool awaits_begin = measures<One>&& One::may_begin_later;
+
   static constexpr bool is_idle = !(prepares<Member> || ...);
 
   // Whether the analysis can do without the laps of any exact cycle.
@@ -33,7 +36,8 @@ struct Phase<AnalysisList<Member...>, Number> {
   static constexpr bool skips_any = !prepares<One> || One::hooks.has(Hook::observe_repeated) ||
                                     !(One::hooks.has(Hook::observe) || One::hooks.has(Hook::before_step));
   static constexpr bool may_skip =
-      ((skips_any<Member> || (!measures<Member> && Member::hooks.has(Hook::longest_skip))) && ...);
+      ((skips_any<Member> || (!measures<Member> && Member::hooks.has(Hook::longest_skip))) && ...) &&
+      !(awaits_begin<Member> || ...);
 
   // The longest exact cycle whose laps may be skipped.
   static DYN_INLINE u32 longest_skip() {

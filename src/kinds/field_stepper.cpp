@@ -117,6 +117,7 @@ void plan_field(const Setting& section, bool sliced, Scan& scan) {
   settings.set(dyn::FieldKeys::continuous, field.continuous);
   settings.set(dyn::FieldKeys::integer_cells, field.cells == Field::Cells::integer);
   settings.set(dyn::FieldKeys::has_site_rule, field.has_site_rule);
+  settings.set(dyn::FieldKeys::has_block_rule, field.block_passes != 0);
   settings.set(dyn::FieldKeys::block_passes, field.block_passes);
   settings.set(dyn::FieldKeys::vectors, field.vectors);
 

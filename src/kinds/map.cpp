@@ -8,17 +8,25 @@
 namespace dynscan {
 namespace {
 
-// The first phase starts at step 0 with no analysis, and each onset starts another.
+// The first phase starts at step 0 with no analysis, and each onset starts another. But the analyses of the
+// last steps share one, so that it does not matter which of them wants the most steps.
 void plan_phases(const Steps& steps, Plan& plan) {
+  std::multiset<Onset> last;
+  for (const KernelPart& part : plan.parts) {
+    if (part.begin.tie == Onset::Tie::last_steps) last.insert(part.begin);
+  }
+  const auto shared = [&](const Onset& onset) { return last.contains(onset) ? *last.begin() : onset; };
   std::set<Onset> onsets;
-  for (const KernelPart& part : plan.parts) onsets.insert({part.begin, part.prepare.value_or(part.begin)});
+  for (const KernelPart& part : plan.parts)
+    onsets.insert({shared(part.begin), shared(part.prepare.value_or(part.begin))});
   const auto phase_from = [&](const Onset& onset) {
-    return 1 + std::distance(onsets.begin(), onsets.find(onset));
+    return 1 + std::distance(onsets.begin(), onsets.find(shared(onset)));
   };
   for (KernelPart& part : plan.parts) {
     const Onset prepare = part.prepare.value_or(part.begin);
     part.settings.set(dyn::AnalysisKeys::begin, part.begin.step);
     part.settings.set(dyn::AnalysisKeys::begin_phase, phase_from(part.begin));
+    part.settings.set(dyn::AnalysisKeys::may_begin_later, last.size() > 1 && last.contains(part.begin));
     part.settings.set(dyn::AnalysisKeys::prepare_from, prepare.step);
     part.settings.set(dyn::AnalysisKeys::prepare_phase, phase_from(prepare));
   }

@@ -11,7 +11,7 @@ namespace dynscan {
 // A step of a map's orbit at which an analysis changes what it does. The order of these is part of the scan's
 // shape. So that it stays the same when two of them happen to meet, each also says what it is tied to.
 struct Onset {
-  enum class Tie { before_transient, transient, before_last_steps, last_steps };
+  enum class Tie { before_transient, transient, window, search, last_steps };
 
   u64 step = 0;
   Tie tie = Tie::transient;

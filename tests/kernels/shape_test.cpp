@@ -45,6 +45,8 @@ int check_other_numbers(Scan scan, const std::string& name) {
   for (Setting* setting : numbers) {
     const std::string before = setting->text.value;
     const double value = number_in(*setting).value_or(0);
+    // A flow's last state alone needs no samples.
+    if (scan.system.is<Ode>() && setting->path == "analysis.last_states.count" && value == 1) continue;
     std::vector<double> others{value == std::round(value) ? value + 3 : value * 0.93};
     if (setting->path.starts_with("system.") || setting->path.ends_with("transient"))
       others.insert(others.end(), {0, 1, 2});

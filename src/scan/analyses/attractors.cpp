@@ -159,8 +159,8 @@ KernelPart plan_for_map(Setting& options, Planner& planner) {
   const u64 search_from = steps.count - 2 * longest;
   // Sizes are measured just before the search for a cycle, over as many steps as the longest one has.
   const u64 lead_in = is_scaled(options) ? std::min(std::max<u64>(longest, 16), search_from) : 0;
-  part.begin = {search_from - lead_in, Onset::Tie::last_steps};
-  part.prepare = {std::min(window_from, part.begin.step), Onset::Tie::before_last_steps};
+  part.begin = {search_from - lead_in, Onset::Tie::search};
+  part.prepare = {std::min(window_from, part.begin.step), Onset::Tie::window};
   using Keys = dyn::MapAttractorKeys;
   part.settings.set(Keys::window, window);
   part.settings.set(Keys::longest, longest);

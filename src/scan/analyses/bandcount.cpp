@@ -36,10 +36,9 @@ bool has_automatic_bins(const Setting& grid) {
   return number == nullptr;
 }
 
-// Each lane marks a grid for itself if that has at most `most` cells. The room for them comes in few sizes,
-// so that other bins seldom need another kernel.
-std::int64_t private_room(u64 cells, u64 least, u64 most) {
-  return cells <= most ? static_cast<std::int64_t>(std::max(std::bit_ceil(cells), least)) : 0;
+// Each lane marks a small grid for itself. On a GPU that takes shared memory, which comes in two sizes.
+ByTarget<std::int64_t> private_room(u64 cells) {
+  return {.cpu = 256, .gpu = cells <= 256 ? 256 : cells <= 512 ? 512 : 0};
 }
 
 // `states` is 0 if it is not known.
@@ -47,8 +46,7 @@ void plan_plain_count(const GridPlan& grid, double states, KernelPart& part, Pla
   Scan& scan = planner.scan;
   plan_extent(grid, part, planner);
   part.settings.set(dyn::BandcountKeys::bundle_states, states);
-  part.settings.set(dyn::BandcountKeys::private_room,
-                    {.cpu = private_room(grid.cells, 64, 256), .gpu = private_room(grid.cells, 256, 512)});
+  part.settings.set(dyn::BandcountKeys::private_room, private_room(grid.cells));
   part.settings.set(dyn::BandcountKeys::survived, planner.add_accumulator({Accumulator::Merge::max, 1}));
   part.settings.set(dyn::BandcountKeys::visited,
                     planner.add_accumulator({Accumulator::Merge::bit_or, divide_up(grid.cells, 64)}));
