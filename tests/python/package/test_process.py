@@ -35,7 +35,7 @@ def test_ctrl_c_stops_a_run_and_leaves_the_interpreter_working(backend, output):
     script = INTERRUPTED + "    print(dynscan.run(logistic(), backend=sys.argv[1]).period.values.sum())"
     assert interrupt(start_python(script, backend, output))[-2:] == ["stopped", "7"]
     if output:
-        assert json.loads(command("info", output, "--json").stdout)["state"] == "incomplete"
+        assert json.loads(command("info", output, "--json").stdout)["state"] == "unfinished"
         assert command("resume", output, "--time-limit", "1ms").returncode == 75
 
 
