@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from pictures import command
+from pictures import scan
 
 LOGISTIC = """
 system: {type: map, state: {x: 0.5}, parameters: {r: 3}, equations: {x: r*x*(1 - x)}}
@@ -56,13 +56,6 @@ analysis:
   last_states: {count: 200}
   period: {}
 """
-
-
-def scan(folder: Path, config: str) -> Path:
-    (folder / "scan.yaml").write_text(config)
-    done = command("run", "scan.yaml", "--threads", "1", cwd=folder)
-    assert done.returncode == 0, done.stderr
-    return folder / "scan.h5"
 
 
 @pytest.fixture(scope="session")

@@ -86,6 +86,13 @@ class Picture:
         return [(path.vertices[:, 0].min(), path.vertices[:, 0].max()) for path in bars.get_paths()]
 
 
+def scan(folder: Path, config: str) -> Path:
+    (folder / "scan.yaml").write_text(config)
+    done = command("run", "scan.yaml", "--threads", "1", cwd=folder)
+    assert done.returncode == 0, done.stderr
+    return folder / "scan.h5"
+
+
 def write(
     path: Path,
     scales: dict[str, Any],

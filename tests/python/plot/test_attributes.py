@@ -5,8 +5,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from conftest import scan
-from pictures import Picture, write
+from pictures import Picture, scan, write
 
 from dynscan.output import earlier
 from dynscan.output.file import attributes_of, datasets_in

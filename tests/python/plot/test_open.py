@@ -12,7 +12,6 @@ import h5py
 import numpy as np
 import pytest
 import xarray as xr
-from conftest import TWIST
 from pictures import FIXTURES, Picture, command
 
 from dynscan import dataset
@@ -71,8 +70,8 @@ def test_every_kind_of_selection_reads_the_same_as_from_memory() -> None:
     xr.testing.assert_identical(pickle.loads(pickle.dumps(dataset.open(path))), loaded)
 
 
-def test_a_huge_scan_opens_lazily_while_it_runs_and_after_a_kill(tmp_path: Path) -> None:
-    (tmp_path / "scan.yaml").write_text(TWIST)
+def test_a_huge_scan_opens_lazily_while_it_runs_and_after_a_kill(twist: Path, tmp_path: Path) -> None:
+    (tmp_path / "scan.yaml").write_text(twist.with_suffix(".yaml").read_text())
     axes = ["--set", "scan={p: {from: 0, to: 1, points: 1e10, endpoint: false}}", "--set", "analysis={period: {}}"]
     words = ["run", "scan.yaml", *axes, "--threads", "1", "--checkpoint-every", "0.1s"]
     job = subprocess.Popen([os.environ["DYNSCAN"], *words], cwd=tmp_path, stderr=subprocess.DEVNULL)
