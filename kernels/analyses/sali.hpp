@@ -14,13 +14,7 @@ template <class Settings>
 struct Sali : TangentUser<Sali<Settings>, Settings> {
   using System = typename Settings::System;
 
-  // Two directions at a right angle, which lie in no invariant subspace.
-  DYN_INLINE void start_vectors(const Mask& lanes) {
-    TangentsOf<Settings> generic;
-    generic.reset();
-    this->tangents.take_where(lanes, generic);
-  }
-
+  DYN_INLINE void start_vectors(const Mask& lanes) { this->tangents.start_generic(lanes); }
   static DYN_INLINE void renormalise(TangentsOf<Settings>& vectors) { vectors.rescale_all(); }
 
   DYN_INLINE void finish(const Context<System>& context, int index, Outcome& outcome) const {

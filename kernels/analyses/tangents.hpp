@@ -43,6 +43,13 @@ struct Tangents {
     }
   }
 
+  // Directions at right angles to each other, which lie in no invariant subspace.
+  DYN_INLINE void start_generic(const Mask& lanes) {
+    Tangents fresh;
+    fresh.reset();
+    take_where(lanes, fresh);
+  }
+
   // Starts afresh the lanes in which a vector is zero or not finite.
   DYN_INLINE void revive(Mask lanes) {
     if (!any(lanes)) return;
@@ -55,10 +62,7 @@ struct Tangents {
       sound = sound && size > Real(0) && is_finite(size);
     }
     lanes = lanes && !sound;
-    if (!any(lanes)) return;
-    Tangents fresh;
-    fresh.reset();
-    take_where(lanes, fresh);
+    if (any(lanes)) start_generic(lanes);
   }
 
   DYN_INLINE void rescale_all() {
@@ -172,6 +176,12 @@ struct Tangents {
       if constexpr (Count > 1) lost[k] = lost[k] + widen(recent_lost[k]);
       recent_doublings[k] = recent_lost[k] = Int(0);
     }
+  }
+
+  // With all that has been taken out of the vector.
+  DYN_INLINE Wide log_length(int k) const {
+    return (doublings[k] + widen(recent_doublings[k])) * Wide(log_of_two) +
+           widen(log(dot(vector[k], vector[k]))) * Wide(0.5);
   }
 
   // The logarithm of one lane's growth over `rounds` orthogonalisations. A direction that was lost in

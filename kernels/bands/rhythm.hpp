@@ -206,7 +206,8 @@ struct Rhythm {
     const Mask far = apart + apart > nearest[2];
     const Mask open = returns.laps == Real(0);
     const auto in_tolerances = [&] { return select(far, Real(2), Real(0.5)); };
-    const Mask closes = returns.add(far, in_tolerances, both(lanes, taken > search_from));
+    constexpr Scalar longest_lap = 0x1p23;
+    const Mask closes = returns.add(far, in_tolerances, longest_lap, both(lanes, taken > search_from));
     if (any(closes)) {
       last_gap = select(closes, ruler.template distance<Settings>(x, lap_end), last_gap);
       first_gap = select(closes && open, last_gap, first_gap);

@@ -103,11 +103,14 @@ struct BitField : FieldBase<System, BitField<System>> {
     DYN_ROLLED
     for (; n < end; ++n) {
 #if DYN_GPU
-      team.template each<array_cells>([&](u32 index) { update<u32>(Grid::at(32 * index)); });
+      team.template each<array_cells / stack>([&](u32 index) {
+        update<u32>(Grid::at(32 * (index / row_words * stack * row_words + index % row_words)));
+      });
 #else
       using Vector = native::Vector<u32>;
       constexpr u32 width = native::width<u32>;
-      team.template each<Grid::rows>([&](u32 row) {
+      team.template each<Grid::rows / stack>([&](u32 number) {
+        const u32 row = number * stack;
         // Vectors keep off the words that need an edge. The last overlaps the one before it.
         constexpr u32 inner_end = row_words > width + 2 ? row_words - 2 : 1;
         for (u32 word = 1; word < inner_end; word += width)
@@ -123,6 +126,9 @@ struct BitField : FieldBase<System, BitField<System>> {
 
  private:
   static constexpr u32 row_words = Grid::pitch / 32;
+  // Words that lie above each other are updated together, as they share most of their neighbours. A GPU needs
+  // enough words to be left for its threads.
+  static constexpr int stack = System::shape(1) % 4 != 0 || (DYN_GPU && array_cells < 1 << 19) ? 1 : 4;
   static constexpr int entries = 1 << System::digits;
   static constexpr int table_words = (entries + 31) / 32;
 
@@ -236,10 +242,10 @@ struct BitField : FieldBase<System, BitField<System>> {
     }
   }
 
-  template <class Word>
-  DYN_INLINE void update(const Site& site) {
+  // The new word that lies `Row` rows after the site's, for each variable.
+  template <int Row, class Word>
+  DYN_INLINE void apply_rule(const Site& site, Word* next) const {
     Word digits[System::digits];
-    const int word = site.at[2] / 32;
     unrolled<System::groups>([&](auto number) {
       constexpr int group = decltype(number)::value;
       constexpr int variable = System::group_variable(group);
@@ -247,20 +253,33 @@ struct BitField : FieldBase<System, BitField<System>> {
       unrolled<members(group)>([&](auto member) {
         constexpr int m = decltype(member)::value;
         bits[m] =
-            shifted<member_offset(group, m, 0), member_offset(group, m, 1), member_offset(group, m, 2), Word>(
-                array(0, variable), site.at[0], site.at[1], word, this->beyond_edge(variable) != 0 ? ~0U : 0);
+            shifted<member_offset(group, m, 0), member_offset(group, m, 1) + Row, member_offset(group, m, 2),
+                    Word>(array(0, variable), site.at[0], site.at[1], site.at[2] / 32,
+                          this->beyond_edge(variable) != 0 ? ~0U : 0);
       });
       count_in_places(bits, digits + System::group_digit(group));
     });
+    unrolled<variables>(
+        [&](auto v) { next[v.value] = look_up<decltype(v)::value, System::digits, 0>(digits); });
+  }
+
+  // All is read before anything is written, so that the compiler reads each word once.
+  template <class Word>
+  DYN_INLINE void update(const Site& site) {
+    Word next[stack][variables];
+    unrolled<stack>([&](auto row) { apply_rule<decltype(row)::value>(site, next[row.value]); });
     const u32 within =
-        Grid::columns % 32 != 0 && word == row_words - 1 ? (1U << Grid::columns % 32) - 1 : ~0U;
-    unrolled<variables>([&](auto v) {
-      const Word next = look_up<decltype(v)::value, System::digits, 0>(digits) & within;
-      Cell* place = cells + ((1 - present) * variables + v.value) * array_cells + site.offset / 32;
+        Grid::columns % 32 != 0 && site.at[2] / 32 == row_words - 1 ? (1U << Grid::columns % 32) - 1 : ~0U;
+    unrolled<stack * variables>([&](auto number) {
+      constexpr int row = decltype(number)::value / variables;
+      constexpr int variable = decltype(number)::value % variables;
+      const Word word = next[row][variable] & within;
+      Cell* place =
+          cells + ((1 - present) * variables + variable) * array_cells + site.offset / 32 + row * row_words;
 #if DYN_GPU
-      *place = next;
+      *place = word;
 #else
-      __builtin_memcpy(place, &next, sizeof next);
+      __builtin_memcpy(place, &word, sizeof word);
 #endif
     });
   }

@@ -123,9 +123,9 @@ std::string preamble(const Scan& scan, Target target) {
   if (scan.system.dimension() > largest_unrolled_state) text += "#define DYN_LARGE_STATE\n";
   if (target == Target::gpu) text += fmt::format("#define DYN_CREW {}\n", plan.crew);
   Includer headers;
-  const std::string entry = plan.runs_fields ? "field" : target == Target::gpu ? "gpu" : "cpu";
-  for (const std::string& name : Names{"axis.hpp", "random.hpp", "entry/" + entry + ".hpp"})
-    headers.include("kernels/" + name);
+  for (const std::string name : {"axis.hpp", "random.hpp"}) headers.include("kernels/" + name);
+  for (const std::string& name : plan.runs_fields ? Names{"field.hpp"} : Names{"cpu.hpp", "gpu.hpp"})
+    headers.include("kernels/entry/" + name);
   for (const std::string& name : plan.headers) headers.include("kernels/" + name);
   if (scan.system.source) headers.include("kernels/source/model.hpp");
   for (const KernelPart& part : plan.parts) headers.include("kernels/analyses/" + part.header);

@@ -194,7 +194,7 @@ TEST_F(Exports, ListAttractorsAndKeepAll64Bits) {
     };
     add("attractors/kind", H5T_NATIVE_UINT8, {label}, bytes_of<std::uint8_t>({1, 2, 3, 0, 1, 1}));
     add("attractors/period", H5T_NATIVE_INT32, {label}, bytes_of<int>({4, 0, 1, 0, 9, 9}));
-    add("attractors/point", H5T_NATIVE_DOUBLE, {label, {"variable", 2, {"x", "y"}}},
+    add("attractors/point", H5T_NATIVE_DOUBLE, {label, {.name = "variable", .size = 2, .labels = {"x", "y"}}},
         bytes_of<double>({0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0, 0, 9, 9, 9, 9}));
     add("counts", H5T_NATIVE_UINT64, {}, bytes_of<u64>({~u64{0}, (u64{1} << 53) + 1, 0}));
     add("signed", H5T_NATIVE_INT64, {}, bytes_of<std::int64_t>({INT64_MIN, -1, 0}));

@@ -17,6 +17,7 @@ namespace dynscan {
   ORBITS(symbols)                              \
   ORBITS(ftle)                                 \
   ORBITS(sali)                                 \
+  ORBITS(megno)                                \
   BOTH(first_time)                             \
   ORBITS(dimensions)                           \
   ORBITS(attractors)                           \
