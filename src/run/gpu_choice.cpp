@@ -62,8 +62,7 @@ std::vector<Gpu> usable_gpus(const World& world, const DeviceOptions& options) {
   if (problem.empty()) return search.gpus;
   if (expected && world.is_root())
     warn("gpus_unused",
-         fmt::format("there are GPUs, but {} ({}); computing on the CPU",
-                     world.size() == 1 ? "none can be used" : "not every rank can use one", problem));
+         "there are GPUs, but not every rank can use one (" + problem + "); computing on the CPU");
   return {};
 }
 

@@ -78,7 +78,6 @@ void write_new_file(const Path& path, const std::function<void(hid_t file)>& fil
   Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, ordered_links(H5P_FILE_CREATE), access));
   try {
     fill(file);
-    check(H5Fflush(file, H5F_SCOPE_LOCAL));
   } catch (...) {
     divert_to_memory(file);
     throw;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "base/replace.hpp"
 #include "config/pattern.hpp"
@@ -21,6 +22,13 @@ Handle unfilled_storage() {
   check(H5Pset_alloc_time(options, H5D_ALLOC_TIME_EARLY));
   check(H5Pset_fill_time(options, H5D_FILL_TIME_NEVER));
   return options;
+}
+
+// HDF5 would find that a file cannot be so large only while closing it, and does not recover from that.
+void require_size(const Path& path, double bytes) {
+  const File file(path, O_WRONLY | O_CREAT);
+  if (ftruncate(file.descriptor(), static_cast<off_t>(std::min(bytes, 9e18))) != 0)
+    throw std::system_error(errno, std::generic_category());
 }
 
 u64 offset_of(hid_t file, const std::string& name, u64 bytes) {
@@ -80,7 +88,10 @@ Output read_content(const Path& path) {
 
 }  // namespace
 
-void skip_store_cleanup() { H5dont_atexit(); }
+void skip_store_cleanup() {
+  H5dont_atexit();
+  H5open();  // If it first starts while MPI runs, it has MPI call it at the end.
+}
 
 Path output_path(const Path& name) {
   Path path = follow_links(name);
@@ -96,6 +107,7 @@ void create_output(const Path& path, const Scan& scan, const Provenance& provena
   Temporary draft(clear_draft_of(path));
   u64 record_offset = 0;
   try {
+    require_size(draft.path(), scan.output_bytes());
     const h5::Access access;
     h5::write_new_file(draft.path(), [&](hid_t file) {
       h5::make_dataset(h5::make_group(file, "checkpoint"), "record", H5T_NATIVE_UINT8, {2, slot_bytes},

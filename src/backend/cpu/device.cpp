@@ -21,7 +21,8 @@ namespace {
 // numbers are used again. So each library gets its own spelling of the path, with a random pattern of "/" and
 // "/.".
 std::string unique_path_to(int descriptor) {
-  std::string path = "/proc/self/fd";
+  // A debugger opens the path too, and would take "self" for itself.
+  std::string path = std::filesystem::canonical("/proc/self/fd");
   for (u64 bits = random_id(); bits != 0; bits /= 2) path += bits % 2 != 0 ? "/." : "/";
   return fmt::format("{}/{}", path, descriptor);
 }
