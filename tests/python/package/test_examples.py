@@ -10,7 +10,7 @@ nbclient = pytest.importorskip("nbclient")
 nbformat = pytest.importorskip("nbformat")
 
 LONG_RUN = f"""
-import sys, time
+import sys, ipywidgets, tqdm.auto
 sys.path.append({str(HERE)!r})
 from scans import endless
 import signal
