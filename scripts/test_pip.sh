@@ -8,6 +8,6 @@ install_python_packages
 # The build that pip makes has no MPI, and so takes the serial HDF5.
 install_packages git libhdf5-dev
 # The usual command's results are what the others' are compared with.
-configure
+configure --log-level=WARNING
 cmake --build "$build" --parallel "$jobs" --target dynscan
 CMAKE_BUILD_PARALLEL_LEVEL=$jobs bash "$root/tests/python/run.sh" "$build" test_pip.py "$@"

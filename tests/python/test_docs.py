@@ -67,7 +67,9 @@ def call(words, folder, **variables):
 
 def refusal(arguments, folder):
     """Empty if the program reads its input and gets as far as the compiler, which would take seconds."""
-    result = call([DYNSCAN, *arguments], folder, DYNSCAN_CXX=NO_COMPILER, DYNSCAN_CACHE="empty", CUDA_VISIBLE_DEVICES="")
+    result = call(
+        [DYNSCAN, *arguments], folder, DYNSCAN_CXX=NO_COMPILER, DYNSCAN_CACHE="empty", CUDA_VISIBLE_DEVICES=""
+    )
     return "" if result.returncode == 1 and NO_COMPILER in result.stderr else f"{result.returncode}: {result.stderr}"
 
 
