@@ -139,8 +139,16 @@ TEST_F(Nvrtc, CanBeCancelledAndLeavesTheHandlersOfSignalsAlone) {
   EXPECT_FALSE(cuda_recipe({"__global__ void nothing() {}"}, "sm_90").binary().empty());
   EXPECT_EQ(handlers(), before);
   const KernelSource source = generate_kernel(parse_config({long_scan}, {}).scan, Target::gpu);
-  const Hosted hosted({.waiting = [] { throw Cancelled(); }});
+  // NVRTC's own handler for Ctrl-C would end the process. It is there for a moment, which a look may just
+  // hit.
+  int looks = 0;
+  int foreign = 0;
+  const Hosted hosted({.waiting = [&] {
+    foreign += handlers()[SIGINT - 1] == before[SIGINT - 1] ? 0 : 1;
+    if (++looks == 12) throw Cancelled();
+  }});
   EXPECT_THROW(cuda_recipe(source, "sm_90").binary(), Cancelled);
+  EXPECT_LT(foreign, 4);
 }
 
 }  // namespace

@@ -4,11 +4,13 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <thread>
 
 #include "backend/cuda/cuda.hpp"
 #include "backend/cuda/nvrtc.hpp"
 #include "base/error.hpp"
 #include "base/host.hpp"
+#include "base/threads.hpp"
 
 namespace dynscan {
 namespace {
@@ -31,35 +33,55 @@ void require_supported(const std::string& target) {
                   cuda_arithmetic(), target, join(supported)));
 }
 
-// NVRTC installs handlers for signals while it compiles, and leaves them there. This gives the host program
-// its own back.
+// While NVRTC parses, it has its own handlers for SIGINT and SIGTERM, which end the process. It has no option
+// against that, so a thread watches for them and puts the host program's back at once. Other signals, whose
+// handlers NVRTC may leave behind, are put right at the end.
 class SignalKeeper {
  public:
-  SignalKeeper() {
-    for (int signal = 1; signal < SIGSYS + 1; ++signal) sigaction(signal, nullptr, &before_[signal]);
-  }
+  SignalKeeper() = default;
   SignalKeeper(const SignalKeeper&) = delete;
   SignalKeeper& operator=(const SignalKeeper&) = delete;
-  ~SignalKeeper() { restore(); }
-
-  void restore() const {
-    for (int signal = 1; signal < SIGSYS + 1; ++signal) {
-      struct sigaction current {};
-      sigaction(signal, nullptr, &current);
-      if (current.sa_handler != before_[signal].sa_handler &&
-          library_of(reinterpret_cast<void*>(current.sa_handler)) == nvrtc_)
-        sigaction(signal, &before_[signal], nullptr);
-    }
+  ~SignalKeeper() {
+    over_ = true;
+    for (int signal = 1; signal <= SIGSYS; ++signal) restore(signal);
   }
 
  private:
+  using Actions = std::array<struct sigaction, SIGSYS + 1>;
+
+  static Actions current_actions() {
+    Actions actions{};
+    for (int signal = 1; signal <= SIGSYS; ++signal) sigaction(signal, nullptr, &actions[signal]);
+    return actions;
+  }
+
   static void* library_of(void* address) {
     Dl_info found{};
     return dladdr(address, &found) != 0 ? found.dli_fbase : nullptr;
   }
 
+  // Leaves a handler that the host program has installed meanwhile. Where NVRTC puts the old one back itself,
+  // it may lose the flags.
+  void restore(int signal) const {
+    struct sigaction current {};
+    sigaction(signal, nullptr, &current);
+    const struct sigaction& before = before_[signal];
+    const bool spoilt = current.sa_handler == before.sa_handler
+                            ? current.sa_flags != before.sa_flags
+                            : library_of(reinterpret_cast<void*>(current.sa_handler)) == nvrtc_;
+    if (spoilt) sigaction(signal, &before, nullptr);
+  }
+
+  void watch() const {
+    for (; !over_; std::this_thread::sleep_for(std::chrono::microseconds(200))) {
+      for (const int signal : {SIGINT, SIGTERM}) restore(signal);
+    }
+  }
+
   void* nvrtc_ = library_of(nvrtc_function("nvrtcVersion"));
-  std::array<struct sigaction, SIGSYS + 1> before_{};
+  const Actions before_ = current_actions();
+  std::atomic<bool> over_ = false;
+  Threads watcher_{1, [this](std::size_t) { watch(); }};
 };
 
 // From CUDA 12.8 on, NVRTC asks now and then whether to give up.
