@@ -32,8 +32,8 @@ class Module {
     CUdeviceptr address = 0;
     call_driver<decltype(cuModuleGetGlobal)>("cuModuleGetGlobal_v2", &address, nullptr, module_,
                                              "dynscan_arguments");
-    return reinterpret_cast<void*>(
-        address);  // NOLINT(performance-no-int-to-ptr): the driver's form of a pointer
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is the driver's form of a pointer
+    return reinterpret_cast<void*>(address);
   }
 
  private:
