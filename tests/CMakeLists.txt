@@ -27,10 +27,15 @@ add_test(NAME Slurm.TwoNodes COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/slurm/two_
 add_test(NAME Library.Package
   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/library/package.sh ${PROJECT_BINARY_DIR} ${CMAKE_COMMAND})
 set(pytest bash ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh ${PROJECT_BINARY_DIR})
-add_test(NAME Python.Xarray COMMAND ${pytest} --ignore=plot --ignore=test_install.py --ignore=test_docs.py)
+add_test(NAME Python.Xarray COMMAND ${pytest} --ignore=plot --ignore=package --ignore=test_install.py
+  --ignore=test_docs.py --ignore=test_pip.py)
 add_test(NAME Python.Docs COMMAND ${pytest} test_docs.py)
 add_test(NAME Python.Plot COMMAND ${pytest} plot)
 add_test(NAME Python.Install COMMAND ${pytest} test_install.py)
 set_tests_properties(Python.Install PROPERTIES ENVIRONMENT CMAKE_COMMAND=${CMAKE_COMMAND})
 set_tests_properties(Slurm.TwoNodes Python.Xarray Python.Docs Python.Plot Python.Install
   PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400 COST 100)
+if(DYNSCAN_PYTHON)
+  add_test(NAME Python.Package COMMAND ${pytest} package)
+  set_tests_properties(Python.Package PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400 COST 100)
+endif()

@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -66,7 +67,9 @@ def call(words, folder, **variables):
 
 def refusal(arguments, folder):
     """Empty if the program reads its input and gets as far as the compiler, which would take seconds."""
-    result = call([DYNSCAN, *arguments], folder, DYNSCAN_CXX=NO_COMPILER, DYNSCAN_CACHE="empty", CUDA_VISIBLE_DEVICES="")
+    result = call(
+        [DYNSCAN, *arguments], folder, DYNSCAN_CXX=NO_COMPILER, DYNSCAN_CACHE="empty", CUDA_VISIBLE_DEVICES=""
+    )
     return "" if result.returncode == 1 and NO_COMPILER in result.stderr else f"{result.returncode}: {result.stderr}"
 
 
@@ -112,6 +115,8 @@ def walk(tmp_path_factory):
 
 
 def run_python(text, folder):
+    if "dynscan.run(" in text and not find_spec("dynscan._native"):
+        pytest.skip("the Python module is not built")
     result = call([sys.executable, "-c", text], folder, MPLBACKEND="agg")
     assert result.returncode == 0, result.stderr
     for promised in re.findall(r"# prints (.*)", text):

@@ -1,1 +1,0 @@
-"""Pictures of dynscan's outputs: the program behind `dynscan plot`."""
