@@ -56,9 +56,9 @@ template <bool First, class A, class B>
 using Either = typename Choice<First, A, B>::Type;
 
 template <class A, class B>
-constexpr bool is_same = false;
+inline constexpr bool is_same = false;
 template <class A>
-constexpr bool is_same<A, A> = true;
+inline constexpr bool is_same<A, A> = true;
 
 template <class T>
 constexpr bool is_real = T(0.5) != T(0) && T(0.5) != T(1);

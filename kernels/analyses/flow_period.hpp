@@ -64,7 +64,7 @@ struct FlowPeriod : Analysis<Settings> {
     if (!any(live)) return;
     Span<dimension> ended = lap;
     ended.include(seen.value);
-    ring.push(kept(), live, [&](int index, u32 place) {
+    ring.push(static_cast<Scalar>(kept()), live, [&](int index, u32 place) {
       double* entry = crossing(context, index, place);
       entry[dimension] = lane(seen.at.time, index);
       DYN_UNROLL

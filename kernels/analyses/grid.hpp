@@ -57,7 +57,7 @@ struct Grid {
       const Real to = fitted ? fitted_to[i] : Real(Settings::to(i));
       const Real scale = fitted ? fitted_scale[i] : Real(Settings::bins_per_unit(i));
       const Real& x = value[Settings::observable(i)];
-      inside = both(inside, both(x >= from, fitted ? x <= to : x < to));
+      inside = both(inside, fitted ? both(x >= from, x <= to) : both(is_at_least(x, from), x < to));
       // Rounding can carry a state just below the upper edge into a bin that does not exist.
       const Int bin = lesser(truncate(select_for_conversion(inside, (x - from) * scale)), Int(bins - 1));
       number = i == 0 ? bin : number * Int(bins) + bin;
@@ -78,6 +78,15 @@ struct Grid {
       set_lane(fitted_scale[i], index,
                smaller(static_cast<double>(Settings::bins(i)) / (to - from), 1 / narrowest));
     }
+  }
+
+  // The difference is needed anyway, and testing its sign leaves a GPU's scarce double-precision units alone.
+  // An edge at zero must be -0, or else x = -0 would lie below it.
+  static DYN_INLINE Mask is_at_least(const Real& x, const Real& edge) {
+#if DYN_GPU
+    if constexpr (sizeof(Real) == sizeof(double)) return __double2hiint(x - edge) >= 0;
+#endif
+    return x >= edge;
   }
 
   // C++ leaves the conversion of a huge value undefined; a GPU saturates.

@@ -6,8 +6,7 @@
 
 namespace dyn {
 
-struct LastStatesKeys {
-  DYN_KEY(Count, count);
+struct LastStatesKeys : RingKeys {
   DYN_KEY(Flag, ends_with_last);  // the states are samples of a flow
   DYN_KEY(Result, last_states_result);
   DYN_KEY(Result, last_times_result);
@@ -40,7 +39,7 @@ struct LastStates : Analysis<Settings> {
     if constexpr (Settings::ends_with_last) {
       const Mask again =
           lanes && abs(last.at.time - newest) <= Wide(0x1p-46) * greater(abs(last.at.time), length_);
-      ring.pop(count(), again);
+      ring.pop(Settings::ring_size(), again);
       observe(context, last, lanes);
     }
   }
@@ -52,7 +51,7 @@ struct LastStates : Analysis<Settings> {
 
   DYN_INLINE void observe(const Here& context, const Sample<System>& seen, const Mask& live) {
     if constexpr (Settings::ends_with_last) newest = select(live, seen.at.time, newest);
-    ring.push(count(), live, [&](int index, u32 place) {
+    ring.push(Settings::ring_size(), live, [&](int index, u32 place) {
       DYN_UNROLL
       for (int i = 0; i < System::observables; ++i)
         states(context, index)[place * width + i] = lane(seen.value[i], index);

@@ -6,8 +6,7 @@
 
 namespace dyn {
 
-struct SymbolKeys {
-  DYN_KEY(Count, count);
+struct SymbolKeys : RingKeys {
   DYN_KEY(Flag, sort);          // give a cycle's word in its least rotation
   DYN_KEY(Terms, region);       // the number of the state's region
   DYN_KEY(Sizes, letter);       // of each region
@@ -59,7 +58,7 @@ struct Symbols : Analysis<Settings> {
   DYN_INLINE void observe(const Here& context, const Sample<System>& seen, const Mask& live) {
     Real region[1];
     Settings::region(context.constant, seen.value, seen.at, region);
-    ring.push(Settings::count(), live, [&](int index, u32 place) {
+    ring.push(Settings::ring_size(), live, [&](int index, u32 place) {
       row(context, index)[place] = static_cast<u8>(lane(region[0], index));
     });
   }

@@ -24,7 +24,8 @@ struct Cruise {
     if constexpr (sizeof(Scalar) < sizeof(double)) {
       // Steps differ by the rounding of their ends, which single precision seldom sees.
       const Wide blur = (first + Wide(double{steps})) * course.dt * Wide(0x1p-50);
-      if (warp.agrees(!any(live && narrow(course.dt - blur) != narrow(course.dt + blur))))
+      const Real size = equal_size(course);
+      if (warp.agrees(!any(live && (narrow(course.dt - blur) != size || narrow(course.dt + blur) != size))))
         return run<true>(context, course, first, x, slope, analyses, live, warp);
     }
     return run<false>(context, course, first, x, slope, analyses, live, warp);
@@ -32,6 +33,10 @@ struct Cruise {
 
  private:
   static constexpr u32 unrolled = DYN_GPU && System::step_cost < 2000 ? 4 : 1;
+
+  static DYN_INLINE Real equal_size(const Course& course) {
+    return System::has_usual_step ? Real(System::usual_step()) : narrow(course.dt);
+  }
 
   template <bool EqualSteps>
   static DYN_HOT_LOOP bool run(const Context<System>& context, const Course& times, const Wide& first,
@@ -55,7 +60,8 @@ struct Cruise {
     const auto take_step = [&] {
       number = number + Wide(1.0);
       FlowStep<System> step(context, course, nullptr, from, number * course.dt);
-      if constexpr (EqualSteps) step.h = narrow(course.dt) * (System::forward ? Real(1) : course.heading);
+      if constexpr (EqualSteps) step.h = equal_size(course) * (System::forward ? Real(1) : course.heading);
+      step.is_usual = EqualSteps && System::has_usual_step;
       step.take(state, rate);
       local.template each<Hook::glide>([&](auto& analysis, auto) { analysis.glide(step); });
       step.trial.at_end(state);

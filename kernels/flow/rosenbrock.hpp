@@ -74,10 +74,10 @@ struct Rosenbrock {
   }
 
   // solve(stage, b) replaces b by the stage's increment: (1 / (gamma h) - J)^-1 b, with time's share.
-  template <int N, class Slope, class Solve>
-  static DYN_INLINE void integrate(const Real (&y)[N], const Real (&first_slope)[N], const Real& h,
+  template <int N, class Step, class Slope, class Solve>
+  static DYN_INLINE void integrate(const Real (&y)[N], const Real (&first_slope)[N], const Step& step,
                                    Trial<N, degree>& trial, Slope&& slope, Solve&& solve) {
-    const Real rate = Real(1) / h;
+    const Real rate = Real(1) / step.h;
     Real k[stages - 1][N];
     copy(y, trial.start);
     copy(first_slope, k[0]);

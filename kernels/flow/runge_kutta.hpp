@@ -12,9 +12,10 @@ struct RungeKutta : Tableau {
   static constexpr int stages = Tableau::stages;
 
   // slope(stage, y, out) evaluates the right-hand side. The last argument is for implicit methods.
-  template <int N, class Slope, class Solve>
-  static DYN_INLINE void integrate(const Real (&y)[N], const Real (&first_slope)[N], const Real& h,
+  template <int N, class Step, class Slope, class Solve>
+  static DYN_INLINE void integrate(const Real (&y)[N], const Real (&first_slope)[N], const Step& step,
                                    Trial<N, Tableau::degree>& trial, Slope&& slope, Solve&&) {
+    const Real& h = step.h;
     Real k[stages][N];
     copy(first_slope, k[0]);
     copy(y, trial.start);
@@ -25,7 +26,7 @@ struct RungeKutta : Tableau {
       for (int i = 0; i < N; ++i) {
         const Real mean_slope =
             combine(k, i, s, [s](int j) { return Tableau::weight(s, j) / Tableau::factor(s); });
-        const Real length = Tableau::factor(s) == 1 ? h : h * Real(Tableau::factor(s));
+        const Real length = step.share(Tableau::factor(s));
         if (s + 1 == stages) {
           trial.change[i] = length * mean_slope;
           trial.fused_end[i] = fma(length, mean_slope, y[i]);

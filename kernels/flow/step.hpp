@@ -11,6 +11,12 @@ namespace dyn {
 struct StepKeys {
   DYN_KEY(Flag, adaptive);
   DYN_KEY(Flag, forward);  // time is known to run forward
+  // If all orbits go forward by one `dt`: that step, and the shares of it that RK4 takes. A GPU multiplies
+  // faster by an argument than by a register.
+  DYN_KEY(Flag, has_usual_step);
+  DYN_KEY(Rounded, usual_step);
+  DYN_KEY(Rounded, usual_half);
+  DYN_KEY(Rounded, usual_sixth);
   // For implicit methods.
   DYN_KEY(Terms, jacobian);
   DYN_KEY(Terms, time_derivative);  // of the rates
@@ -45,8 +51,9 @@ struct FlowStep {
   const Course& course;
   const Real* mode;  // the side of each switch, which is held for the whole step
   Wide from, to;
-  Real h;              // negative backward
-  bool tidies = true;  // a steady flow's analyses may put work off until a step that does
+  Real h;                 // negative backward
+  bool is_usual = false;  // h is System::usual_step()
+  bool tidies = true;     // a steady flow's analyses may put work off until a step that does
 
   Trial<dimension, Method::degree> trial;
   State stage[Method::stages];
@@ -61,6 +68,13 @@ struct FlowStep {
         from(begin),
         to(end),
         h(System::forward ? narrow(end - begin) : narrow(end - begin) * times.heading) {}
+
+  DYN_INLINE Real share(double factor) const {
+    if (factor == 1) return h;
+    if (is_usual && factor == 0.5) return System::usual_half();
+    if (is_usual && factor == 1.0 / 6) return System::usual_sixth();
+    return h * Real(factor);
+  }
 
   DYN_INLINE Wide elapsed(const Real& theta) const {
     return select(theta == Real(1), to, fma(widen(theta), to - from, from));
@@ -95,7 +109,7 @@ struct FlowStep {
       factors.factorise();
     }
     Method::integrate(
-        x, slope, h, trial,
+        x, slope, *this, trial,
         [&](int s, const State& y, Real* out) {
           copy(y, stage[s]);
           System::step(context.constant, y, moment(Real(Method::node(s))), out);

@@ -55,7 +55,7 @@ struct Variational {
       }
     };
     slope(0, y, first_slope);
-    Method::integrate(y, first_slope, step.h, trial, slope, solve);
+    Method::integrate(y, first_slope, step, trial, slope, solve);
 
     Real worst = Real(0);
     if constexpr (System::adaptive) {

@@ -209,7 +209,7 @@ struct MapOrbit {
 
     u32 taken = 0;
     if constexpr (unrolled > 1 && !Now::template has<Hook::bulky>) {
-      constexpr u32 stretch = defers ? tidy_steps : unrolled;
+      constexpr u32 stretch = defers ? tidy_steps : Now::awaits ? 8 : unrolled;
       DYN_ROLLED
       for (; taken + stretch <= count; taken += stretch) {
         DYN_UNROLL_ON_GPU

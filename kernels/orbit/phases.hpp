@@ -29,6 +29,7 @@ struct Phase<AnalysisList<Member...>, Number> {
   template <class One>
   static constexpr bool awaits_begin = measures<One>&& One::may_begin_later;
 
+  static constexpr bool awaits = (awaits_begin<Member> || ...);
   static constexpr bool is_idle = !(prepares<Member> || ...);
 
   // Whether the analysis can do without the laps of any exact cycle.
@@ -36,8 +37,7 @@ struct Phase<AnalysisList<Member...>, Number> {
   static constexpr bool skips_any = !prepares<One> || One::hooks.has(Hook::observe_repeated) ||
                                     !(One::hooks.has(Hook::observe) || One::hooks.has(Hook::before_step));
   static constexpr bool may_skip =
-      ((skips_any<Member> || (!measures<Member> && Member::hooks.has(Hook::longest_skip))) && ...) &&
-      !(awaits_begin<Member> || ...);
+      ((skips_any<Member> || (!measures<Member> && Member::hooks.has(Hook::longest_skip))) && ...) && !awaits;
 
   // The longest exact cycle whose laps may be skipped.
   static DYN_INLINE u32 longest_skip() {

@@ -152,6 +152,12 @@ void plan_course(const Ode& ode, Scan& scan) {
   const auto time = g.fixed_value(times.time);
   const auto dt = g.fixed_value(times.dt);
   scan.plan.stepper.set(dyn::FlowKeys::forward, time > 0.0);
+  // Only single precision uses these, so they are rounded as it would.
+  const auto step = static_cast<float>(std::min<double>(dt.value_or(0), FLT_MAX));
+  scan.plan.stepper.set(dyn::FlowKeys::has_usual_step, time > 0.0 && dt.has_value());
+  scan.plan.stepper.set(dyn::FlowKeys::usual_step, step);
+  scan.plan.stepper.set(dyn::FlowKeys::usual_half, step * 0.5F);
+  scan.plan.stepper.set(dyn::FlowKeys::usual_sixth, step * static_cast<float>(1.0 / 6));
   if (time && dt) scan.plan.orbit_steps = std::abs(*time / *dt);
 }
 

@@ -70,7 +70,8 @@ GridPlan read_grid(Setting& grid, const Scan& scan, bool may_fit, const Names& d
     observables.push_back(static_cast<std::int64_t>(*observable));
     bins.push_back(dimension.size);
     fitted.push_back(fit ? 1 : 0);
-    froms.push_back(fit ? 0 : dimension.range->first);
+    // The kernel needs that sign of zero.
+    froms.push_back(fit || dimension.range->first == 0 ? -0.0 : dimension.range->first);
     tos.push_back(fit ? 1 : dimension.range->second);
     widths.push_back(tos.back() - froms.back());
     bins_per_unit.push_back(static_cast<double>(dimension.size) / widths.back());

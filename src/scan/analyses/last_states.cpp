@@ -20,6 +20,7 @@ void plan_last_states(Setting& options, Planner& planner) {
 
   KernelPart part{.type = "LastStates", .header = "last_states.hpp"};
   part.settings.set(dyn::LastStatesKeys::count, count);
+  part.settings.set(dyn::LastStatesKeys::ring_size, static_cast<double>(count));
   planner.set_begin(part, options, count);
   const bool flow = planner.scan.system.is<Ode>();
   if (count > 1) planner.needs_points();

@@ -72,6 +72,7 @@ void plan_symbols(Setting& options, Planner& planner) {
 
   KernelPart part{.type = "Symbols", .header = "symbols.hpp"};
   part.settings.set(dyn::SymbolKeys::count, count);
+  part.settings.set(dyn::SymbolKeys::ring_size, static_cast<double>(count));
   planner.set_begin(part, options, count);
   planner.needs_points();
   part.settings.set(dyn::SymbolKeys::sort, options.get("sort", "false").flag());
