@@ -26,10 +26,15 @@ struct Attractors : Fingerprint<Settings> {
   using Settings::window_from, Settings::middle_of_lead_in, Settings::search_from, Settings::last_lap_from;
   static constexpr Hooks hooks = observer | Hook::open | Hook::before_step | Hook::next_mark | Hook::mark |
                                  Hook::longest_skip | Hook::conclude | Hook::finish_bundle | Hook::label |
-                                 Hook::bulky;
+                                 when(Settings::scaled, Hook::stage_after) | Hook::bulky;
 
   // An orbit that repeats so soon will be found to be a cycle, and then the window does not count.
   static DYN_INLINE u32 longest_skip() { return static_cast<u32>(Settings::longest()); }
+
+  enum Stage { lead_in, search, last_lap };
+  static DYN_INLINE int stage_after(u64 step) {
+    return step < search_from() ? lead_in : step < last_lap_from() ? search : last_lap;
+  }
 
   DYN_COLD void reset(const Here& context) {
     Fingerprint<Settings>::reset(context);
@@ -91,9 +96,9 @@ struct Attractors : Fingerprint<Settings> {
     this->features_of(context, seen.value, seen.at, feature);
     const Mask fresh = not_yet_round();
     if constexpr (Settings::scaled) {
-      if (seen.at.step <= last_lap_from()) {
+      if (seen.at.stage != last_lap) {
         if (any(fresh)) this->scale.add(feature, known_live(fresh));
-        if (seen.at.step <= search_from()) return copy(feature, this->returns.reference);
+        if (seen.at.stage == lead_in) return copy(feature, this->returns.reference);
       } else {
         this->cycle.add(feature, this->cycle_directions, all_lanes());
         this->watch_approach(feature, all_lanes());

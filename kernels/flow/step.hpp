@@ -14,7 +14,8 @@ struct StepKeys {
   // If all orbits go forward by one `dt`: that step, and the shares of it that RK4 takes. A GPU multiplies
   // faster by an argument than by a register.
   DYN_KEY(Flag, has_usual_step);
-  DYN_KEY(Rounded, usual_step);
+  DYN_KEY(Rounded, usual_step);  // to compare with, which keeps it in a register
+  DYN_KEY(Rounded, usual_whole);
   DYN_KEY(Rounded, usual_half);
   DYN_KEY(Rounded, usual_sixth);
   // For implicit methods.
@@ -70,7 +71,7 @@ struct FlowStep {
         h(System::forward ? narrow(end - begin) : narrow(end - begin) * times.heading) {}
 
   DYN_INLINE Real share(double factor) const {
-    if (factor == 1) return h;
+    if (factor == 1) return is_usual ? Real(System::usual_whole()) : h;
     if (is_usual && factor == 0.5) return System::usual_half();
     if (is_usual && factor == 1.0 / 6) return System::usual_sixth();
     return h * Real(factor);

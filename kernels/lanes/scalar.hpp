@@ -81,6 +81,12 @@ DYN_INLINE T greater(T a, T b) {
   DYN_INLINE double name(double a, double b) { return ::c_name(a, b); }
 #define DYN_LIBRARY_UNARY(name, accuracy) DYN_UNARY(name, name)
 #define DYN_LIBRARY_BINARY(name, accuracy) DYN_BINARY(name, name)
+// In single precision, CUDA's sine and cosine hold a long reduction for angles from this size on. Making the
+// same test first lets the compiler drop it from the usual case, where parts of it would run at every call.
+#define DYN_LIBRARY_PERIODIC(name, accuracy)                                                             \
+  __noinline__ float name##_of_large(float a) { return ::name##f(a); }                                   \
+  DYN_INLINE float name(float a) { return ::fabsf(a) >= 105615.0F ? name##_of_large(a) : ::name##f(a); } \
+  DYN_INLINE double name(double a) { return ::name(a); }
 
 DYN_UNARY(abs, fabs)
 DYN_UNARY(sqrt, sqrt)

@@ -236,6 +236,7 @@ DYN_INLINE Lanes<T> fma(const Lanes<T>& a, const Lanes<T>& b, const Lanes<T>& c)
   DYN_NATIVE_UNARY(name, accuracy)        \
   }                                       \
   DYN_UNARY(name)
+#define DYN_LIBRARY_PERIODIC DYN_LIBRARY_UNARY
 #define DYN_LIBRARY_BINARY(name, accuracy)                         \
   namespace native {                                               \
   DYN_NATIVE_BINARY(name, accuracy)                                \

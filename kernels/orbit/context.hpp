@@ -17,6 +17,7 @@ struct Moment {
   const Real* direction = nullptr;  // a change of the state, and then of time, for derivatives along it
   Real event = Real(0);             // the number of the event whose reset is wanted
   void* memory = nullptr;           // of a map's system file
+  int stage = 0;                    // what an analysis's stage_after() gave
 };
 
 // Stands in for a part that a scan does not have.
@@ -107,9 +108,10 @@ struct Outcome {
 
 template <class System>
 DYN_INLINE Mask within_bound(const Real (&x)[System::dimension]) {
-  Mask inside = abs(x[0]) <= Real(System::bound());
+  const Real bound = System::bound();
+  Mask inside = abs(x[0]) <= bound;
   DYN_UNROLL
-  for (int i = 1; i < System::dimension; ++i) inside = inside && abs(x[i]) <= Real(System::bound());
+  for (int i = 1; i < System::dimension; ++i) inside = inside && abs(x[i]) <= bound;
   return inside;
 }
 

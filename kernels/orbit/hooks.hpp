@@ -33,6 +33,9 @@ namespace dyn {
   X(longest_skip)  /* (): the longest exact cycle whose laps may be skipped before measuring begins. */       \
   X(next_mark)     /* (step): the first step after this one at which to call... */                            \
   X(mark)          /* (here, step, lanes). */                                                                 \
+  /* (step): 0, 1 or 2 for the steps from there to the next mark, which then have it in their Moment. A */    \
+  /* GPU gets a loop for each stage, and keeps in registers only what that needs. For one analysis only. */   \
+  X(stage_after)                                                                                              \
                                                                                                               \
   /* On a flow. */                                                                                            \
   X(set_course)  /* (course, after): at each launch, before anything else. */                                 \

@@ -177,7 +177,7 @@ struct MapOrbit {
     const Real anchor = repeats.anchor[0];
     const u64 first = n;
     Mask met_anchor = no_lanes();
-    const auto step = [&](u32 i) {
+    const auto step = [&](u32 i, int stage) {
       const Moment at = context.at_step(first + i, System::has_source ? &kept : nullptr);
       local.template each<Hook::before_step>([&](auto& analysis, auto tag) {
         using Type = typename decltype(tag)::Type;
@@ -185,7 +185,8 @@ struct MapOrbit {
           analysis.template before_step<Now::template measures<Type>>(context, state, at);
       });
       apply_map(context, state, at);
-      const Sample<System> seen = sample(context, state, first + i + 1, &kept);
+      Sample<System> seen = sample(context, state, first + i + 1, &kept);
+      seen.at.stage = stage;
       local.template each<Hook::observe>([&](auto& analysis, auto tag) {
         using Type = typename decltype(tag)::Type;
         if constexpr (Now::template measures<Type>) {
@@ -207,21 +208,33 @@ struct MapOrbit {
       });
     };
 
+    int stage = 0;
+    Analyses::template each_type<Hook::stage_after>([&](auto tag) {
+      if constexpr (Now::template measures<typename decltype(tag)::Type>)
+        stage = decltype(tag)::Type::stage_after(first);
+    });
     u32 taken = 0;
     if constexpr (unrolled > 1 && !Now::template has<Hook::bulky>) {
       constexpr u32 stretch = defers ? tidy_steps : Now::awaits ? 8 : unrolled;
       DYN_ROLLED
       for (; taken + stretch <= count; taken += stretch) {
         DYN_UNROLL_ON_GPU
-        for (u32 i = 0; i < stretch; ++i) step(taken + i);
+        for (u32 i = 0; i < stretch; ++i) step(taken + i, stage);
         tidy();
       }
     }
     DYN_ROLLED
     while (taken < count) {
       const u32 end = defers ? smaller(taken + tidy_steps, count) : count;
-      DYN_ROLLED
-      for (; taken < end; ++taken) step(taken);
+      const auto loop = [&](int known) {
+        DYN_ROLLED
+        for (; taken < end; ++taken) step(taken, known);
+      };
+      if constexpr (DYN_GPU) {
+        stage == 0 ? loop(0) : stage == 1 ? loop(1) : loop(2);
+      } else {
+        loop(stage);
+      }
       tidy();
     }
     if (defers && any(live && late)) {
@@ -260,7 +273,7 @@ struct MapOrbit {
     });
     State state;
     copy(x, state);
-    for (u32 i = 1; i <= longest; ++i) {
+    const auto step = [&](u32 i) {
       apply_map(context, state, Moment{});
       const Real taken = static_cast<Scalar>(i);
       const Wide times = select(taken <= rest, laps + Wide(1.0), laps);
@@ -271,7 +284,17 @@ struct MapOrbit {
         }
       });
       copy_where(taken == rest, state, x);
+    };
+    // The longest cycles end a launch with few threads at work, which then wait for each instruction.
+    constexpr u32 stretch = smaller(unrolled, 8U);
+    u32 done = 0;
+    DYN_ROLLED
+    for (; stretch > 1 && done + stretch <= longest; done += stretch) {
+      DYN_UNROLL_ON_GPU
+      for (u32 i = 1; i <= stretch; ++i) step(done + i);
     }
+    DYN_ROLLED
+    while (done < longest) step(++done);
   }
 };
 

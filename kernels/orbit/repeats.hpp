@@ -82,7 +82,7 @@ struct Repeats {
     Mask inside = lanes;
     for (u32 i = longest(lanes); i != 0; --i) {
       apply_map(context, x, Moment{});
-      inside = inside && within_bound<System>(x);
+      inside = both(inside, within_bound<System>(x));
     }
     checked = checked || inside;
     length = select(lanes && !inside, Real(-1), length);

@@ -156,6 +156,7 @@ void plan_course(const Ode& ode, Scan& scan) {
   const auto step = static_cast<float>(std::min<double>(dt.value_or(0), FLT_MAX));
   scan.plan.stepper.set(dyn::FlowKeys::has_usual_step, time > 0.0 && dt.has_value());
   scan.plan.stepper.set(dyn::FlowKeys::usual_step, step);
+  scan.plan.stepper.set(dyn::FlowKeys::usual_whole, step);
   scan.plan.stepper.set(dyn::FlowKeys::usual_half, step * 0.5F);
   scan.plan.stepper.set(dyn::FlowKeys::usual_sixth, step * static_cast<float>(1.0 / 6));
   if (time && dt) scan.plan.orbit_steps = std::abs(*time / *dt);
