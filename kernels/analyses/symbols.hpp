@@ -40,6 +40,15 @@ DYN_INLINE u32 least_rotation(const u8* word, u32 size) {
   return smaller(first, second);
 }
 
+// On a GPU each thread writes to a row of its own, so that a store of one byte costs as much as one of eight.
+DYN_INLINE void write_zeros(u8* from, const u8* end) {
+  if constexpr (DYN_GPU) {
+    for (; from != end && reinterpret_cast<u64>(from) % 8 != 0; ++from) *from = 0;
+    for (; end - from >= 8; from += 8) *reinterpret_cast<u64*>(from) = 0;
+  }
+  for (; from != end; ++from) *from = 0;
+}
+
 // The row holds the numbers of the regions while the orbit runs, and their letters when it has ended.
 template <class Settings>
 struct Symbols : Analysis<Settings> {
@@ -82,7 +91,7 @@ struct Symbols : Analysis<Settings> {
       if (size != 0) rotate(word, size, least_rotation(word, size));
     }
     for (u32 i = 0; i < size; ++i) word[i] = static_cast<u8>(Settings::letter(word[i]));
-    for (u32 i = size; i < count; ++i) word[i] = 0;
+    write_zeros(word + size, word + count);
   }
 
  private:

@@ -115,9 +115,10 @@ class ConfigWriter:
 
     def _store(self, array: NDArray[Any], place: Place) -> str:
         name = ".".join(place) + ".npy"
-        stream = io.BytesIO()
-        np.save(stream, array, allow_pickle=False)
-        self.files[name] = stream.getvalue()
+        # np.save would copy the values twice.
+        header = io.BytesIO()
+        np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(array))
+        self.files[name] = b"".join((header.getvalue(), array.data))
         return _quoted(name, place)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd  # type: ignore[import-untyped]
 import xarray as xr
 from xarray.indexes import PandasIndex
 
@@ -93,7 +94,8 @@ def assemble(contents: Contents, complete: bool, to_data: Callable[[Values], Any
         else:
             labelled = scale.values.dtype.kind in "OSU"
             points = np.array([as_text(label) for label in scale.read()]) if labelled else scale.read()
-            indexes[name] = PandasIndex(points, name, points.dtype)
+            # pandas would copy the points, which for millions takes as long as a GPU needs for their orbits.
+            indexes[name] = PandasIndex(points if labelled else pd.Index(points, copy=False), name, points.dtype)
             coordinates[name] = indexes[name].create_variables()[name]
             coordinates[name].attrs = dict(scale.attributes)
     return xr.Dataset(results, xr.Coordinates(coordinates, indexes), dict(contents.attributes))

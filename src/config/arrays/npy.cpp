@@ -11,8 +11,13 @@ namespace dynscan {
 namespace {
 
 template <class T>
-void append_values(std::string_view bytes, Array& array) {
-  for (Unpacker in(bytes); !in.empty();) array.values.push_back(static_cast<double>(in.get<T>()));
+void convert_values(std::string_view bytes, Array& array) {
+  array.values.resize(bytes.size() / sizeof(T));
+  for (std::size_t i = 0; i < array.values.size(); ++i) {
+    T value;
+    std::memcpy(&value, &bytes[i * sizeof(T)], sizeof(T));
+    array.values[i] = static_cast<double>(value);
+  }
 }
 
 }  // namespace
@@ -49,10 +54,9 @@ Array read_npy(const Setting& name, std::string_view bytes, u64 most_values) {
               values * (after("'descr': '")[2] - '0') == static_cast<double>(data.size()),
           "it is empty, too large or cut short");
   require(values <= static_cast<double>(most_values), "it has more values than the field has sites");
-  array.values.reserve(static_cast<std::size_t>(values));
-  std::array{append_values<double>,       append_values<float>,       append_values<std::int64_t>,
-             append_values<std::int32_t>, append_values<std::int8_t>, append_values<std::uint8_t>,
-             append_values<std::uint8_t>}[*type](data, array);
+  std::array{convert_values<double>,       convert_values<float>,       convert_values<std::int64_t>,
+             convert_values<std::int32_t>, convert_values<std::int8_t>, convert_values<std::uint8_t>,
+             convert_values<std::uint8_t>}[*type](data, array);
   require(std::all_of(array.values.begin(), array.values.end(),
                       [](double value) { return std::isfinite(value); }),
           "not all its values are finite");
