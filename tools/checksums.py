@@ -50,7 +50,9 @@ def run(program: str, backend: str, config: Path, precision: str) -> str:
         scan = Path(folder) / "scan.yaml"
         scan.write_text(scaled_down(program, config), encoding="utf-8")
         command = [program, "run", scan.name, "--backend", backend, "--threads", "1", "--quiet"]
-        ended = subprocess.run([*command, "--set", f"precision={precision}"], capture_output=True, cwd=folder, check=False)
+        ended = subprocess.run(
+            [*command, "--set", f"precision={precision}"], capture_output=True, cwd=folder, check=False
+        )
         outcome = checksum(scan.with_suffix(".h5")) if ended.returncode == 0 else ended.stderr.decode()[:600]
     return f"{config.relative_to(CONFIGS)} {precision} {outcome}"
 

@@ -12,6 +12,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -76,6 +77,9 @@ struct Warning {
 // All are optional, and are called on the thread that called `run`. If one throws, the run is cancelled and
 // the exception is thrown again from `run`.
 struct Callbacks {
+  // Once in a run into memory, while the first points are computed: the dataset that `run` will return. Only
+  // its coordinates may be read before then. This is the time to wrap it in the program's own types.
+  std::function<void(const Dataset& dataset)> begun;
   // Points, about ten times a second once computing has begun, and at its end.
   std::function<void(std::uint64_t done, std::uint64_t total)> progress;
   std::function<void(const std::string& text)> note;
@@ -109,13 +113,31 @@ struct RunResult {
 
 // ---- Planning and running
 
+// The bytes of a table, an array or a system file. Its copies share them.
+class FileContent {
+ public:
+  FileContent() = default;
+  FileContent(std::string bytes);                                    // NOLINT(google-explicit-constructor)
+  FileContent(const char* text) : FileContent(std::string(text)) {}  // NOLINT(google-explicit-constructor)
+  // The parts one after another, such as a .npy header and its values. For megabytes it is the fastest way.
+  static FileContent copy_of(const std::vector<std::string_view>& parts);
+
+  std::string_view bytes() const { return bytes_; }
+
+ private:
+  std::string_view bytes_;
+  std::shared_ptr<const void> owner_;
+};
+
+// By the name that the config gives them.
+using InputFiles = std::map<std::string, FileContent>;
+
 // A config that is no file.
 struct ConfigText {
   std::string yaml;
   std::string name = "config";         // what error messages call it
   std::filesystem::path folder = ".";  // where the files that it names are, unless `files` has them
-  // The bytes of tables, arrays and system files, by the name that the config gives them.
-  std::map<std::string, std::string> files;
+  InputFiles files;
 };
 
 // A checked scan. It cannot be changed, and is cheap to copy.
@@ -123,9 +145,8 @@ class PlannedScan {
  public:
   // Each override is KEY.PATH=VALUE, as for the command's --set. `files` are as in ConfigText.
   static PlannedScan from_file(const std::filesystem::path& config,
-                               const std::vector<std::string>& overrides = {},
-                               std::map<std::string, std::string> files = {});
-  static PlannedScan from_text(ConfigText config, const std::vector<std::string>& overrides = {});
+                               const std::vector<std::string>& overrides = {}, const InputFiles& files = {});
+  static PlannedScan from_text(const ConfigText& config, const std::vector<std::string>& overrides = {});
 
   std::uint64_t points() const;
   // The coordinates with their values, and the results without.

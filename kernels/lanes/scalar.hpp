@@ -81,11 +81,24 @@ DYN_INLINE T greater(T a, T b) {
   DYN_INLINE double name(double a, double b) { return ::c_name(a, b); }
 #define DYN_LIBRARY_UNARY(name, accuracy) DYN_UNARY(name, name)
 #define DYN_LIBRARY_BINARY(name, accuracy) DYN_BINARY(name, name)
-// In single precision, CUDA's sine and cosine hold a long reduction for angles from this size on. Making the
-// same test first lets the compiler drop it from the usual case, where parts of it would run at every call.
-#define DYN_LIBRARY_PERIODIC(name, accuracy)                                                             \
-  __noinline__ float name##_of_large(float a) { return ::name##f(a); }                                   \
-  DYN_INLINE float name(float a) { return ::fabsf(a) >= 105615.0F ? name##_of_large(a) : ::name##f(a); } \
+// In single precision, CUDA's sine and cosine hold a long reduction for large angles, parts of which would
+// run at every call. So the usual way is taken on an angle that the compiler knows to be small, and a large
+// one's result is then replaced. Handing the usual result to that function keeps its code out of a branch, so
+// that a sine and a cosine of one angle share their reduction.
+DYN_INLINE bool is_large_angle(float a) { return ::fabsf(a) >= 105615.0F; }
+DYN_INLINE float as_small_angle(float a) {
+  const float copy = is_large_angle(a) ? 0.0F : a;
+  __builtin_assume(!(::fabsf(copy) >= 105615.0F));
+  return copy;
+}
+#define DYN_LIBRARY_PERIODIC(name, accuracy)                     \
+  __noinline__ float name##_in_full(float a, float usual) {      \
+    return is_large_angle(a) ? ::name##f(a) : usual;             \
+  }                                                              \
+  DYN_INLINE float name(float a) {                               \
+    const float usual = ::name##f(as_small_angle(a));            \
+    return is_large_angle(a) ? name##_in_full(a, usual) : usual; \
+  }                                                              \
   DYN_INLINE double name(double a) { return ::name(a); }
 
 DYN_UNARY(abs, fabs)

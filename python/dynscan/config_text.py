@@ -45,7 +45,7 @@ class ConfigWriter:
     """Writes one config and its overrides, and collects in `files` the arrays that they name."""
 
     def __init__(self) -> None:
-        self.files: dict[str, bytes] = {}
+        self.files: dict[str, tuple[bytes, NDArray[np.uint8]]] = {}  # Each is a header and the values.
         self._values = 0
 
     def document(self, config: Mapping[str, Any]) -> str:
@@ -115,10 +115,9 @@ class ConfigWriter:
 
     def _store(self, array: NDArray[Any], place: Place) -> str:
         name = ".".join(place) + ".npy"
-        # np.save would copy the values twice.
         header = io.BytesIO()
         np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(array))
-        self.files[name] = b"".join((header.getvalue(), array.data))
+        self.files[name] = header.getvalue(), array.reshape(-1).view(np.uint8)
         return _quoted(name, place)
 
 

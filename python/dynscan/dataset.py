@@ -21,6 +21,10 @@ from .output.lazy import FileValues, FormulaIndex, Masked, lazily
 # Markers with more values take too long to read on opening. The checkpoint then tells whether the scan is complete.
 MOST_MARKERS_READ = 10**7
 
+# As the compiled module gives it: the name, the dimensions, the shape, NumPy's name of the type, the content and the
+# attributes. The content is labels, the bytes of the values, or None for a range that is too long to write out.
+NativeVariable = tuple[str, list[str], list[int], str, list[str] | Array | None, dict[str, Any]]
+
 
 def open(path: str | os.PathLike[str]) -> xr.Dataset:
     """Opens the output of a scan, finished or not. Values are read only when they are used.
@@ -44,8 +48,29 @@ def open(path: str | os.PathLike[str]) -> xr.Dataset:
     return dataset
 
 
+def from_native(variables: Sequence[NativeVariable], attributes: Mapping[str, Any]) -> xr.Dataset:
+    def values(content: list[str] | Array | None, shape: list[int], dtype: str) -> Array | None:
+        if isinstance(content, list):
+            return np.array(content)
+        return None if content is None else content.view(dtype).reshape(shape)
+
+    def as_in_a_file(given: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: np.array(value) if isinstance(value, list) else value for name, value in given.items()}
+
+    return to_dataset(
+        {
+            name: (dimensions, values(content, shape, dtype), as_in_a_file(own_attributes))
+            for name, dimensions, shape, dtype, content, own_attributes in variables
+        },
+        as_in_a_file(attributes),
+        complete=True,
+    )
+
+
 def to_dataset(
-    variables: Mapping[str, tuple[Sequence[str], Array | None, Mapping[str, Any]]], attrs: Mapping[str, Any]
+    variables: Mapping[str, tuple[Sequence[str], Array | None, Mapping[str, Any]]],
+    attrs: Mapping[str, Any],
+    complete: bool,
 ) -> xr.Dataset:
     """Gives what `open` would give for a file with these datasets and root attributes, without copying the arrays.
 
@@ -63,9 +88,7 @@ def to_dataset(
         else Variable(tuple(dimensions), values, attributes)
         for name, (dimensions, values, attributes) in variables.items()
     }
-    contents = contents_of(found, attrs)
-    complete = all(marker.read().all() for marker in markers_in(contents))
-    return assemble(contents, complete, lambda values: values[(slice(None),) * len(values.shape)])
+    return assemble(contents_of(found, attrs), complete, lambda values: values[(slice(None),) * len(values.shape)])
 
 
 def markers_in(contents: Contents) -> list[Variable]:

@@ -1,4 +1,4 @@
-"""What a running scan tells Python and asks of it: progress, notes, warnings, and whether to stop."""
+"""What a running scan tells Python and asks of it: its Dataset, progress, notes, warnings, and whether to stop."""
 
 import atexit
 import logging
@@ -11,6 +11,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from dynscan.dataset import NativeVariable, from_native
 from dynscan.errors import ScanWarning
 
 if TYPE_CHECKING:
@@ -45,6 +46,10 @@ class Observer:
         _running.discard(self)
         if self._bar is not None:
             self._bar.close()
+
+    def begun(self, variables: list[NativeVariable], attributes: dict[str, Any]) -> None:
+        """Wraps the memory that the scan is filling, which for a small scan takes about as long as computing it."""
+        self.dataset = from_native(variables, attributes)
 
     def progress(self, done: int, total: int) -> None:
         if callable(self._progress):

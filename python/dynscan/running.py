@@ -73,7 +73,7 @@ def run(
         raise ConfigError(f"backend cannot be {backend!r}; it must be 'auto', 'cpu' or 'cuda'")
 
     with Observer(progress) as observer:
-        result = _native.run(
+        complete = _native.run(
             path=path,
             text=text,
             overrides=writer.overrides(set),
@@ -86,18 +86,9 @@ def run(
             nvrtc_folders=[folder for folder in sys.path if isinstance(folder, str) and folder],
             observer=observer,
         )
-    if result is None:
+    if not complete:
         raise SystemExit  # Only the interpreter's end cancels a run without an exception. This ends the thread.
-    if output_name is not None:
-        return dataset.open(output_name)
-    variables, attributes = result
-    return dataset.to_dataset(
-        {
-            name: (dimensions, _values(content, shape, dtype), _as_in_a_file(own_attributes))
-            for name, dimensions, shape, dtype, content, own_attributes in variables
-        },
-        _as_in_a_file(attributes),
-    )
+    return observer.dataset if output_name is None else dataset.open(output_name)
 
 
 def _is_yaml(config: str) -> bool:
@@ -134,13 +125,3 @@ def _gpu_numbers(gpus: object, backend: str) -> list[int]:
     if not isinstance(gpus, list | tuple | range) or not gpus:
         raise ConfigError(f"gpus is {gpus!r}; it must list the numbers of GPUs, as in [0, 1]")
     return [_count(number, "a number in gpus", 0, LAST_GPU) for number in gpus]
-
-
-def _values(content: Any, shape: list[int], dtype: str) -> Any:
-    if isinstance(content, list):
-        return np.array(content)
-    return None if content is None else content.view(dtype).reshape(shape)
-
-
-def _as_in_a_file(attributes: dict[str, Any]) -> dict[str, Any]:
-    return {name: np.array(value) if isinstance(value, list) else value for name, value in attributes.items()}

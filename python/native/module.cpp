@@ -5,6 +5,7 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
@@ -80,7 +81,7 @@ nb::dict to_dict(const Attributes& attributes) {
   return result;
 }
 
-nb::object to_python(const Dataset& dataset) {
+nb::tuple to_python(const Dataset& dataset) {
   nb::list variables;
   for (const auto* group : {&dataset.coordinates, &dataset.results}) {
     for (const Variable& variable : *group) {
@@ -95,7 +96,12 @@ nb::object to_python(const Dataset& dataset) {
 // The library calls these without the GIL, on the thread that called it. A Python exception, such as the
 // KeyboardInterrupt of a signal's handler, cancels the run and is raised once the run has stopped.
 Callbacks callbacks_of(nb::handle observer) {
-  return {.progress =
+  return {.begun =
+              [observer](const Dataset& dataset) {
+                const nb::gil_scoped_acquire held;
+                observer.attr("begun")(*to_python(dataset));
+              },
+          .progress =
               [observer](std::uint64_t done, std::uint64_t total) {
                 const nb::gil_scoped_acquire held;
                 observer.attr("progress")(done, total);
@@ -118,13 +124,19 @@ Callbacks callbacks_of(nb::handle observer) {
               }};
 }
 
-nb::object run(const std::optional<FilePath>& path, std::string text,
-               const std::vector<std::string>& overrides, const std::map<std::string, nb::bytes>& files,
-               const std::string& backend, const std::vector<int>& gpus, int threads,
-               const std::optional<FilePath>& output, bool overwrite,
-               const std::vector<FilePath>& nvrtc_folders, nb::handle observer) {
+// The values that follow a file's header.
+using Content = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig>;
+
+bool run(const std::optional<FilePath>& path, std::string text, const std::vector<std::string>& overrides,
+         const std::map<std::string, std::pair<nb::bytes, Content>>& files, const std::string& backend,
+         const std::vector<int>& gpus, int threads, const std::optional<FilePath>& output, bool overwrite,
+         const std::vector<FilePath>& nvrtc_folders, nb::handle observer) {
   ConfigText config{.yaml = std::move(text)};
-  for (const auto& [name, bytes] : files) config.files[name].assign(bytes.c_str(), bytes.size());
+  for (const auto& [name, parts] : files) {
+    const auto& [header, values] = parts;
+    config.files[name] = FileContent::copy_of(
+        {{header.c_str(), header.size()}, {reinterpret_cast<const char*>(values.data()), values.size()}});
+  }
   const RunSettings settings{.backend = backend,
                              .gpus = gpus,
                              .threads = threads,
@@ -132,13 +144,10 @@ nb::object run(const std::optional<FilePath>& path, std::string text,
                              .overwrite = overwrite,
                              .nvrtc_folders = nvrtc_folders,
                              .callbacks = callbacks_of(observer)};
-  const RunResult result = [&] {
-    const nb::gil_scoped_release released;
-    const PlannedScan scan = path ? PlannedScan::from_file(*path, overrides, std::move(config.files))
-                                  : PlannedScan::from_text(std::move(config), overrides);
-    return scan.run(settings);
-  }();
-  return result.complete ? to_python(result.dataset) : nb::none();
+  const nb::gil_scoped_release released;
+  const PlannedScan scan = path ? PlannedScan::from_file(*path, overrides, config.files)
+                                : PlannedScan::from_text(config, overrides);
+  return scan.run(settings).complete;
 }
 
 }  // namespace

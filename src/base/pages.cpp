@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/shelf.hpp"
+#include "base/threads.hpp"
 
 namespace dynscan {
 namespace {
@@ -46,6 +47,13 @@ std::shared_ptr<void> take_block(u64 bytes) {
           .lend(
               std::to_string(size), [&] { return std::make_unique<Mapping>(size); }, size);
   return {mapping, mapping->data};
+}
+
+void copy_in_parallel(char* to, const char* from, u64 bytes) {
+  constexpr u64 word = sizeof(u64);
+  in_parallel(divide_up(bytes, word), [&](u64 begin, u64 end) {
+    std::copy(from + begin * word, from + std::min(end * word, bytes), to + begin * word);
+  });
 }
 
 }  // namespace dynscan

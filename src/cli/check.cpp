@@ -42,7 +42,7 @@ void check_on(const World& world, const CheckRequest& request) {
       refuse_if_claimed(request.kernel);
       replace_file(
           request.kernel,
-          generate_kernel(scan, offline || hardware.backend == "cuda" ? Target::gpu : Target::cpu).text);
+          generate_kernel(scan, offline || hardware.backend == "cuda" ? Target::gpu : Target::cpu).text());
     }
     print_plan(config);
     if (!offline) return Bytes();

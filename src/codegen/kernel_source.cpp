@@ -6,6 +6,7 @@
 #include <bit>
 #include <set>
 
+#include "base/shelf.hpp"
 #include "codegen/emitter.hpp"
 #include "codegen/headers.hpp"
 
@@ -48,7 +49,7 @@ std::string locate_function(const Scan& scan, ArgumentBlock& arguments) {
     if (&axis != &scan.axes.front())
       lines += fmt::format("    point /= {0};\n    index -= point * {0};\n", arguments.count(axis.points));
     const std::string values = "tables + " + arguments.count(table);
-    if (axis.kind == Axis::Kind::linear || axis.kind == Axis::Kind::geometric) {
+    if (axis.is_range()) {
       const bool linear = axis.kind == Axis::Kind::linear;
       const std::string from = linear ? arguments.number(axis.from) : values;
       const std::string to = arguments.number(axis.to);
@@ -115,22 +116,25 @@ std::string entry_points(const Scan& scan) {
   return text;
 }
 
-// The macros that the headers read, and the headers.
-std::string preamble(const Scan& scan, Target target) {
+std::shared_ptr<const Preamble> preamble_for(const Scan& scan, Target target) {
   const Plan& plan = scan.plan;
   std::string text;
   if (scan.single_precision) text += "#define DYN_SINGLE\n";
   if (scan.system.dimension() > largest_unrolled_state) text += "#define DYN_LARGE_STATE\n";
   if (target == Target::gpu) text += fmt::format("#define DYN_CREW {}\n", plan.crew);
-  Includer headers;
-  for (const std::string name : {"axis.hpp", "random.hpp"}) headers.include("kernels/" + name);
+  Names paths{"axis.hpp", "random.hpp"};
   for (const std::string& name : plan.runs_fields ? Names{"field.hpp"} : Names{"cpu.hpp", "gpu.hpp"})
-    headers.include("kernels/entry/" + name);
-  for (const std::string& name : plan.headers) headers.include("kernels/" + name);
-  if (scan.system.source) headers.include("kernels/source/model.hpp");
-  for (const KernelPart& part : plan.parts) headers.include("kernels/analyses/" + part.header);
-  text += headers.text();
-  return scan.system.source ? text + scan.system.source->code : text;
+    paths.push_back("entry/" + name);
+  paths.insert(paths.end(), plan.headers.begin(), plan.headers.end());
+  if (scan.system.source) paths.emplace_back("source/model.hpp");
+  for (const KernelPart& part : plan.parts) paths.push_back("analyses/" + part.header);
+  constexpr u64 most_kept = 16;
+  return per_process<Shelf<Preamble>>(most_kept).lend(text + join(paths), [&] {
+    Includer headers;
+    for (const std::string& path : paths) headers.include("kernels/" + path);
+    text += headers.text();
+    return std::make_unique<Preamble>(Preamble{text, digest(text)});
+  });
 }
 
 }  // namespace
@@ -147,9 +151,10 @@ KernelSource generate_kernel(const Scan& scan, Target target) {
   const std::string system = system_struct(scan, members, emitter, arguments);
 
   KernelSource source;
-  source.text = preamble(scan, target);
-  source.text += fmt::format("namespace dyn {{\n{}{}{}}}\n{}", arguments.definition(), system, parts,
-                             entry_points(scan));
+  source.preamble = preamble_for(scan, target);
+  if (scan.system.source) source.own_text = scan.system.source->code;
+  source.own_text += fmt::format("namespace dyn {{\n{}{}{}}}\n{}", arguments.definition(), system, parts,
+                                 entry_points(scan));
   source.arguments = arguments.content();
   source.registers = plan.registers;
   source.value_bytes = scan.single_precision ? 4 : 8;

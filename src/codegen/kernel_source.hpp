@@ -7,8 +7,19 @@
 
 namespace dynscan {
 
+// Macros and headers. They are most of a kernel's text, so they are kept for the next scan.
+struct Preamble {
+  std::string text;
+  std::string digest;
+};
+
 struct KernelSource {
-  std::string text;  // the scan's shape
+  // The scan's shape.
+  std::string text() const { return preamble->text + own_text; }
+  std::string text_digest() const { return preamble->digest + digest(own_text); }
+
+  std::shared_ptr<const Preamble> preamble = std::make_shared<Preamble>();
+  std::string own_text;
   // The scan's numbers. They are copied into the loaded kernel's global `dynscan_arguments`.
   Bytes arguments;
   u64 most_orbits = ~u64{0};  // that a CPU thread should advance side by side

@@ -13,18 +13,18 @@ bool names_npy(const Setting& setting) {
   return file != nullptr && file->text.value.ends_with(".npy");
 }
 
-std::vector<double> read_npy_column(const Setting& name, const FileReader& read, InputFiles& files) {
-  const Bytes& bytes = files[name.word().value] = read(name.word(), largest_table);
-  if (!is_npy(bytes)) name.fail(name.text.value + " is not a NumPy file; write it with numpy.save");
-  Array array = read_npy(name, bytes, most_array_values);
+Numbers read_npy_column(const Setting& name, const FileReader& read, InputFiles& files) {
+  const FileContent& file = files[name.word().value] = read(name.word(), largest_table);
+  if (!is_npy(file.bytes())) name.fail(name.text.value + " is not a NumPy file; write it with numpy.save");
+  const NpyArray array = share_npy(name, file);
   if (array.shape.size() != 1) {
     name.fail(fmt::format("{} has {}, but an axis or a column needs 1", name.text.value,
                           counted(array.shape.size(), "dimension")));
   }
-  return std::move(array.values);
+  return array.values;
 }
 
-std::vector<double> read_column(Setting& column, const FileReader& read, InputFiles& files) {
+Numbers read_column(Setting& column, const FileReader& read, InputFiles& files) {
   if (names_npy(column)) return read_npy_column(*column.as_map({"file"}).find("file"), read, files);
   std::vector<double> values;
   for (Setting& item : column.as_list("[0.5, 1]").items) values.push_back(item.number());
@@ -39,7 +39,7 @@ bool has_columns(const Setting& axis) {
 
 Table read_columns(Setting& axis, const Names& known, const FileReader& read, InputFiles& files) {
   Table table;
-  std::vector<std::vector<double>> columns;
+  std::vector<Numbers> columns;
   for (Setting& column : axis.items) {
     const std::string& name = column.key.value;
     if (name == "carry") continue;
@@ -56,7 +56,7 @@ Table read_columns(Setting& axis, const Names& known, const FileReader& read, In
     axis.fail(fmt::format("the table {} has no points; give each column at least one value", axis.key.value));
   table.values.reserve(columns.size() * columns[0].size());
   for (std::size_t row = 0; row < columns[0].size(); ++row) {
-    for (const std::vector<double>& column : columns) table.values.push_back(column[row]);
+    for (const Numbers& column : columns) table.values.push_back(column[row]);
   }
   return table;
 }

@@ -10,9 +10,9 @@ namespace dynscan {
 bool names_npy(const Setting& setting);
 
 // From the file that `name` names, which joins `files`.
-std::vector<double> read_npy_column(const Setting& name, const FileReader& read, InputFiles& files);
+Numbers read_npy_column(const Setting& name, const FileReader& read, InputFiles& files);
 // From [0.5, 1] or {file: NAME.npy}.
-std::vector<double> read_column(Setting& column, const FileReader& read, InputFiles& files);
+Numbers read_column(Setting& column, const FileReader& read, InputFiles& files);
 
 // Whether an axis with a name of its own is written as {a: COLUMN, b: COLUMN}, rather than being a misspelt
 // range or list.

@@ -13,10 +13,10 @@ namespace dynscan {
 namespace {
 
 FileReader reader_in(const Path& folder, const InputFiles& given, std::vector<Path>& read) {
-  return [folder, &given, &read](const Text& name, u64 most_bytes) {
+  return [folder, &given, &read](const Text& name, u64 most_bytes) -> FileContent {
     const Span where = name.span.size > 1 ? name.span : name.whole();
     if (const auto found = given.find(name.value); found != given.end()) {
-      require_at_most(name.value, found->second.size(), most_bytes, where);
+      require_at_most(name.value, found->second.bytes().size(), most_bytes, where);
       return found->second;
     }
     read.push_back(std::filesystem::absolute(folder / name.value));

@@ -39,7 +39,7 @@ Array read_array(Setting& entry, const FileReader& read, InputFiles& files, u64 
   }
   if (const Setting* rle = entry.find("rle")) return read_rle(rle->word(), most_values);
   const Setting& name = *entry.find("file");
-  const Bytes& bytes = files[name.word().value] = read(name.word(), largest_table);
+  const std::string_view bytes = (files[name.word().value] = read(name.word(), largest_table)).bytes();
   if (is_npy(bytes)) return read_npy(name, bytes, most_values);
   const auto file = decode_text(name.text.value, bytes);
   return names_rle(name.text.value) ? read_rle({file->text, {file, 0, 1}}, most_values)
@@ -103,8 +103,8 @@ void migrate_text_arrays(const std::string& config, InputFiles& files) {
     const Setting* file = entry.find("file");
     if (file == nullptr || !files.contains(file->text.value)) continue;
     const std::string& name = file->text.value;
-    if (is_npy(files[name]) || names_rle(name)) continue;
-    const auto stored = decode_text(name, files[name]);
+    if (is_npy(files[name].bytes()) || names_rle(name)) continue;
+    const auto stored = decode_text(name, files[name].bytes());
     const auto migrated = decode_text(name, as_first_read(stored->text));
     try {
       if (read_text_array(stored, largest_count) == read_text_array(migrated, largest_count)) continue;

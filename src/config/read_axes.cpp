@@ -26,7 +26,7 @@ Names scannable_names(const System& system) {
   return names;
 }
 
-void take_values(std::vector<double> values, const Setting& where, Axis& axis) {
+void take_values(Numbers values, const Setting& where, Axis& axis) {
   if (values.empty()) where.fail(fmt::format("the axis {} is empty; list at least one value", axis.name));
   axis.kind = Axis::Kind::list;
   axis.points = values.size();
@@ -68,7 +68,7 @@ void read_range(Setting& setting, Axis& axis) {
 Table read_table_file(Setting& axis, const FileReader& read, Scan& scan) {
   const Setting& file = *axis.as_map({"file", "carry"}).find("file");
   const Text& name = file.word();
-  const Bytes& bytes = scan.files[name.value] = read(name, largest_table);
+  const std::string_view bytes = (scan.files[name.value] = read(name, largest_table)).bytes();
   if (is_npy(bytes)) {
     // A single column was most likely meant for an axis whose name is misspelt.
     if (read_npy(file, bytes, most_array_values).shape.size() == 1) refuse_name(axis, scan.system);
@@ -128,11 +128,9 @@ void check_targets(const Setting& setting, const Axis& axis, const Scan& scan) {
           fmt::format("both {} and {} set '{}'; scan it in one of them", earlier.name, axis.name, target));
     }
   }
-  double largest = std::max(std::abs(axis.from), std::abs(axis.to));
-  if (axis.kind != Axis::Kind::geometric) {
-    for (const double value : axis.table) largest = std::max(largest, std::abs(value));
-  }
-  if (scan.single_precision && largest > FLT_MAX) {
+  if (!scan.single_precision) return;
+  if (std::max(std::abs(axis.from), std::abs(axis.to)) > FLT_MAX ||
+      (axis.kind != Axis::Kind::geometric && !axis.table.all_within(FLT_MAX))) {
     setting.fail(fmt::format("the axis {} overflows single precision; use precision: double", axis.name));
   }
 }

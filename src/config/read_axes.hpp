@@ -11,7 +11,7 @@ constexpr u64 largest_config = 16'000'000;
 constexpr u64 largest_table = 1'000'000'000;
 
 // Gives the content of a file that the config names.
-using FileReader = std::function<Bytes(const Text& name, u64 most_bytes)>;
+using FileReader = std::function<FileContent(const Text& name, u64 most_bytes)>;
 
 // Fills the scan's axes, files and layout. Its system's names must be known.
 void read_axes(Setting& axes, const FileReader& read, Scan& scan);

@@ -66,7 +66,7 @@ void read_source(Setting& section, const FileReader& read, Scan& scan) {
   if (const Setting* equations = section.find("equations"))
     equations->fail_at_key("system.source stands in for the equations; remove one of the two");
   const Text& name = section.find("source")->word();
-  const Bytes& bytes = scan.files[name.value] = read(name, largest_config);
+  const std::string_view bytes = (scan.files[name.value] = read(name, largest_config)).bytes();
   system.source = read_c_system(decode_text(name.value, bytes),
                                 {system.dimension(), system.parameters.size(), scan.single_precision});
   section.find("parameters")->ordered = true;

@@ -181,7 +181,7 @@ bool write_gnuplot_files(const Path& output, const std::vector<GnuplotFile>& fil
   const Output content = read_output(std::filesystem::canonical(output));
   const StoredScan stored = to_stored(content.scan);
   std::string identity = stored.yaml + encode_record(content.record, content.scan.layout);
-  for (const auto& input : stored.files) identity += digest(input.second);
+  for (const auto& input : stored.files) identity += digest(input.second.bytes());
   for (const GnuplotFile& file : files) {
     const Path path = folder_of(output) / file.name;
     const std::string first_line =

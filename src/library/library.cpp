@@ -33,6 +33,8 @@ class Caller {
                 [this] { return has_cancelled() ? std::optional<std::string>("the caller") : std::nullopt; }};
   }
 
+  void tell_begun(const Dataset& dataset) { call(callbacks_.begun, dataset); }
+
   void rethrow() const {
     if (thrown_) std::rethrow_exception(thrown_);
   }
@@ -97,14 +99,12 @@ struct PlannedScan::Content {
   Config config;
 };
 
-PlannedScan PlannedScan::from_file(const Path& config, const Names& overrides,
-                                   InputFiles files) {  // NOLINT(performance-unnecessary-value-param)
+PlannedScan PlannedScan::from_file(const Path& config, const Names& overrides, const InputFiles& files) {
   return PlannedScan(std::make_shared<Content>(
       Content{keeping_warnings([&] { return load_config(config, overrides, files); })}));
 }
 
-PlannedScan PlannedScan::from_text(ConfigText config,
-                                   const Names& overrides) {  // NOLINT(performance-unnecessary-value-param)
+PlannedScan PlannedScan::from_text(const ConfigText& config, const Names& overrides) {
   return PlannedScan(
       std::make_shared<Content>(Content{keeping_warnings([&] { return parse_config(config, overrides); })}));
 }
@@ -128,7 +128,8 @@ RunResult PlannedScan::run(const RunSettings& settings) const {
     if (!settings.output.empty()) {
       result.complete =
           run_into_file(World(), {&config, settings.output, settings.overwrite, options}, now());
-    } else if (std::optional<Dataset> dataset = run_into_memory(config.scan, options)) {
+    } else if (std::optional<Dataset> dataset =
+                   run_into_memory(config.scan, options, std::bind_front(&Caller::tell_begun, &caller))) {
       result = {true, std::move(*dataset)};
     }
   } catch (const Cancelled&) {  // The result says so.

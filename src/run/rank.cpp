@@ -98,6 +98,7 @@ class Rank {
       throw;
     }
     workers.finish();
+    if (answers_ < hardware_.workers()) plan_.meanwhile();  // The run ended before all had asked.
     for (const auto& device : hardware_.devices) device->set_interrupted(false);
   }
 
@@ -148,11 +149,13 @@ class Rank {
         const auto job = body.get<Job>();
         if (hungry_ != 0 && --hungry_ == 0 && !switchboard_.stopping()) shop_.sink->set_hurry(false);
         switchboard_.deliver(worker, {job, body.get_list<u64>()});
+        count_answer();
         break;
       }
       case Topic::hurry:
         ++hungry_;
         shop_.sink->set_hurry(true);
+        count_answer();
         break;
       case Topic::reduce:
         for (const Reduction& reduction : body.get_list<Reduction>()) reduce(reduction);
@@ -162,6 +165,10 @@ class Rank {
       case Topic::heartbeat: break;
       default: coordinator_->handle(message);
     }
+  }
+
+  void count_answer() {
+    if (++answers_ == hardware_.workers()) plan_.meanwhile();
   }
 
   // Ends all ranks if it lives for too long. A rank that is alone waits for nobody.
@@ -207,7 +214,8 @@ class Rank {
   Pulse pulse_;
   std::optional<Coordinator> coordinator_;
   std::unique_ptr<Reducer> reducer_;
-  int hungry_ = 0;  // workers that rank 0 had nothing for
+  int hungry_ = 0;   // workers that rank 0 had nothing for
+  u64 answers_ = 0;  // to the requests of workers
   bool left_ = false;
 };
 

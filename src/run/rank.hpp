@@ -32,6 +32,8 @@ struct RankPlan {
   const RunOptions& options;
   std::function<std::unique_ptr<Sink>(Switchboard&)> open_sink;
   std::optional<StartingPoint> start;  // on rank 0
+  // Brief work for the calling thread, once each worker has its first job or has to wait for one.
+  std::function<void()> meanwhile = [] {};
 };
 
 // Collective.

@@ -107,7 +107,7 @@ void share_scan(const World& world, Scan& scan) {
     const StoredScan stored = to_stored(scan);
     Packer out;
     out.put_bytes(stored.yaml);
-    for (const auto& [name, bytes] : stored.files) out.put_bytes(name).put_bytes(bytes);
+    for (const auto& [name, content] : stored.files) out.put_bytes(name).put_bytes(content.bytes());
     return out.take();
   });
   world.together([&] {
@@ -116,7 +116,7 @@ void share_scan(const World& world, Scan& scan) {
     StoredScan stored{std::string(in.get_bytes()), {}};
     while (!in.empty()) {
       const std::string name(in.get_bytes());
-      stored.files[name] = in.get_bytes();
+      stored.files[name] = Bytes(in.get_bytes());
     }
     scan = from_stored(stored, "the config from rank 0");
   });
@@ -169,9 +169,10 @@ bool run_into_file(const World& world, const RunRequest& request, double started
   return Unpacker(ending).get<bool>() && write_text_files(world, destination);
 }
 
-std::optional<Dataset> run_into_memory(const Scan& scan, const RunOptions& options) {
+std::optional<Dataset> run_into_memory(const Scan& scan, const RunOptions& options,
+                                       const std::function<void(const Dataset&)>& begun) {
   const World alone;
-  Dataset dataset = describe_scan(scan);
+  Dataset dataset = describe_without_axis_values(scan);
   allocate_results(scan, dataset);
   Hardware hardware = choose_hardware(alone, scan, options.devices);
   load_kernels(alone, scan, hardware, options.quiet);
@@ -180,7 +181,11 @@ std::optional<Dataset> run_into_memory(const Scan& scan, const RunOptions& optio
   host().set_up();
   const auto open_sink = [&](Switchboard&) { return make_memory_sink(scan, dataset); };
   const StartingPoint start{.record = {.unfinished = {{{0, scan.layout.units()}, {}}}}};
-  const Ending ending = run_rank(alone, hardware, {scan, options, open_sink, start}).ending;
+  const auto meanwhile = [&] {
+    add_axis_values(scan, dataset);
+    begun(dataset);
+  };
+  const Ending ending = run_rank(alone, hardware, {scan, options, open_sink, start, meanwhile}).ending;
   if (!ending.failure.empty()) throw std::runtime_error(ending.failure);
   if (!ending.record.complete()) return std::nullopt;
   tell_findings(scan, ending.record.tally, *hardware.devices[0], options.quiet);

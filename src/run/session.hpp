@@ -11,8 +11,9 @@ namespace dynscan {
 // run's wall time began.
 bool run_into_file(const World& world, const RunRequest& request, double started);
 
-// Nothing if the run was stopped.
-std::optional<Dataset> run_into_memory(const Scan& scan, const RunOptions& options);
+// Nothing if the run was stopped. `begun` is shown the dataset once computing is under way.
+std::optional<Dataset> run_into_memory(const Scan& scan, const RunOptions& options,
+                                       const std::function<void(const Dataset&)>& begun);
 
 // Collective. Only rank 0 reads the user's files, and gives the others its scan.
 void share_scan(const World& world, Scan& scan);

@@ -2,9 +2,34 @@
 
 #include <cmath>
 
+#include "base/threads.hpp"
 #include "kernels/axis.hpp"
 
 namespace dynscan {
+namespace {
+
+// Where the processor has fused multiply-adds, they should not be calls of the C library.
+#if defined(__x86_64__)
+__attribute__((target_clones("fma", "default")))
+#endif
+void write_range(const Axis& axis, u64 begin, u64 end, double* values) {
+  const double from = axis.from;
+  const double to = axis.to;
+  for (u64 i = begin; i < end; ++i) {
+    values[i] = axis.kind == Axis::Kind::linear
+                    ? dyn::linear_value(from, to, axis.intervals, i)
+                    : dyn::geometric_value(axis.table.data(), to, axis.intervals, i);
+  }
+}
+
+}  // namespace
+
+void Axis::write_values(std::size_t column, double* values) const {
+  in_parallel(points, [&](u64 begin, u64 end) {
+    if (is_range()) return write_range(*this, begin, end, values);
+    for (u64 i = begin; i < end; ++i) values[i] = table[i * targets.size() + column];
+  });
+}
 
 double Axis::value(u64 index, std::size_t column) const {
   if (kind == Kind::linear) return dyn::linear_value(from, to, intervals, index);

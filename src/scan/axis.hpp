@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/bytes.hpp"
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 
 namespace dynscan {
@@ -21,9 +22,12 @@ struct Axis {
   double to = 0;
   u64 intervals = 0;  // the index at which the axis would reach `to`
   // A list's values, a table's rows, or the factors of a geometric axis.
-  std::vector<double> table;
+  Numbers table;
 
+  bool is_range() const { return kind == Kind::linear || kind == Kind::geometric; }
   double value(u64 index, std::size_t column = 0) const;
+  // Fills `values`, which has room for all points.
+  void write_values(std::size_t column, double* values) const;
 };
 
 // `from` and the powers of the ratio, in the form that kernels/axis.hpp multiplies.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 
+#include "dynscan/dynscan.hpp"
 #include "model/system.hpp"
 #include "scan/axis.hpp"
 #include "scan/plan.hpp"
@@ -36,9 +37,6 @@ struct Layout {
     return result.per_bundle ? bundles_of(units) : points_of(units);
   }
 };
-
-// The files that a config names, by the name that it gives them.
-using InputFiles = std::map<std::string, Bytes>;
 
 // A text file in AnTGPU's layout, written beside the finished output.
 struct GnuplotFile {

@@ -47,19 +47,18 @@ Variable indices_named(const std::string& name, u64 size) {
 void describe_axis(const Axis& axis, std::vector<Variable>& coordinates) {
   const std::size_t scale = coordinates.size();
   if (axis.kind == Axis::Kind::table) coordinates.push_back(indices_named(axis.name, axis.points));
-  const bool is_range = axis.kind == Axis::Kind::linear || axis.kind == Axis::Kind::geometric;
-  for (std::size_t column = 0; column < axis.targets.size(); ++column) {
+  for (const std::string& target : axis.targets) {
     Variable coordinate = coordinate_named(axis.name, axis.points, DataType::f64);
-    coordinate.name = axis.targets[column];
-    if (is_range) {
+    coordinate.name = target;
+    if (axis.is_range()) {
       coordinate.attributes = {{"from", axis.from},
                                {"to", axis.to},
                                {"intervals", static_cast<std::int64_t>(axis.intervals)},
                                {"spacing", axis.kind == Axis::Kind::linear ? "linear" : "log"}};
     }
-    const bool formula = is_range && axis.points > longest_coordinates;
-    coordinates.push_back(formula ? coordinate
-                                  : with_values(coordinate, [&](u64 i) { return axis.value(i, column); }));
+    if (!axis.is_range() || axis.points <= longest_coordinates)
+      coordinate.data = take_block(axis.points * sizeof(double));
+    coordinates.push_back(coordinate);
   }
   coordinates[scale].attributes.emplace_back("role", "axis");
 }
@@ -132,6 +131,22 @@ std::vector<std::pair<std::string, u64>> dimensions_of(const Scan& scan, const R
 }
 
 Dataset describe_scan(const Scan& scan) {
+  Dataset dataset = describe_without_axis_values(scan);
+  add_axis_values(scan, dataset);
+  return dataset;
+}
+
+void add_axis_values(const Scan& scan, Dataset& dataset) {
+  auto coordinate = dataset.coordinates.begin();
+  for (const Axis& axis : scan.axes) {
+    if (axis.kind == Axis::Kind::table) ++coordinate;
+    for (std::size_t column = 0; column < axis.targets.size(); ++column, ++coordinate) {
+      if (coordinate->data) axis.write_values(column, coordinate->values<double>());
+    }
+  }
+}
+
+Dataset describe_without_axis_values(const Scan& scan) {
   Dataset dataset{.attributes = {{"format_version", format_version}, {"config", to_yaml(scan.resolved)}}};
   for (const Axis& axis : scan.axes) describe_axis(axis, dataset.coordinates);
   for (const Result& result : scan.results) {

@@ -11,6 +11,10 @@ namespace dynscan {
 // order.
 Dataset describe_scan(const Scan& scan);
 
+// The same in two steps, as a long axis takes as long to write out as a GPU takes to scan it.
+Dataset describe_without_axis_values(const Scan& scan);
+void add_axis_values(const Scan& scan, Dataset& dataset);
+
 // Adds which dynscan computes it, where and when.
 void describe_origin(const Provenance& provenance, Dataset& dataset);
 

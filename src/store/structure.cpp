@@ -73,7 +73,8 @@ void write_inputs(hid_t file, const InputFiles& files) {
   if (files.empty()) return;
   const Handle group = h5::make_group(file, "inputs");
   int number = 0;
-  for (const auto& [name, bytes] : files) {
+  for (const auto& [name, content] : files) {
+    const std::string_view bytes = content.bytes();
     const Handle dataset =
         h5::make_dataset(group, fmt::format("file{}", number++), H5T_NATIVE_UINT8, {bytes.size()});
     check(H5Dwrite(dataset, H5T_NATIVE_UINT8, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()));

@@ -175,8 +175,11 @@ TEST_F(Exports, NameWhatTheyCannotDo) {
 // A file made here can hold values that no short scan gives.
 TEST_F(Exports, ListAttractorsAndKeepAll64Bits) {
   Output content;
-  content.scan.axes = {
-      {.name = "a", .kind = Axis::Kind::list, .points = 3, .targets = {"a"}, .table = {1, 2, 3}}};
+  content.scan.axes = {{.name = "a",
+                        .kind = Axis::Kind::list,
+                        .points = 3,
+                        .targets = {"a"},
+                        .table = std::vector<double>{1, 2, 3}}};
   content.record.unfinished = {{{2, 3}, {}}};
   const Dimension label{"label", 2};
   const Path file_name = path("made.h5");

@@ -62,9 +62,9 @@ TEST(TextArray, InAnOutputOfTheFirstRevisionKeepsTheValuesThatItHad) {
   InputFiles files{
       {"quotes", "\"0,5\",\"1,5\"\n"}, {"gaps", "1\t\t3\n4\t5\t\n"}, {"clean", "1\t2 # as typed\r\n"}};
   migrate_text_arrays("system: {state: {a: {file: quotes}, b: {file: gaps}, c: {file: clean}, d: 1}}", files);
-  EXPECT_EQ(array_of(files["quotes"]), (Array{{1, 4}, {0, 5, 1, 5}}));
-  EXPECT_EQ(array_of(files["gaps"]), (Array{{2, 2}, {1, 3, 4, 5}}));
-  EXPECT_EQ(files["clean"], "1\t2 # as typed\r\n");
+  EXPECT_EQ(array_of(Bytes(files["quotes"].bytes())), (Array{{1, 4}, {0, 5, 1, 5}}));
+  EXPECT_EQ(array_of(Bytes(files["gaps"].bytes())), (Array{{2, 2}, {1, 3, 4, 5}}));
+  EXPECT_EQ(files["clean"].bytes(), "1\t2 # as typed\r\n");
 }
 
 }  // namespace

@@ -37,8 +37,8 @@ void find_numbers(Setting& setting, std::vector<Setting*>& numbers) {
 // Each number gets a value near its own, and those that a graph would simplify or merge with others.
 // Returns how many of the changed scans were valid.
 int check_other_numbers(Scan scan, const std::string& name) {
-  const std::string text[] = {generate_kernel(scan, Target::cpu).text,
-                              generate_kernel(scan, Target::gpu).text};
+  const std::string text[] = {generate_kernel(scan, Target::cpu).text(),
+                              generate_kernel(scan, Target::gpu).text()};
   std::vector<Setting*> numbers;
   find_numbers(scan.resolved, numbers);
   int valid = 0;
@@ -55,7 +55,7 @@ int check_other_numbers(Scan scan, const std::string& name) {
       try {
         const Scan changed = from_stored(to_stored(scan), name);
         for (const Target target : {Target::cpu, Target::gpu}) {
-          EXPECT_TRUE(generate_kernel(changed, target).text == text[static_cast<int>(target)])
+          EXPECT_TRUE(generate_kernel(changed, target).text() == text[static_cast<int>(target)])
               << name << ": " << setting->path << " from " << before << " to " << other;
         }
         ++valid;

@@ -136,7 +136,7 @@ TEST_F(Nvrtc, CanBeCancelledAndLeavesTheHandlersOfSignalsAlone) {
   };
   const ScopedVariable cache("DYNSCAN_CACHE", path("cache"));
   const auto before = handlers();
-  EXPECT_FALSE(cuda_recipe({"__global__ void nothing() {}"}, "sm_90").binary().empty());
+  EXPECT_FALSE(cuda_recipe({.own_text = "__global__ void nothing() {}"}, "sm_90").binary().empty());
   EXPECT_EQ(handlers(), before);
   const KernelSource source = generate_kernel(parse_config({long_scan}, {}).scan, Target::gpu);
   // NVRTC's own handler for Ctrl-C would end the process. It is there for a moment, which a look may just

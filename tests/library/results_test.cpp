@@ -1,4 +1,6 @@
 // What the library gives, and what it says.
+#include <numeric>
+
 #include "library/fixture.hpp"
 
 namespace dynscan::test {
@@ -63,6 +65,44 @@ TEST_P(Library, LargeResultsAreWholeInMemoryThatAnEarlierRunUsed) {
     wrong += std::abs(later.at("mean").values<double>()[i] - 4.0 * static_cast<double>(i)) < 1e-6 ? 0 : 1;
   }
   EXPECT_EQ(wrong, 0U);
+}
+
+TEST_P(Library, TheDatasetIsShownOnceWithItsCoordinatesAndTheResultsMemory) {
+  for (const int threads : {1, 7}) {
+    std::vector<const void*> shown;
+    RunSettings own = settings();
+    own.threads = threads;
+    own.callbacks.begun = [&](const Dataset& dataset) {
+      EXPECT_EQ(dataset.at("k").values<double>()[0], 3);
+      shown.push_back(dataset.at("mean").data.get());
+    };
+    const Dataset result = counting(3, 9).run(own).dataset;
+    EXPECT_EQ(shown, std::vector<const void*>{result.at("mean").data.get()});
+  }
+}
+
+TEST_P(Library, AnAxisFromAGivenFileOutlivesItAtAnyAlignment) {
+  std::vector<double> values(300'001);
+  std::iota(values.begin(), values.end(), 1);
+  for (const std::size_t padding : {std::size_t{0}, std::size_t{3}}) {
+    std::string header = "{'descr': '<f8', 'fortran_order': False, 'shape': (300001,), }";
+    header.resize(118 + padding, ' ');
+    header.insert(0,
+                  Bytes("\x93NUMPY\1\0", 8) + Packer().put(static_cast<std::uint16_t>(header.size())).take());
+    const auto plan = [&](const std::vector<double>& axis) {
+      const InputFiles files{{"k.npy", FileContent::copy_of({header, bytes_of(axis)})}};
+      return PlannedScan::from_text({.yaml = endless_scan, .files = files},
+                                    {"scan.k={file: k.npy}", "orbit.steps=3"});
+    };
+    const PlannedScan planned = plan(values);
+    std::vector<double> spoilt(values.size(), 7);
+    spoilt[200'000] = NAN;
+    EXPECT_NE(refusal_of([&] { plan(spoilt); }).find("not all its values are finite"), std::string::npos);
+    const Dataset result = planned.run(settings()).dataset;
+    EXPECT_TRUE(std::equal(values.begin(), values.end(), result.at("k").values<double>()));
+    EXPECT_TRUE(std::equal(values.begin(), values.end(), result.at("mean").values<double>(),
+                           [](double k, double mean) { return std::abs(mean - 2 * k) < 1e-6; }));
+  }
 }
 
 TEST_P(Library, OtherNumbersNeedNeitherACompilerNorTheDisk) {

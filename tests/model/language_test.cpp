@@ -88,6 +88,20 @@ TEST_P(Language, ValuesAndDerivatives) {
   check_cases(scan(config_of_cases(), {"--set", "precision=single"}), 2e-3, 2e-2);
 }
 
+TEST_P(Language, SinesOfLargeAnglesAreAccurateInSinglePrecision) {
+  const Data data = scan(R"yaml(
+system: {type: map, state: {s: 0, c: 0}, parameters: {a: 0}, equations: {s: sin(a), c: cos(a)}}
+scan: {a: [0.5, -3, 105614, 105615, -105616, 2^30, -2^100]}
+orbit: {steps: 1}
+analysis: {last_states: {}}
+precision: single)yaml");
+  std::size_t i = 0;
+  for (const double angle : data["a"]) {
+    EXPECT_NEAR(data["last_states"][i++], std::sin(angle), 2e-7) << angle;
+    EXPECT_NEAR(data["last_states"][i++], std::cos(angle), 2e-7) << angle;
+  }
+}
+
 TEST_F(ProgramTest, ValuesAndDerivativesOnLesserProcessors) {
   const Data best = scan(config_of_cases());
   EXPECT_EQ(scan(config_of_cases(), {}, 1, {"DYNSCAN_CPU_TARGET=avx2"}).differing(best), Names{});

@@ -133,7 +133,7 @@ TEST(SignalsDeathTest, StillAskForAStopAfterNvrtcHasRun) {
     {
       const Temporary cache = Temporary::folder();
       setenv("DYNSCAN_CACHE", cache.path().c_str(), 1);
-      cuda_recipe({"__global__ void nothing() {}"}, "sm_90").binary();
+      cuda_recipe({.own_text = "__global__ void nothing() {}"}, "sm_90").binary();
     }
     kill(getpid(), SIGUSR1);
     _exit(StopRequests(now(), {}, false).reason() == "SIGUSR1" ? 0 : 1);

@@ -83,7 +83,7 @@ Bytes run_compiler(const KernelSource& source, Names command) {
   const ScratchFolder folder;
   const Path input = folder.path() / "kernel.cpp";
   const Path output = folder.path() / "kernel.so";
-  write_file(input, source.text);
+  write_file(input, source.text());
   command.insert(command.begin(), compiler());
   command.insert(command.end(), {input.string(), sleef_library().string(), "-o", output.string()});
   // A compiler that is killed cannot remove its own temporary files, so they go into the same folder.
@@ -128,7 +128,7 @@ std::string cpu_arithmetic(const std::string& target) {
 KernelRecipe cpu_recipe(const KernelSource& source, const std::string& target) {
   const Names options = options_for(source, target);
   const std::string key = digest(join({"cpu", DYNSCAN_PROCESSOR, gnu_get_libc_version(),
-                                       sleef_library().filename(), join(options), digest(source.text)},
+                                       sleef_library().filename(), join(options), source.text_digest()},
                                       "\n"));
   return {key, [=, &source] { return cached(key, [&] { return run_compiler(source, options); }); }};
 }

@@ -5,8 +5,8 @@
 
 #include "backend/cuda/driver.hpp"
 #include "base/clock.hpp"
+#include "base/pages.hpp"
 #include "base/shelf.hpp"
-#include "base/threads.hpp"
 #include "kernels/launch.hpp"
 
 namespace dynscan {
@@ -18,20 +18,12 @@ constexpr u64 most_kept_channels = 32;
 // Waking a thread takes longer than a small kernel or a copy, so it first spins for a while. After that it
 // sleeps, and leaves its core to the writer and to other ranks.
 void await(const GpuEvent& event, const char* doing) {
-  constexpr double spinning_seconds = 1e-3;
+  constexpr double spinning_seconds = 4e-3;
   for (const double started = now(); now() - started < spinning_seconds; std::this_thread::yield()) {
     const cudaError_t state = cudaEventQuery(event.get());
     if (state != cudaErrorNotReady) return check_cuda(state, doing);
   }
   check_cuda(cudaEventSynchronize(event.get()), doing);
-}
-
-// One core copies more slowly than the GPU sends, above all into pages that were never touched.
-void copy_on_host(char* to, const char* from, u64 bytes) {
-  constexpr u64 word = sizeof(u64);
-  in_parallel(divide_up(bytes, word), [&](u64 begin, u64 end) {
-    std::memcpy(to + begin * word, from + begin * word, std::min(end * word, bytes) - begin * word);
-  });
 }
 
 }  // namespace
@@ -92,7 +84,7 @@ void Channel::upload(void* to, const void* from, u64 bytes) {
   auto* staging = static_cast<char*>(own_->staging.get());
   for (u64 done = 0; done < bytes; done += 2 * half_bytes) {
     const u64 size = std::min(2 * half_bytes, bytes - done);
-    copy_on_host(staging, static_cast<const char*>(from) + done, size);
+    copy_in_parallel(staging, static_cast<const char*>(from) + done, size);
     check_cuda(cudaMemcpyAsync(static_cast<char*>(to) + done, staging, size, cudaMemcpyDefault, stream()),
                "copying");
     wait("copying");
@@ -118,7 +110,7 @@ void Channel::download(void* to, const void* from, u64 bytes) {
   for (u64 part = 0; part < parts; ++part) {
     fetch(part + 1);
     await(own_->reached[part % 2], "running a kernel or copying");
-    copy_on_host(static_cast<char*>(to) + part * half_bytes, half_for(part), size_of(part));
+    copy_in_parallel(static_cast<char*>(to) + part * half_bytes, half_for(part), size_of(part));
   }
 }
 

@@ -99,7 +99,7 @@ Bytes run_nvrtc(const KernelSource& source, const Names& options, const std::ato
   const SignalKeeper keeper;
   nvrtcProgram program = nullptr;
   check_nvrtc(
-      DYNSCAN_NVRTC(nvrtcCreateProgram)(&program, source.text.c_str(), "kernel.cu", 0, nullptr, nullptr));
+      DYNSCAN_NVRTC(nvrtcCreateProgram)(&program, source.text().c_str(), "kernel.cu", 0, nullptr, nullptr));
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(
       &program, DYNSCAN_NVRTC(nvrtcDestroyProgram));
   give_up_when(program, abandoned);
@@ -132,7 +132,7 @@ std::string cuda_arithmetic() {
 KernelRecipe cuda_recipe(const KernelSource& source, const std::string& target) {
   const Names options{"--std=c++20", "--gpu-architecture=" + target, "--fmad=false",
                       "--device-as-default-execution-space", "--disable-warnings"};
-  const std::string key = digest(join({cuda_arithmetic(), join(options), digest(source.text)}, "\n"));
+  const std::string key = digest(join({cuda_arithmetic(), join(options), source.text_digest()}, "\n"));
   const auto compile = [=, &source] {
     require_supported(target);
     return run_abandonably([source, options](const std::atomic<bool>& abandoned) {

@@ -2,6 +2,8 @@
 // reader is told the most values that are of any use, and refuses more before it makes room for them.
 #pragma once
 
+#include "base/numbers.hpp"
+#include "dynscan/dynscan.hpp"
 #include "scan/setting.hpp"
 
 namespace dynscan {
@@ -22,6 +24,13 @@ Array read_rle(const Text& text, u64 most_values);
 bool is_npy(std::string_view bytes);
 // `name` is the setting that names the file.
 Array read_npy(const Setting& name, std::string_view bytes, u64 most_values);
+
+struct NpyArray {
+  std::vector<u64> shape;
+  Numbers values;
+};
+// The same, but doubles stay where they lie in the file.
+NpyArray share_npy(const Setting& name, const FileContent& file);
 
 // A row on each line.
 Array read_text_array(const std::shared_ptr<const Source>& file, u64 most_values);

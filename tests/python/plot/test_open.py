@@ -51,7 +51,7 @@ def test_memory_gives_the_same_dataset_as_the_file(name: str) -> None:
             )
             for each in datasets_in(file)
         }
-        built = dataset.to_dataset(variables, dict(file.attrs))
+        built = dataset.to_dataset(variables, dict(file.attrs), complete="unfinished" not in name)
     xr.testing.assert_identical(built, dataset.open(FIXTURES / f"{name}.h5"))
     assert np.shares_memory(built.period.values, variables["period"][1]) == ("unfinished" not in name)
 
