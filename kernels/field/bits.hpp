@@ -41,6 +41,21 @@ DYN_INLINE void count_in_places(const Word (&bits)[Count], Word* digits) {
   digits[0] = sum;
 }
 
+// Each place of a vector gets the word that lies `Step` places on, and the end gets `entering`.
+template <int Step, class Vector>
+DYN_INLINE Vector moved_by_a_word(const Vector& words, u32 entering) {
+  constexpr u32 count = sizeof(Vector) / sizeof(u32);
+  Vector from{};
+  unrolled<count>([&](auto i) { from[i.value] = smaller(static_cast<u32>(i.value + Step), count); });
+#if defined(__clang__) || DYN_GPU
+  Vector moved{};
+  unrolled<count>([&](auto i) { moved[i.value] = from[i.value] < count ? words[from[i.value]] : entering; });
+  return moved;
+#else
+  return __builtin_shuffle(words, Vector{} | entering, from);
+#endif
+}
+
 template <class System>
 struct BitField : FieldBase<System, BitField<System>> {
   using Base = FieldBase<System, BitField>;
@@ -107,17 +122,7 @@ struct BitField : FieldBase<System, BitField<System>> {
         update<u32>(Grid::at(32 * (index / row_words * stack * row_words + index % row_words)));
       });
 #else
-      using Vector = native::Vector<u32>;
-      constexpr u32 width = native::width<u32>;
-      team.template each<Grid::rows / stack>([&](u32 number) {
-        const u32 row = number * stack;
-        // Vectors keep off the words that need an edge. The last overlaps the one before it.
-        constexpr u32 inner_end = row_words > width + 2 ? row_words - 2 : 1;
-        for (u32 word = 1; word < inner_end; word += width)
-          update<Vector>(Grid::at(row * Grid::pitch + 32 * smaller(word, inner_end - width)));
-        for (u32 word = 0; word < row_words; word = word == 0 ? inner_end : word + 1)
-          update<u32>(Grid::at(row * Grid::pitch + 32 * word));
-      });
+      team.template each<Grid::rows / stack>([&](u32 number) { update_rows(number * stack); });
 #endif
       team.sync();
       present = 1 - present;
@@ -133,6 +138,35 @@ struct BitField : FieldBase<System, BitField<System>> {
   static constexpr int table_words = (entries + 31) / 32;
 
   u32 table_[variables][table_words] = {};
+
+  // Which ends of its row a vector of words reaches.
+  enum Ends { neither_end, first_end, last_end, both_ends };
+
+#if !DYN_GPU
+  static constexpr u32 width = smaller<u32>(native::width<u32>, row_words >= 16  ? 16
+                                                                : row_words >= 8 ? 8
+                                                                                 : 4);
+  typedef u32 Vector
+      __attribute__((vector_size(4 * width)));  // NOLINT(modernize-use-using): GCC needs this form
+
+  // A row's last vector overlaps the one before it.
+  DYN_INLINE void update_rows(u32 row) {
+    const auto at = [&](u32 word) { return Grid::at(row * Grid::pitch + 32 * word); };
+    if constexpr (Grid::columns % 32 != 0 || row_words < width) {
+      // Vectors keep off the words that need an edge, which here runs through the last.
+      constexpr u32 inner_end = row_words > width + 2 ? row_words - 2 : 1;
+      for (u32 word = 1; word < inner_end; word += width)
+        update<Vector>(at(smaller(word, inner_end - width)));
+      for (u32 word = 0; word < row_words; word = word == 0 ? inner_end : word + 1) update<u32>(at(word));
+    } else if constexpr (row_words == width) {
+      update<Vector, both_ends>(at(0));
+    } else {
+      update<Vector, first_end>(at(0));
+      for (u32 word = width; word < row_words - width; word += width) update<Vector>(at(word));
+      update<Vector, last_end>(at(row_words - width));
+    }
+  }
+#endif
 
   DYN_INLINE void tabulate() {
     unrolled<table_words>([&](auto word) {
@@ -170,7 +204,7 @@ struct BitField : FieldBase<System, BitField<System>> {
   }
 
   // The cells at an offset from a word's.
-  template <int D0, int D1, int D2, class Word>
+  template <int D0, int D1, int D2, class Word, int Reached = neither_end>
   static DYN_INLINE Word shifted(const Cell* array, int i, int j, int word, u32 beyond) {
     const Neighbour plane = Grid::template step<0, D0>(i);
     const Neighbour line = Grid::template step<1, D1>(j);
@@ -183,7 +217,13 @@ struct BitField : FieldBase<System, BitField<System>> {
         return D2 == 0 ? row[index] : word_with_edge<D2>(row, index, beyond);
       }
     };
-    if constexpr (D2 > 0) {
+    if constexpr (D2 != 0 && (Reached & (D2 < 0 ? first_end : last_end)) != 0) {
+      const Word own = word_at(word);
+      const u32 edge = word_with_edge<D2>(row, D2 < 0 ? -1 : static_cast<int>(row_words), beyond);
+      const Word beside = moved_by_a_word < D2 < 0 ? -1 : 1 > (own, edge);
+      return D2 < 0 ? own << (-D2 & 31) | beside >> ((32 + D2) & 31)
+                    : own >> (D2 & 31) | beside << ((32 - D2) & 31);
+    } else if constexpr (D2 > 0) {
       return word_at(word) >> D2 | word_at(word + 1) << (32 - D2);
     } else if constexpr (D2 < 0) {
       return word_at(word) << -D2 | word_at(word - 1) >> (32 + D2);
@@ -243,7 +283,7 @@ struct BitField : FieldBase<System, BitField<System>> {
   }
 
   // The new word that lies `Row` rows after the site's, for each variable.
-  template <int Row, class Word>
+  template <int Row, int Reached, class Word>
   DYN_INLINE void apply_rule(const Site& site, Word* next) const {
     Word digits[System::digits];
     unrolled<System::groups>([&](auto number) {
@@ -254,8 +294,8 @@ struct BitField : FieldBase<System, BitField<System>> {
         constexpr int m = decltype(member)::value;
         bits[m] =
             shifted<member_offset(group, m, 0), member_offset(group, m, 1) + Row, member_offset(group, m, 2),
-                    Word>(array(0, variable), site.at[0], site.at[1], site.at[2] / 32,
-                          this->beyond_edge(variable) != 0 ? ~0U : 0);
+                    Word, Reached>(array(0, variable), site.at[0], site.at[1], site.at[2] / 32,
+                                   this->beyond_edge(variable) != 0 ? ~0U : 0);
       });
       count_in_places(bits, digits + System::group_digit(group));
     });
@@ -264,10 +304,10 @@ struct BitField : FieldBase<System, BitField<System>> {
   }
 
   // All is read before anything is written, so that the compiler reads each word once.
-  template <class Word>
+  template <class Word, int Reached = neither_end>
   DYN_INLINE void update(const Site& site) {
     Word next[stack][variables];
-    unrolled<stack>([&](auto row) { apply_rule<decltype(row)::value>(site, next[row.value]); });
+    unrolled<stack>([&](auto row) { apply_rule<decltype(row)::value, Reached>(site, next[row.value]); });
     const u32 within =
         Grid::columns % 32 != 0 && site.at[2] / 32 == row_words - 1 ? (1U << Grid::columns % 32) - 1 : ~0U;
     unrolled<stack * variables>([&](auto number) {

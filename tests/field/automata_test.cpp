@@ -85,7 +85,10 @@ TEST_P(Automata, AgreeWithAPlainLoopAtOddSizesAndAllEdges) {
   for (const Case& each : {Case{{1, 19, 701}, "periodic", "bit"}, Case{{1, 33, 95}, "reflect", "bit"},
                            Case{{1, 421, 640}, "{fixed: 1}", "bit"}, Case{{1, 547, 512}, "periodic", "bit"},
                            Case{{1, 101, 103}, "reflect", "int"}, Case{{1, 23, 64}, "periodic", "bit"},
-                           Case{{1, 7, 33}, "{fixed: 1}", "real"}, Case{{5, 6, 37}, "periodic", "bit"}}) {
+                           Case{{1, 7, 33}, "{fixed: 1}", "real"}, Case{{5, 6, 37}, "periodic", "bit"},
+                           // Rows of just one vector, or of a few, for each width of vectors.
+                           Case{{1, 40, 128}, "reflect", "bit"}, Case{{1, 20, 256}, "{fixed: 1}", "bit"},
+                           Case{{3, 8, 352}, "periodic", "bit"}, Case{{1, 8, 1600}, "reflect", "bit"}}) {
     const bool flat = each.shape[0] == 1;
     const std::string config = fmt::format(
         R"(
