@@ -146,8 +146,8 @@ struct BitField : FieldBase<System, BitField<System>> {
   static constexpr u32 width = smaller<u32>(native::width<u32>, row_words >= 16  ? 16
                                                                 : row_words >= 8 ? 8
                                                                                  : 4);
-  typedef u32 Vector
-      __attribute__((vector_size(4 * width)));  // NOLINT(modernize-use-using): GCC needs this form
+  // NOLINTNEXTLINE(modernize-use-using): GCC ignores the size in an alias
+  typedef u32 Vector __attribute__((vector_size(4 * width)));
 
   // A row's last vector overlaps the one before it.
   DYN_INLINE void update_rows(u32 row) {
