@@ -148,6 +148,15 @@ DYN_INLINE Real dot(const Real (&a)[N], const Real (&b)[N]) {
   return sum;
 }
 
+// By their sign bits, so a zero may count as either.
+template <int N>
+DYN_INLINE Mask signs_differ(const Real (&a)[N]) {
+  Int differences = sign_word(a[0]) ^ sign_word(a[1]);
+  DYN_UNROLL_STAGES
+  for (int i = 2; i < N; ++i) differences = differences | (sign_word(a[0]) ^ sign_word(a[i]));
+  return differences < Int(0);
+}
+
 template <int N>
 DYN_INLINE Real max_norm(const Real (&a)[N]) {
   Real size = abs(a[0]);

@@ -11,17 +11,21 @@ namespace dyn {
 struct FirstTimeKeys {
   DYN_KEY(Terms, holds);      // 1 where the condition does, and else 0
   DYN_KEY(Flag, autonomous);  // the condition depends on the state alone
+  DYN_KEY(Flag, stop);        // the orbit ends there
   DYN_KEY(Result, first_time_result);
   // For flows.
   DYN_KEY(Terms, shortfall);
   DYN_KEY(Terms, shortfall_noise);
+  DYN_KEY(Flag, shortfall_is_tame);  // as kernels/flow/crossings.hpp explains it
+  DYN_KEY(Terms, shortfall_rate);
 };
 
 template <class Settings>
 struct FirstTime : Analysis<Settings> {
   using Here = Context<typename Settings::System>;
   using Seen = Sample<typename Settings::System>;
-  static constexpr Hooks hooks = observer | when(Settings::autonomous, Hook::observe_repeated);
+  static constexpr Hooks hooks =
+      observer | when(Settings::autonomous, Hook::observe_repeated) | when(Settings::stop, Hook::stopped);
 
   Wide time;  // NaN until then
 
@@ -30,6 +34,7 @@ struct FirstTime : Analysis<Settings> {
     visit(time);
   }
   DYN_INLINE void reset(const Here&) { time = not_a_number(); }
+  DYN_INLINE Mask stopped() const { return !is_nan(time); }
 
   DYN_INLINE void observe(const Here& context, const Seen& seen, const Mask& live) {
     Real holds[1];
@@ -51,8 +56,10 @@ struct FlowFirstTime : FirstTime<Settings> {
   using System = typename Settings::System;
   using Here = Context<System>;
   // It finds the time within a step, so it is not shown points.
-  static constexpr Hooks hooks =
-      follower | Hook::limit_step | Hook::arrive | when(false, Hook::observe | Hook::observe_repeated);
+  static constexpr Hooks hooks = keeps_state | Hook::finish | Hook::may_cruise_to | Hook::limit_step |
+                                 Hook::arrive | when(!Settings::stop, Hook::follow) |
+                                 when(Settings::stop, Hook::cut_short) |
+                                 when(false, Hook::observe | Hook::observe_repeated | Hook::stopped);
 
   Watch watch;
 
@@ -77,8 +84,13 @@ struct FlowFirstTime : FirstTime<Settings> {
 
   DYN_INLINE void follow(const FlowStep<System>& step, const Real& cut, const Wide& after,
                          const Mask& lanes) {
+    Real unused = cut;
+    cut_short(step, unused, after, lanes);
+  }
+
+  DYN_INLINE Mask cut_short(const FlowStep<System>& step, Real& cut, const Wide& after, const Mask& lanes) {
     const Mask open = lanes && is_nan(this->time) && step.elapsed(cut) > after;
-    if (!any(open)) return;
+    if (!any(open)) return open;
     Real theta = step.theta_of(after);
     this->observe(step.context, step.sample(theta), open);
     // In the first step the scale of the condition is not known yet.
@@ -93,8 +105,17 @@ struct FlowFirstTime : FirstTime<Settings> {
       Settings::shortfall(step.context.constant, x, step.moment(at), value);
       return value[0];
     };
-    const Mask found = watch.find(shortfall, noise[0], abs(step.h), theta, cut, open && is_nan(this->time));
+    Mask unclear = open && is_nan(this->time);
+    if constexpr (Settings::shortfall_is_tame) {
+      Real bounds[1][4];
+      step.bound(DYN_FUNCTION(Settings::shortfall), DYN_FUNCTION(Settings::shortfall_rate), bounds);
+      unclear = unclear && !watch.passes(bounds[0], noise[0], abs(step.h), unclear);
+    }
+    const Mask found = watch.find(shortfall, noise[0], abs(step.h), theta, cut, unclear);
     this->time = select(found, step.course.time(step.elapsed(theta)), this->time);
+    const Mask met = open && !is_nan(this->time);
+    cut = select(met, theta, cut);
+    return met;
   }
 
   DYN_INLINE void arrive(const Here& context, const Sample<System>& last, const Mask& lanes) {

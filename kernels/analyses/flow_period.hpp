@@ -116,7 +116,7 @@ struct FlowPeriod : Analysis<Settings> {
     fill(limit, Real(Settings::tolerance()));
     if constexpr (relative) {
       // A spiral into an equilibrium is no cycle. Seen at fixed times, though, rest has the period 1.
-      if (!find_tolerance(context, index, limit) && System::Section::watches_every_step) return 0;
+      if (!find_tolerance(context, index, limit) && System::Section::finds_zeros) return 0;
     }
     const auto returns = [&](u32 number, u32 lag) {
       Real a[dimension], b[dimension];

@@ -11,11 +11,12 @@ struct FlowStatistics : Analysis<Settings> {
   using System = typename Settings::System;
   using Here = Context<System>;
   using Step = FlowStep<System>;
-  static constexpr Hooks hooks = follower | Hook::set_course | Hook::cross;
   static constexpr int count = System::observables;
   static constexpr bool wants_mean = Settings::mean_result >= 0;
   static constexpr bool wants_waves = Settings::wave_number_result >= 0;
   static constexpr bool wants_turns = Settings::min_result >= 0 || Settings::max_result >= 0 || wants_waves;
+  static constexpr Hooks hooks = follower | Hook::set_course | Hook::cross |
+                                 when(Settings::of_variables, Hook::glide | when(wants_turns, Hook::bulky));
 
   Real least[count], most[count];
   Wide integral[count], minima[count];
@@ -39,14 +40,134 @@ struct FlowStatistics : Analysis<Settings> {
     fill(falling, no_lanes());
   }
 
-  DYN_INLINE void set_course(const Course& course, const Wide& after) { duration_ = course.length - after; }
+  DYN_INLINE void set_course(const Course& course, const Wide& after) {
+    duration_ = course.length - after;
+    measuring_ = no_lanes();
+  }
 
-  DYN_INLINE Mask may_cruise_to(const Wide& elapsed, const Wide& after) const { return elapsed < after; }
+  DYN_INLINE Mask may_cruise_to(const Wide& elapsed, const Wide& after) const {
+    return elapsed < after || measuring_;
+  }
+
+  DYN_INLINE void glide(const Step& step) {
+    if (any(measuring_)) add_whole_step(step, known_live(measuring_));
+  }
 
   DYN_INLINE void follow(const Step& step, const Real& cut, const Wide& after, const Mask& accepted) {
+    Mask whole = no_lanes();
+    if constexpr (Settings::of_variables) {
+      whole = accepted && step.from > after && cut == Real(1);
+      measuring_ = measuring_ || whole;
+      if (any(whole)) add_whole_step(step, known_live(whole));
+    }
+    const Mask others = accepted && !whole && step.elapsed(cut) > after;
+    if (any(others)) add_part(step, cut, after, others);
+  }
+
+  // An angle that wraps has not turned.
+  template <class Jump>
+  DYN_INLINE void cross(const Jump& jump) {
+    DYN_UNROLL
+    for (int i = 0; i < System::dimension; ++i)
+      turn[i] = select(jump.lanes, turn[i] + (jump.after[i] - jump.landed[i]), turn[i]);
+  }
+
+  DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
+    const double duration = lane(duration_, index);
+    DYN_UNROLL
+    for (int i = 0; i < count; ++i) {
+      store_statistics<Settings>(context, index, i, outcome, lane(least[i], index), lane(most[i], index),
+                                 lane(integral[i], index) / 90 / duration, lane(minima[i], index) / duration);
+    }
+  }
+
+ private:
+  Wide duration_;
+  Mask measuring_;  // whole steps of variables
+
+  // The usual case, in which the interpolant's coefficients tell nearly all.
+  DYN_INLINE void add_whole_step(const Step& step, const Mask& lanes) {
+    const auto& path = step.trial;
+    Real end[count];
+    path.at_end(end);
+    Mask turns[count];
+    Mask any_turns = no_lanes();
+    DYN_UNROLL
+    for (int i = 0; i < count; ++i) {
+      if constexpr (wants_mean) {
+        Real sum = fma(Real(15), path.bend[0][i], fma(Real(45), path.change[i], Real(90) * path.start[i]));
+        sum = fma(Real(7.5), path.bend[1][i], sum);
+        if constexpr (System::Method::degree == 4) sum = fma(Real(3), path.bend[2][i], sum);
+        integral[i] = select(lanes, fma(widen(sum), step.to - step.from, integral[i]), integral[i]);
+      }
+      // Without jumps, the start was the last step's end.
+      if constexpr (wants_turns && System::guard_count > 0 && !wants_waves)
+        widen_range(i, path.start[i], lanes);
+      if constexpr (wants_turns && !wants_waves) widen_range(i, end[i], lanes);
+      turns[i] = both(lanes, may_turn(step, i, end[i]));
+      any_turns = either(any_turns, turns[i]);
+    }
+    if constexpr (wants_turns) {
+      if (!wants_waves && !any(any_turns)) return;
+      Real noise[System::dimension + 1];
+      step.noise(noise);
+      if constexpr (wants_waves) {
+        DYN_UNROLL
+        for (int i = 0; i < count; ++i) {
+          if constexpr (System::guard_count > 0) note(i, path.start[i], noise[i], lanes);
+          note(i, end[i], noise[i], both(lanes, !turns[i]));
+        }
+      }
+      if (any(any_turns)) trace_variables(path, noise, turns);
+    }
+  }
+
+  // Whether the variable may have an extreme within the step that counts. The cubic through the step's ends
+  // lies within the range of its Bernstein coefficients, and so does its slope.
+  DYN_INLINE Mask may_turn(const Step& step, int i, const Real& end) const {
+    const Real first = step.end_rate(i, false);
+    const Real last = step.end_rate(i, true);
+    const Real unit = step.rate_unit();
+    if constexpr (wants_waves) {
+      const Real slopes[] = {unit * first, fma(-unit, first + last, Real(3) * step.trial.change[i]),
+                             unit * last};
+      return signs_differ(slopes);
+    }
+    const Real early = fma(unit * Real(1.0 / 3), first, step.trial.start[i]);
+    const Real late = fma(unit * Real(-1.0 / 3), last, end);
+    return either(Settings::max_result >= 0 ? either(early > most[i], late > most[i]) : no_lanes(),
+                  Settings::min_result >= 0 ? either(early < least[i], late < least[i]) : no_lanes());
+  }
+
+  DYN_INLINE void trace_variables(const Dense<count, System::Method::degree>& path, const Real* noise,
+                                  const Mask* turns) {
+    // Copies, so that only this rare work needs them in memory.
+    Dense<1, System::Method::degree> own[count];
+    Mask lanes[count];
+    Real own_noise[count];
+    DYN_UNROLL
+    for (int i = 0; i < count; ++i) {
+      own[i] = path.of_one(i);
+      lanes[i] = turns[i];
+      own_noise[i] = noise[i];
+    }
+    DYN_UNROLL_ON_GPU
+    for (int i = 0; i < count; ++i) {
+      if (!any(lanes[i])) continue;
+      const auto value_at = [&](const Real& quarters) {
+        Real value[1];
+        own[i].at(quarters * Real(0.25), value);
+        return value[0];
+      };
+      const Real v[] = {own[i].start[0], value_at(Real(1)), value_at(Real(2)), value_at(Real(3)),
+                        own[i].start[0] + own[i].change[0]};
+      trace(i, v, own_noise[i], known_live(lanes[i]), value_at);
+    }
+  }
+
+  // Any observables, over any part of a step, from five values.
+  DYN_INLINE void add_part(const Step& step, const Real& cut, const Wide& after, const Mask& lanes) {
     const Wide reached = step.elapsed(cut);
-    const Mask lanes = accepted && reached > after;
-    if (!any(lanes)) return;
     const Real first = step.theta_of(after);
     const Real quarter = (cut - first) * Real(0.25);
     Real value[5][count];
@@ -74,30 +195,15 @@ struct FlowStatistics : Analysis<Settings> {
     }
   }
 
-  // An angle that wraps has not turned.
-  template <class Jump>
-  DYN_INLINE void cross(const Jump& jump) {
-    DYN_UNROLL
-    for (int i = 0; i < System::dimension; ++i)
-      turn[i] = select(jump.lanes, turn[i] + (jump.after[i] - jump.landed[i]), turn[i]);
+  DYN_INLINE void widen_range(int i, const Real& value, const Mask& lanes) {
+    if constexpr (Settings::min_result >= 0)
+      least[i] = select(both(lanes, value < least[i]), value, least[i]);
+    if constexpr (Settings::max_result >= 0) most[i] = select(both(lanes, value > most[i]), value, most[i]);
   }
-
-  DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
-    const double duration = lane(duration_, index);
-    DYN_UNROLL
-    for (int i = 0; i < count; ++i) {
-      store_statistics<Settings>(context, index, i, outcome, lane(least[i], index), lane(most[i], index),
-                                 lane(integral[i], index) / 90 / duration, lane(minima[i], index) / duration);
-    }
-  }
-
- private:
-  Wide duration_;
 
   // A minimum counts once the value has fallen to it and risen from it by more than the noise.
   DYN_INLINE void note(int i, const Real& value, const Real& noise, const Mask& lanes) {
-    least[i] = select(lanes && value < least[i], value, least[i]);
-    most[i] = select(lanes && value > most[i], value, most[i]);
+    widen_range(i, value, lanes);
     if constexpr (wants_waves) {
       const Real onward = select(falling[i], turn[i] - value, value - turn[i]);
       const Mask turned = lanes && onward < -noise;

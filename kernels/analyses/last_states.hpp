@@ -8,6 +8,7 @@ namespace dyn {
 
 struct LastStatesKeys : RingKeys {
   DYN_KEY(Flag, ends_with_last);  // the states are samples of a flow
+  DYN_KEY(Flag, in_registers);    // one state is wanted of a map that may stop at any step
   DYN_KEY(Result, last_states_result);
   DYN_KEY(Result, last_times_result);
 };
@@ -23,15 +24,18 @@ struct LastStates : Analysis<Settings> {
 
   Ring ring;
   Wide newest;  // its time
+  Real last_seen[Settings::in_registers ? width : 1];
 
   template <class Visitor>
   DYN_INLINE void serialise(Visitor& visit) {
     ring.serialise(visit);
     if constexpr (Settings::ends_with_last) visit(newest);
+    if constexpr (Settings::in_registers) visit(last_seen);
   }
   DYN_INLINE void reset(const Here&) {
     ring.reset();
     newest = not_a_number();
+    fill(last_seen, Real(not_a_number()));
   }
 
   // Samples of a flow end with its last state, also where that falls between two of them.
@@ -51,6 +55,10 @@ struct LastStates : Analysis<Settings> {
 
   DYN_INLINE void observe(const Here& context, const Sample<System>& seen, const Mask& live) {
     if constexpr (Settings::ends_with_last) newest = select(live, seen.at.time, newest);
+    if constexpr (Settings::in_registers) {
+      copy_where(live, seen.value, last_seen);
+      return;
+    }
     ring.push(Settings::ring_size(), live, [&](int index, u32 place) {
       DYN_UNROLL
       for (int i = 0; i < System::observables; ++i)
@@ -60,6 +68,12 @@ struct LastStates : Analysis<Settings> {
   }
 
   DYN_INLINE void finish(const Here& context, int index, Outcome& outcome) {
+    if constexpr (Settings::in_registers) {
+      DYN_UNROLL
+      for (int i = 0; i < System::observables; ++i)
+        states(context, index)[i] = outcome.stored(lane(last_seen[i], index));
+      return;
+    }
     const u64 missing = outcome.whole ? count() - ring.entries(count(), index) : count();
     Scalar* row = states(context, index);
     if (outcome.whole) rotate(row, count() * width, ring.end(index) * width);

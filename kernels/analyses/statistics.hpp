@@ -11,6 +11,7 @@ struct StatisticsKeys {
   DYN_KEY(Result, mean_result);
   DYN_KEY(Result, wave_number_result);
   DYN_KEY(Terms, observed_noise);  // for flows: how far the integrator's error can move each observable
+  DYN_KEY(Flag, of_variables);     // for flows: the observables are just the variables
 };
 
 // Those that are wanted, for one lane and one observable.

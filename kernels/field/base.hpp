@@ -69,6 +69,10 @@ struct FieldClock {
   DYN_INLINE double elapsed(u64 step) const {
     return step == steps ? length : static_cast<double>(step) * dt;
   }
+  DYN_INLINE void end_at(u64 step) {
+    length = elapsed(step);
+    steps = step;
+  }
   DYN_INLINE double time(u64 step) const { return start + elapsed(step); }
   // Only the last step can be shorter than dt.
   DYN_INLINE double last_step() const { return length - static_cast<double>(steps - 1) * dt; }
@@ -253,9 +257,5 @@ struct FieldBase {
     return static_cast<Scalar>(context.launch.tables[System::pattern_start(Which) + place]);
   }
 };
-
-// Generated functions as objects.
-#define DYN_FUNCTION(name) \
-  [](const Real* c, const Real* x, const Moment& at, Real* out) { name(c, x, at, out); }
 
 }  // namespace dyn

@@ -196,9 +196,14 @@ class FieldOrbit {
       const bool tested = (stop != 0 && stop % bound_steps == 0) || stop == clock.steps ||
                           (System::integer_cells && stop == visit);
       if (tested && !field.bounded()) return status_diverged;
-      each([&](auto& analysis) {
-        if (analysis.due(clock, from) == stop) analysis.visit(field);
-      });
+      // If an analysis stops the orbit, this becomes its last step, at which others may want to see it.
+      for (bool again = true; again;) {
+        each([&](auto& analysis) {
+          if (analysis.due(clock, from) == stop) analysis.visit(field);
+        });
+        again = stop != clock.steps && any(analyses_.stopped_lanes());
+        if (again) field.clock.end_at(stop);
+      }
       if (stop == clock.steps) return status_ok;
       const bool may_pause = stop == 0 ? !may_step : (stop & between_pauses) == 0;
       if (may_pause && field.team.any(field.team.leads() && clock_nanoseconds() >= deadline))

@@ -8,17 +8,26 @@
 
 namespace dyn {
 
-template <class System, class Analyses>
+struct NoNotes {
+  static constexpr u32 lengthening = 1;
+
+  template <class Step>
+  DYN_INLINE void note(const Step&, const Mask&) {}
+  DYN_INLINE Mask overflowed() const { return no_lanes(); }
+};
+
+// `Notes` is shown each step, and keeps those that need more work once the stretch is over.
+template <class System, class Analyses, class Notes>
 struct Cruise {
   using State = Real[System::dimension];
   // The higher order makes longer steps useful, over which tangent vectors close in faster.
   static constexpr u32 tidy_every = System::Method::error_order > 4 ? tidy_steps / 2 : tidy_steps;
-  static constexpr u32 steps = System::step_cost < 2000 ? 32 : tidy_every;
+  static constexpr u32 steps = (System::step_cost < 2000 ? 32 : tidy_every) * Notes::lengthening;
 
-  // From grid step `first`. If a live lane nears the bound, or tidying comes too late for one, nothing is
-  // changed and the result is false.
+  // From grid step `first`. If a live lane nears the bound, its notes overflow, or tidying comes too late for
+  // it, nothing is changed and the result is false.
   static DYN_INLINE bool take(const Context<System>& context, const Course& course, const Wide& first,
-                              State& x, State& slope, Analyses& analyses, const Mask& live) {
+                              State& x, State& slope, Analyses& analyses, Notes& notes, const Mask& live) {
     const crew::Warp warp;
     if (!warp.has_whole_crews()) return false;
     if constexpr (sizeof(Scalar) < sizeof(double)) {
@@ -26,13 +35,14 @@ struct Cruise {
       const Wide blur = (first + Wide(double{steps})) * course.dt * Wide(0x1p-50);
       const Real size = equal_size(course);
       if (warp.agrees(!any(live && (narrow(course.dt - blur) != size || narrow(course.dt + blur) != size))))
-        return run<true>(context, course, first, x, slope, analyses, live, warp);
+        return run<true>(context, course, first, x, slope, analyses, notes, live, warp);
     }
-    return run<false>(context, course, first, x, slope, analyses, live, warp);
+    return run<false>(context, course, first, x, slope, analyses, notes, live, warp);
   }
 
  private:
-  static constexpr u32 unrolled = DYN_GPU && System::step_cost < 2000 ? 4 : 1;
+  static constexpr u32 unrolled =
+      DYN_GPU && System::step_cost < 2000 && !Analyses::template any_has<Hook::bulky> ? 4 : 1;
 
   static DYN_INLINE Real equal_size(const Course& course) {
     return System::has_usual_step ? Real(System::usual_step()) : narrow(course.dt);
@@ -40,13 +50,14 @@ struct Cruise {
 
   template <bool EqualSteps>
   static DYN_HOT_LOOP bool run(const Context<System>& context, const Course& times, const Wide& first,
-                               State& x, State& slope, Analyses& analyses, const Mask& live,
+                               State& x, State& slope, Analyses& analyses, Notes& notes, const Mask& live,
                                const crew::Warp& warp) {
     const Course course = times;
     State state, rate;
     copy(x, state);
     copy(slope, rate);
     Analyses local = analyses;
+    Notes own_notes = notes;
     const auto split = [&] {
       local.template each<Hook::split>([&](auto& analysis, auto) { analysis.split(); });
     };
@@ -64,6 +75,7 @@ struct Cruise {
       step.is_usual = EqualSteps && System::has_usual_step;
       step.take(state, rate);
       local.template each<Hook::glide>([&](auto& analysis, auto) { analysis.glide(step); });
+      own_notes.note(step, live);
       step.trial.at_end(state);
       copy(step.trial.end_slope, rate);
       from = step.to;
@@ -94,11 +106,13 @@ struct Cruise {
     }
     join();
     // A NaN stays for good, so the last state shows it.
-    if (any(live && (late || !peak.plainly_below(System::bound()) || !within_bound<System>(state))))
+    if (any(live && (late || own_notes.overflowed() || !peak.plainly_below(System::bound()) ||
+                     !within_bound<System>(state))))
       return false;
     copy(state, x);
     copy(rate, slope);
     analyses = local;
+    notes = own_notes;
     return true;
   }
 };

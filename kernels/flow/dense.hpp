@@ -21,6 +21,22 @@ struct Dense {
     }
   }
 
+  DYN_INLINE Dense<1, Degree> of_one(int i) const {
+    Dense<1, Degree> one;
+    one.start[0] = start[i];
+    one.change[0] = change[i];
+    DYN_UNROLL_STAGES
+    for (int k = 0; k < Degree - 1; ++k) one.bend[k][0] = bend[k][i];
+    return one;
+  }
+
+  DYN_INLINE void take_where(const Mask& lanes, const Dense& other) {
+    copy_where(lanes, other.start, start);
+    copy_where(lanes, other.change, change);
+    DYN_UNROLL_STAGES
+    for (int k = 0; k < Degree - 1; ++k) copy_where(lanes, other.bend[k], bend[k]);
+  }
+
   DYN_INLINE void at_end(Real* out) const {
     DYN_UNROLL
     for (int i = 0; i < N; ++i) out[i] = start[i] + change[i];

@@ -13,12 +13,14 @@ struct SectionKeys {
   DYN_KEY(Size, section_direction);  // 1 up, -1 down, 0 both
   DYN_KEY(Terms, section);
   DYN_KEY(Terms, section_noise);
+  DYN_KEY(Flag, section_is_tame);  // as kernels/flow/crossings.hpp needs it
+  DYN_KEY(Terms, section_rate);    // along the moment's direction; for maxima, the variable's
 };
 
 // Points at the multiples of the course's interval.
 template <class System>
 struct TimedSection {
-  static constexpr bool watches_every_step = false;
+  static constexpr bool finds_zeros = false;
 
   Wide next;  // the multiple
 
@@ -63,7 +65,7 @@ struct TimedSection {
 // Zeros of the generated `section`. For maxima that is a variable's slope, and its second value the variable.
 template <class System>
 struct ZeroSection {
-  static constexpr bool watches_every_step = true;
+  static constexpr bool finds_zeros = true;
 
   Watch watch;
 
@@ -81,9 +83,12 @@ struct ZeroSection {
 
   template <class Emit>
   DYN_INLINE void scan(const FlowStep<System>& step, const Real& cut, const Mask& lanes, Emit&& emit) {
-    Real scales[System::dimension + 1], noise[1];
-    step.noise(scales);
-    System::section_noise(step.context.constant, step.trial.start, step.moment(Real(0), scales), noise);
+    scan_above(noise_in(step), step, cut, lanes, emit);
+  }
+
+  template <class Emit>
+  DYN_INLINE void scan_above(const Real& noise, const FlowStep<System>& step, const Real& cut,
+                             const Mask& lanes, Emit&& emit) {
     const auto function = [&](const Real& theta) {
       Real x[System::dimension];
       step.trial.at(theta, x);
@@ -91,7 +96,7 @@ struct ZeroSection {
     };
     Real theta = Real(0);
     for (Mask found = lanes;;) {
-      found = watch.find(function, noise[0], abs(step.h), theta, cut, found);
+      found = watch.find(function, noise, abs(step.h), theta, cut, found);
       if (!any(found)) return;
       // A flow at rest on the section only jitters across it.
       const Mask counts = found && watch.armed && watch.side != Real(System::section_direction);
@@ -130,7 +135,14 @@ struct ZeroSection {
     watch.armed = watch.armed && !changed;
   }
 
- private:
+ protected:
+  static DYN_INLINE Real noise_in(const FlowStep<System>& step) {
+    Real scales[System::dimension + 1], noise[1];
+    step.noise(scales);
+    System::section_noise(step.context.constant, step.trial.start, step.moment(Real(0), scales), noise);
+    return noise[0];
+  }
+
   static DYN_INLINE Real level(const Context<System>& context, const Course& course, const Real* x,
                                const Moment& at) {
     Real value[2];

@@ -94,8 +94,52 @@ struct FlowStep {
     return Sample<System>(context, x, moment(theta));
   }
 
+  // The interpolant's slope at its start or end, in units that rate_unit() turns into a change for each step.
+  // An explicit method's has the flow's own slopes there, which cost nothing.
+  DYN_INLINE Real end_rate(int i, bool last) const {
+    if constexpr (!Method::implicit) return last ? trial.end_slope[i] : first_slope_[i];
+    return last ? trial.change[i] - trial.bend[0][i] - trial.bend[1][i] : trial.change[i] + trial.bend[0][i];
+  }
+  DYN_INLINE Real rate_unit() const { return Method::implicit ? Real(1) : h; }
+
+  // Calls rates(constants, state, moment, out) with that slope as the moment's direction.
+  template <class F>
+  DYN_INLINE void rates_at_end(bool last, F&& rates, Real* out) const {
+    Real x[dimension], direction[dimension + 1];
+    last ? trial.at_end(x) : copy(trial.start, x);
+    DYN_UNROLL
+    for (int i = 0; i < dimension; ++i) direction[i] = end_rate(i, last);
+    direction[dimension] = Method::implicit ? h : Real(1);
+    rates(context.constant, x, moment_at_end(last, direction), out);
+  }
+
+  // For each of some terms, the Bernstein coefficients of the cubic with its values and rates at both ends.
+  // The cubic lies within their range.
+  template <int Count, class Values, class Rates>
+  DYN_INLINE void bound(Values&& values, Rates&& rates, Real (&bounds)[Count][4]) const {
+    Real end[dimension], value[2][Count], rate[2][Count];
+    trial.at_end(end);
+    values(context.constant, trial.start, moment_at_end(false), value[0]);
+    values(context.constant, end, moment_at_end(true), value[1]);
+    rates_at_end(false, rates, rate[0]);
+    rates_at_end(true, rates, rate[1]);
+    const Real third = rate_unit() * Real(1.0 / 3);
+    DYN_UNROLL
+    for (int j = 0; j < Count; ++j) {
+      bounds[j][0] = value[0][j];
+      bounds[j][1] = fma(third, rate[0][j], value[0][j]);
+      bounds[j][2] = fma(-third, rate[1][j], value[1][j]);
+      bounds[j][3] = value[1][j];
+    }
+  }
+
+  DYN_INLINE Moment moment_at_end(bool last, const Real* direction = nullptr) const {
+    return {course.time(last ? to : from), 0, context.point, mode, direction};
+  }
+
   DYN_INLINE void take(const State& x, const State& slope) {
     copy(x, stage[0]);
+    copy(slope, first_slope_);
     Real time_derivative[implicit_size];
     if constexpr (Method::implicit) {
       System::jacobian(context.constant, x, moment(Real(0)), &factors.matrix[0][0]);
@@ -170,6 +214,7 @@ struct FlowStep {
 
  private:
   Real floors_[dimension];
+  State first_slope_;
 };
 
 }  // namespace dyn

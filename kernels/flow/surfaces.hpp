@@ -19,6 +19,7 @@ struct SurfaceKeys {
   DYN_KEY(Size, mode_count);
   DYN_KEY(Sizes, event_direction);
   DYN_KEY(Sizes, start_side);  // of an orbit that starts on an event's surface; 0 for the way that it moves
+  DYN_KEY(Sizes, guard_is_tame);  // as kernels/flow/crossings.hpp explains it
   DYN_KEY(Terms, guards);
   DYN_KEY(Terms, guard_rates);
   DYN_KEY(Terms, guard_noise);
@@ -142,9 +143,12 @@ struct Surfaces {
     step.noise(scales);
     System::guard_noise(step.context.constant, step.trial.start, step.moment(Real(0), scales), noise);
     const Mask wild = step.unresolved();
+    Mask unclear[guards];
+    pass_tame_guards(step, noise, lanes, unclear);
     Mask found = no_lanes();
     DYN_UNROLL_ON_GPU
     for (int j = 0; j < guards; ++j) {
+      if (!any(unclear[j])) continue;
       const auto guard = [&](const Real& theta) {
         Real x[dimension], value[guards];
         step.trial.at(theta, x);
@@ -152,9 +156,9 @@ struct Surfaces {
         return value[j];
       };
       Real theta = Real(0);
-      watch[j].reach = select(wild && lanes, abs(step.h), watch[j].reach);
+      watch[j].reach = select(wild && unclear[j], abs(step.h), watch[j].reach);
       const Mask here =
-          watch[j].find(guard, select(wild, Real(infinity()), noise[j]), abs(step.h), theta, cut, lanes);
+          watch[j].find(guard, select(wild, Real(infinity()), noise[j]), abs(step.h), theta, cut, unclear[j]);
       cut = select(here, theta, cut);
       found = found || here;
     }
@@ -225,6 +229,19 @@ struct Surfaces {
   }
 
  private:
+  // Most steps plainly keep clear of a tame guard's zero. Gives the lanes in which each guard must be
+  // searched.
+  DYN_INLINE void pass_tame_guards(const Step& step, const Real* noise, const Mask& lanes, Mask* unclear) {
+    Real bounds[guards][4];
+    step.bound(DYN_FUNCTION(System::guards), DYN_FUNCTION(System::guard_rates), bounds);
+    DYN_UNROLL
+    for (int j = 0; j < guards; ++j) {
+      unclear[j] = lanes;
+      if (System::guard_is_tame(j) == 0) continue;
+      unclear[j] = lanes && !watch[j].passes(bounds[j], noise[j], abs(step.h), lanes);
+    }
+  }
+
   // Neighbouring orbits meet different surfaces at different times, so each needs its own saltation matrix,
   // even where this orbit meets them at once. Guards that delay a generic neighbour alike are one surface.
   static DYN_INLINE void defer_other_surfaces(Jump<System>& jump) {

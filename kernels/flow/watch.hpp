@@ -54,6 +54,17 @@ struct Watch {
   // The flow may allow any step, while the function keeps turning. This bounds the stretches in a step.
   DYN_INLINE Real step_limit() const { return Real(16) * reach; }
 
+  // Stands in for find() in the lanes where the function stays on its side, by the Bernstein coefficients of
+  // a whole step. Returns those lanes.
+  DYN_INLINE Mask passes(const Real (&bounds)[4], const Real& noise, const Real& span, const Mask& lanes) {
+    const Real first = side * bounds[0];
+    const Mask clear =
+        both(both(lanes, !signs_differ(bounds)), both(first > Real(0), side * bounds[3] > Real(0)));
+    armed = either(armed, both(clear, first > noise));
+    reach = select(clear, greater(reach, span + span), reach);
+    return clear;
+  }
+
   // Moves `theta` to just past the next zero before `limit`, or else to `limit`, in a step that takes
   // `span`. Returns the lanes with a zero; the caller turns their side.
   template <class F>
@@ -101,6 +112,9 @@ struct Watch {
     if (any(found)) {
       const Real root = first_negative([&](const Real& at) { return side * function(at); }, theta, high,
                                        value[0], at_high, found);
+      // Between two close zeros, the samples can all have missed the rise.
+      if (any(found && !armed))
+        armed = armed || (found && side * function(Real(0.5) * (theta + root)) > noise);
       theta = select(found, root, theta);
     }
     return found;

@@ -44,6 +44,9 @@ DYN_INLINE Int truncate(Real a) { return static_cast<Int>(a); }
 
 DYN_INLINE Mask same_bits(float a, float b) { return __float_as_int(a) == __float_as_int(b); }
 DYN_INLINE Mask same_bits(double a, double b) { return __double_as_longlong(a) == __double_as_longlong(b); }
+// An integer with the same sign bit.
+DYN_INLINE Int sign_word(float a) { return __float_as_int(a); }
+DYN_INLINE Int sign_word(double a) { return __double2hiint(a); }
 DYN_INLINE Int exponent_field(float a) { return (__float_as_int(a) >> 23) & 0xff; }
 DYN_INLINE Int exponent_field(double a) { return (__double2hiint(a) >> 20) & 0x7ff; }
 DYN_INLINE Real from_exponent_field(Int field) {

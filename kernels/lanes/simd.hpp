@@ -95,6 +95,7 @@ struct Lanes {
   DYN_ARITHMETIC(/)
   DYN_ARITHMETIC(&)
   DYN_ARITHMETIC(|)
+  DYN_ARITHMETIC(^)
   DYN_ARITHMETIC(<<)
   DYN_RELATION(<, less, a, b)
   DYN_RELATION(>, less, b, a)
@@ -182,6 +183,7 @@ DYN_INLINE Int bits_of(const Real& a) {
   DYN_EACH_PART(Int, (native::Vector<native::Integer<Scalar>>)a.part[i]);
   return result;
 }
+DYN_INLINE Int sign_word(const Real& a) { return bits_of(a); }
 DYN_INLINE Mask same_bits(const Real& a, const Real& b) { return bits_of(a) == bits_of(b); }
 DYN_INLINE Int exponent_field(const Real& a) {
   const Int bits = bits_of(a);

@@ -20,6 +20,10 @@ struct Moment {
   int stage = 0;                    // what an analysis's stage_after() gave
 };
 
+// Generated functions as objects.
+#define DYN_FUNCTION(name) \
+  [](const Real* c, const Real* x, const Moment& at, Real* out) { name(c, x, at, out); }
+
 // Stands in for a part that a scan does not have.
 struct Absent {
   template <class Visitor>

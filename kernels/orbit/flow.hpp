@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/flow/control.hpp"
+#include "kernels/flow/crossings.hpp"
 #include "kernels/flow/cruise.hpp"
-#include "kernels/flow/section.hpp"
 #include "kernels/orbit/analysis.hpp"
 #include "kernels/orbit/slice.hpp"
 
@@ -26,7 +26,13 @@ struct FlowOrbit {
   static constexpr bool lockstep = false;
   static constexpr bool ragged = System::ragged;
   static constexpr bool has_surfaces = System::guard_count > 0;
+  static constexpr bool may_stop = Analyses::template any_has<Hook::cut_short>;
+  static constexpr bool cuts_steps = has_surfaces || may_stop;
   static constexpr bool has_points = System::has_section || System::sampled;
+  // An analysis that both follows steps and observes points needs them in their order.
+  static constexpr bool defers_crossings =
+      System::section_is_tame && !may_stop && !Analyses::template any_has_both<Hook::follow, Hook::observe>;
+  using Section = Either<defers_crossings, TameSection<System>, typename System::Section>;
 
   Wide elapsed;
   State x, slope;
@@ -37,7 +43,7 @@ struct FlowOrbit {
   Mask crossed;      // the section, after the transient
   Either<System::adaptive, StepControl<System>, Absent> control;
   Either<has_surfaces, Surfaces<System>, Absent> surfaces;
-  Either<has_points, typename System::Section, Absent> section;
+  Either<has_points, Section, Absent> section;
   Analyses analyses;
 
   template <class Visitor>
@@ -68,16 +74,14 @@ struct FlowOrbit {
         course_.length < Wide(infinity()) && course_.transient < course_.length && is_finite(course_.start);
     going = going && course_.dt * Wide(0x1p52) > course_.length &&
             course_.interval * Wide(0x1p52) > course_.length;
-    Wide needed_after = System::has_section ? course_.transient : Wide(infinity());
     for (const Wide& after : after_) going = going && after < course_.length;
-    each_with<Hook::observe>([&](auto&, const Wide& after) { needed_after = lesser(after, needed_after); });
     analyses.template each<Hook::reset>([&](auto& analysis, auto) { analysis.reset(context); });
     verdict = select(going, Real(status_ok), Real(marker_of(failure_times)));
     end_diverged(going && !within_bound<System>(x));
     crossed = no_lanes();
 
     if constexpr (System::adaptive) control.reset(course_, x, slope);
-    if constexpr (has_points) section.reset(context, course_, x, at, usual_step(), needed_after);
+    if constexpr (has_points) section.reset(context, course_, x, at, usual_step(), points_needed_after());
     if constexpr (has_surfaces) {
       Real velocity[System::dimension + 1];
       DYN_UNROLL
@@ -93,13 +97,21 @@ struct FlowOrbit {
     next_cruise_ = 0;
     constexpr u32 steps_between_checks = System::steady ? Cruiser::steps : System::step_cost < 2000 ? 32 : 1;
     const u64 were_going = lane_bits(going);
+    Waiting backlog;
+    if constexpr (defers_crossings) section.waiting = Real(0);
     while (any(going) && !slice.over(8 * steps_between_checks)) {
-      const bool cruised = cruise(context, present, slice);
-      DYN_ROLLED
-      for (u32 i = 0; !cruised && i < steps_between_checks && any(going); ++i) {
-        count_steps(1, slice);
-        take_step(context, known_live(going), !System::steady || i % Cruiser::tidy_every == 0);
-      }
+      u32 taken = cruise(context, present, slice, backlog) ? steps_between_checks : 0;
+      const auto unfinished = [&] { return taken < steps_between_checks && any(going); };
+      do {
+        DYN_ROLLED
+        for (; unfinished() && !any(backlog_is_full()); ++taken) {
+          count_steps(1, slice);
+          take_step(context, known_live(going), !System::steady || taken % Cruiser::tidy_every == 0, backlog);
+        }
+        // When a lane's crossings are shown must not depend on the other lanes.
+        if constexpr (defers_crossings)
+          work_off(context, unfinished() ? backlog_is_full() : all_lanes(), backlog);
+      } while (defers_crossings && unfinished());
       analyses.template each<Hook::settle>([&](auto& analysis, auto) { analysis.settle(); });
       analyses.template each<Hook::reach>([&](auto& analysis, auto) { analysis.reach(elapsed, going); });
       if (slice.refills && lane_bits(going) != were_going) break;
@@ -120,7 +132,8 @@ struct FlowOrbit {
 
  private:
   static constexpr u8 doubtful = status_ok | bit_of(doubt_lost_population);
-  using Cruiser = Cruise<System, Analyses>;
+  using Cruiser = Cruise<System, Analyses, Either<defers_crossings, CrossingNotes<System>, NoNotes>>;
+  using Waiting = Either<defers_crossings, Backlog<System>, Absent>;
 
   Course course_;
   u64 next_cruise_;              // in steps of the slice
@@ -161,6 +174,31 @@ struct FlowOrbit {
         [&](auto& analysis, const Wide& after) { analysis.set_course(course_, after); });
   }
 
+  DYN_INLINE Wide points_needed_after() {
+    Wide earliest = System::has_section ? course_.transient : Wide(infinity());
+    each_with<Hook::observe>([&](auto&, const Wide& after) { earliest = lesser(after, earliest); });
+    return earliest;
+  }
+
+  // Gives a function that shows a point of the section, or a sample, to the analyses.
+  DYN_INLINE auto emitter(const Here& context) {
+    return [this, &context](const Sample<System>& seen, const Wide& when, const Mask& here) {
+      crossed = crossed || (here && when > course_.transient * Wide(time_slack));
+      each_with<Hook::observe>([&](auto& analysis, const Wide& after) {
+        analysis.observe(context, seen, here && when > after * Wide(time_slack));
+      });
+    };
+  }
+
+  DYN_INLINE Mask backlog_is_full() const {
+    if constexpr (defers_crossings) return section.is_full();
+    return no_lanes();
+  }
+
+  DYN_HOT_LOOP void work_off(const Here& context, const Mask& lanes, const Waiting& backlog) {
+    section.work_off(context, course_, lanes, backlog, emitter(context));
+  }
+
   DYN_INLINE void end_where(const Mask& lanes, Failure failure) {
     verdict = select(lanes, Real(marker_of(failure)), verdict);
     going = going && !lanes;
@@ -181,8 +219,8 @@ struct FlowOrbit {
 
   // Takes a stretch of steps in the fast loop, if nothing stands in the way, and returns whether it did. That
   // loop has no masks, so it must not run while a lane that has arrived still holds results to be stored.
-  DYN_INLINE bool cruise(const Here& context, const Mask& present, Slice& slice) {
-    if constexpr (System::steady && !System::Section::watches_every_step) {
+  DYN_INLINE bool cruise(const Here& context, const Mask& present, Slice& slice, Waiting& backlog) {
+    if constexpr (System::steady && (defers_crossings || !Section::finds_zeros)) {
       const Wide number = grid_steps + Wide(double{Cruiser::steps});
       const Wide to = number * course_.dt;
       Mask clear = to * Wide(time_slack) < course_.length;
@@ -191,10 +229,13 @@ struct FlowOrbit {
           [&](auto& analysis, const Wide& after) { clear = clear && analysis.may_cruise_to(to, after); });
       if (!neighbours_agree(!any(going && !clear)) || any(present && !going && whole())) return false;
       if (slice.steps < next_cruise_) return false;
-      if (!Cruiser::take(context, course_, grid_steps, x, slope, analyses, known_live(going))) {
+      Either<defers_crossings, CrossingNotes<System>, NoNotes> notes;
+      if constexpr (defers_crossings) notes = {section, points_needed_after(), &backlog};
+      if (!Cruiser::take(context, course_, grid_steps, x, slope, analyses, notes, known_live(going))) {
         next_cruise_ = slice.steps + 8 * Cruiser::steps;  // The cause may last.
         return false;
       }
+      if constexpr (defers_crossings) section = notes.section;
       grid_steps = number;
       elapsed = to;
       count_steps(Cruiser::steps, slice);
@@ -223,7 +264,7 @@ struct FlowOrbit {
     }
   }
 
-  DYN_INLINE void take_step(const Here& context, const Mask& live, bool tidies) {
+  DYN_INLINE void take_step(const Here& context, const Mask& live, bool tidies, Waiting& backlog) {
     Mask shortened = no_lanes();
     Step step(context, course_, modes(), elapsed, next_time(shortened));
     step.tidies = tidies;
@@ -237,6 +278,7 @@ struct FlowOrbit {
         [&](auto& analysis, const Wide& after) { error = max(analysis.attempt(step, after, live), error); });
     const Mask accepted = System::adaptive ? live && error <= Real(1) : live;
 
+    if constexpr (defers_crossings) section.note(step, points_needed_after(), accepted, backlog);
     Mask jumped = no_lanes();
     if (!System::adaptive || any(accepted)) jumped = accept(step, accepted);
     if constexpr (System::adaptive) {
@@ -267,22 +309,23 @@ struct FlowOrbit {
     Real cut = Real(1);
     Mask jumped = no_lanes();
     if constexpr (has_surfaces) jumped = surfaces.find(step, lanes, cut);
+    Mask stops = no_lanes();
+    each_with<Hook::cut_short>([&](auto& analysis, const Wide& after) {
+      stops = stops || analysis.cut_short(step, cut, after, lanes);
+    });
+    jumped = jumped && !stops;
+    crossed = crossed || stops;
 
-    const auto emit = [&](const Sample<System>& seen, const Wide& when, const Mask& here) {
-      crossed = crossed || (here && when > course_.transient * Wide(time_slack));
-      each_with<Hook::observe>([&](auto& analysis, const Wide& after) {
-        analysis.observe(context, seen, here && when > after * Wide(time_slack));
-      });
-    };
-    if constexpr (has_points) section.scan(step, cut, lanes, emit);
+    const auto emit = emitter(context);
+    if constexpr (has_points && !defers_crossings) section.scan(step, cut, lanes, emit);
     each_with<Hook::follow>(
         [&](auto& analysis, const Wide& after) { analysis.follow(step, cut, after, lanes); });
 
     State reached;
-    has_surfaces ? step.trial.at(cut, reached) : step.trial.at_end(reached);
+    cuts_steps ? step.trial.at(cut, reached) : step.trial.at_end(reached);
     copy_where(lanes, reached, x);
     copy_where(lanes, step.trial.end_slope, slope);
-    elapsed = select(lanes, has_surfaces ? step.elapsed(cut) : step.to, elapsed);
+    elapsed = select(lanes, cuts_steps ? step.elapsed(cut) : step.to, elapsed);
     grid_steps = select(lanes && (has_surfaces ? elapsed >= step.to : all_lanes()), grid_steps + Wide(1.0),
                         grid_steps);
 
@@ -299,8 +342,8 @@ struct FlowOrbit {
       }
     }
 
-    const Mask escaped = lanes && !within_bound<System>(x);
-    const Mask arrived = lanes && elapsed >= course_.length;
+    const Mask escaped = lanes && !stops && !within_bound<System>(x);
+    const Mask arrived = stops || (lanes && elapsed >= course_.length);
     if (any(escaped || arrived)) {
       end_diverged(escaped);
       going = going && !arrived;

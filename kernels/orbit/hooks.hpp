@@ -5,7 +5,7 @@
 // analysis's members, so one that is misspelt or not listed does not compile.
 #pragma once
 
-#include "kernels/portable.hpp"
+#include "kernels/lanes.hpp"
 
 namespace dyn {
 
@@ -21,6 +21,7 @@ namespace dyn {
   X(settle)     /* (): moves short sums into long ones, at steps that depend on nothing else. */              \
   X(conclude)   /* (here, x, lanes): the orbits have run to their end. */                                     \
   X(finish)     /* (here, lane, outcome): stores one orbit's results. */                                      \
+  X(stopped)    /* (): the lanes whose orbits need go no further, and end with the status ok. */              \
   /* (here, seen, lanes): a measured state. On a flow it is a point of the section, or a sample. */           \
   X(observe)                                                                                                  \
                                                                                                               \
@@ -41,6 +42,8 @@ namespace dyn {
   X(set_course)  /* (course, after): at each launch, before anything else. */                                 \
   X(limit_step)  /* (size): returns the size of the next adaptive step, which it may shorten. */              \
   X(attempt)     /* (step, after, lanes): a trial step. Returns an error; above 1, that rejects it. */        \
+  /* (step, cut, after, lanes): lowers `cut` to where orbits stop in the step, and returns those lanes. */    \
+  X(cut_short)                                                                                                \
   X(follow)      /* (step, cut, after, lanes): the trial step is taken, up to the share `cut` of it. */       \
   X(cross)       /* (jump): an event or a switch at the end of that. */                                       \
   X(reach)       /* (elapsed, lanes): after each settle(). */                                                 \
@@ -76,7 +79,7 @@ enum class Hook {
 #undef DYN_NAME
   // These are no functions, but facts that an analysis lists in the same way.
   tiled,               // A GPU block must hold orbits of one bundle only.
-  bulky,               // It keeps many values and takes many instructions a step of a map.
+  bulky,               // It keeps many values and takes many instructions a step.
   lands_on_transient,  // Adaptive steps must end exactly at `after`.
 };
 
@@ -160,6 +163,8 @@ struct AnalysisList : Member... {
 
   template <Hook H>
   static constexpr bool any_has = (Member::hooks.has(H) || ...);
+  template <Hook A, Hook B>
+  static constexpr bool any_has_both = ((Member::hooks.has(A) && Member::hooks.has(B)) || ...);
 
   template <class One>
   static constexpr int index_of(Tag<One>) {
@@ -177,6 +182,13 @@ struct AnalysisList : Member... {
   template <Hook H, class F>
   static DYN_INLINE void each_type(F&& visit) {
     (visit_if<Member::hooks.has(H)>(visit, Tag<Member>{}), ...);
+  }
+
+  DYN_INLINE Mask stopped_lanes() const {
+    Mask lanes = no_lanes();
+    const auto add = [&](const auto& analysis) { lanes = either(lanes, analysis.stopped()); };
+    (visit_if<Member::hooks.has(Hook::stopped)>(add, static_cast<const Member&>(*this)), ...);
+    return lanes;
   }
 
   // Calls visit(analysis, tag) for all.

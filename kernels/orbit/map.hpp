@@ -19,7 +19,7 @@ struct MapOrbit {
 
   u64 n;
   State x;
-  Mask bounded;
+  Mask bounded;  // and not stopped
   typename System::Memory memory;
   Repeats<System> repeats;
   Analyses analyses;
@@ -57,8 +57,8 @@ struct MapOrbit {
   DYN_INLINE Wide share_done() const {
     return static_cast<double>(n) * (1 / static_cast<double>(System::steps()));
   }
-  DYN_INLINE Mask whole() const { return bounded; }
-  DYN_INLINE u8 status(int index) const { return is_set(bounded, index) ? status_ok : status_diverged; }
+  DYN_INLINE Mask whole() const { return either(bounded, analyses.stopped_lanes()); }
+  DYN_INLINE u8 status(int index) const { return is_set(whole(), index) ? status_ok : status_diverged; }
 
  private:
   // Beside a cheap step, the bookkeeping between blocks would show.
@@ -115,7 +115,7 @@ struct MapOrbit {
         if (!searched) take_steps<Now, false>(context, count);
         n += count;
         if (!in_run && n % block_steps != 0 && n != System::steps()) break;
-        bounded = bounded && within_bound<System>(x);
+        bounded = bounded && within_bound<System>(x) && !analyses.stopped_lanes();
         analyses.template each<Hook::settle>([&](auto& analysis, auto) { analysis.settle(); });
       } while (--blocks != 0 && any(bounded));
       slice.steps += n - first;
@@ -187,10 +187,11 @@ struct MapOrbit {
       apply_map(context, state, at);
       Sample<System> seen = sample(context, state, first + i + 1, &kept);
       seen.at.stage = stage;
+      const Mask going = both(live, !local.stopped_lanes());
       local.template each<Hook::observe>([&](auto& analysis, auto tag) {
         using Type = typename decltype(tag)::Type;
         if constexpr (Now::template measures<Type>) {
-          if (!Type::may_begin_later || first >= Type::begin()) analysis.observe(context, seen, live);
+          if (!Type::may_begin_later || first >= Type::begin()) analysis.observe(context, seen, going);
         }
       });
       if constexpr (Searching) met_anchor = met_anchor || state[0] == anchor;
@@ -214,7 +215,11 @@ struct MapOrbit {
         stage = decltype(tag)::Type::stage_after(first);
     });
     u32 taken = 0;
-    if constexpr (unrolled > 1 && !Now::template has<Hook::bulky>) {
+    if constexpr (Now::template has<Hook::stopped>) {
+      DYN_ROLLED
+      while (taken < count && any(live && !local.stopped_lanes())) step(taken++, stage);
+      taken = count;
+    } else if constexpr (unrolled > 1 && !Now::template has<Hook::bulky>) {
       constexpr u32 stretch = defers ? tidy_steps : Now::awaits ? 8 : unrolled;
       DYN_ROLLED
       for (; taken + stretch <= count; taken += stretch) {

@@ -8,6 +8,7 @@
 #include "kinds/clock.hpp"
 #include "model/derivative.hpp"
 #include "model/magnitudes.hpp"
+#include "model/polynomials.hpp"
 #include "model/small_values.hpp"
 
 namespace dynscan {
@@ -63,6 +64,9 @@ void plan_surfaces(Scan& scan, KernelSettings& settings) {
   settings.set(dyn::FlowKeys::event_direction, directions);
   settings.set(dyn::FlowKeys::start_side, start_sides);
   if (guards.empty()) return;
+  Integers tame;
+  for (const Node guard : guards) tame.push_back(is_polynomial(g, guard, most_tame_degree) ? 1 : 0);
+  settings.set(dyn::FlowKeys::guard_is_tame, tame);
   settings.set(dyn::FlowKeys::guards, guards);
   settings.set(dyn::FlowKeys::guard_rates, directional_derivatives(g, guards, dimension));
   settings.set(dyn::FlowKeys::guard_noise, sensitivities(g, guards, dimension));
@@ -133,12 +137,21 @@ void plan_section(Scan& scan, KernelSettings& settings) {
   const Ode& ode = scan.system.ode();
   settings.set(dyn::FlowKeys::has_section, ode.section != Ode::Section::none);
   settings.set(dyn::FlowKeys::sampled, ode.sampled);
+  // A large system's steps would take too much room in a backlog.
+  constexpr std::size_t most_variables = 32;
+  Graph& g = scan.system.graph;
+  const std::size_t dimension = scan.system.dimension();
+  const bool tame =
+      ode.section_zero != no_node && ode.smooth() && dimension <= most_variables &&
+      is_polynomial(g, ode.section_peak, ode.section == Ode::Section::maxima ? 1 : most_tame_degree);
+  settings.set(dyn::FlowKeys::section_is_tame, tame);
+  if (tame)
+    settings.set(dyn::FlowKeys::section_rate, directional_derivatives(g, {ode.section_peak}, dimension));
   if (ode.section_zero == no_node) return;
   settings.set(dyn::FlowKeys::section_of_maxima, ode.section == Ode::Section::maxima);
   settings.set(dyn::FlowKeys::section_direction, ode.section_direction);
   settings.set(dyn::FlowKeys::section, {ode.section_zero, ode.section_peak});
-  settings.set(dyn::FlowKeys::section_noise,
-               sensitivities(scan.system.graph, {ode.section_zero}, scan.system.dimension()));
+  settings.set(dyn::FlowKeys::section_noise, sensitivities(g, {ode.section_zero}, dimension));
 }
 
 void plan_course(const Ode& ode, Scan& scan) {
@@ -192,8 +205,8 @@ void plan_stepper(const Ode& ode, const Setting& /*section*/, Scan& scan) {
   plan_tolerances(scan, settings);
   plan_populations(scan, settings);
   settings.set(dyn::FlowKeys::max_steps, static_cast<double>(ode.max_steps));
-  settings.set(dyn::FlowKeys::ragged,
-               ode.adaptive || !ode.smooth() || g.depends({ode.times.time, ode.times.dt}) != 0);
+  settings.set(dyn::FlowKeys::ragged, ode.adaptive || !ode.smooth() || plan.stops_early ||
+                                          g.depends({ode.times.time, ode.times.dt}) != 0);
   plan_course(ode, scan);
   if (ode.method == Ode::Method::rosenbrock) {
     // An infinite slope, as that of a root at 0, would make both the step and its error 0. With 0 in its

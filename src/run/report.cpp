@@ -72,6 +72,10 @@ void print_summary(const Scan& scan, const Path& output, const RunSummary& summa
                   counted(scan.layout.points, "point"), tally.empty() ? "" : ", " + tally,
                   readable_seconds(all.wall_seconds), readable_seconds(all.compile_seconds),
                   readable_seconds(all.kernel_seconds)));
+  constexpr double noticeable_seconds = 1;
+  if (scan.plan.could_stop_early && all.kernel_seconds > noticeable_seconds)
+    say("orbits ran on after their first_time; with `stop: true` there they end at once, which can save most "
+        "of that time");
 }
 
 void write_report(const Path& path, const Scan& scan, const RunSummary& summary) {

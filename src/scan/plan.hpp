@@ -49,10 +49,12 @@ struct Plan {
   std::vector<std::pair<std::string, std::string>> stepper_types;  // each a name and what it stands for
   std::vector<KernelPart> parts;
 
-  int step_cost = 0;       // with the analyses, roughly in multiplications
-  int registers = 0;       // about how many values the inner loop keeps
-  double orbit_steps = 0;  // 0 if that is not known beforehand
-  u64 crew = 1;            // the threads that a GPU gives each orbit
+  int step_cost = 0;              // with the analyses, roughly in multiplications
+  int registers = 0;              // about how many values the inner loop keeps
+  double orbit_steps = 0;         // 0 if that is not known beforehand
+  bool stops_early = false;       // an orbit ends at its first_time
+  bool could_stop_early = false;  // it does not, but nothing stands against it
+  u64 crew = 1;                   // the threads that a GPU gives each orbit
 
   u64 field_bytes = 0;        // about what one field needs while it runs
   bool spans_device = false;  // a field is so large that a whole device should run it

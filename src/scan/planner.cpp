@@ -9,7 +9,7 @@
 #include "kernels/analyses/tangent_user.hpp"
 #include "kinds/kinds.hpp"
 #include "model/derivative.hpp"
-#include "scan/analyses/list.hpp"
+#include "scan/analyses/shared.hpp"
 
 namespace dynscan {
 namespace {
@@ -156,6 +156,7 @@ void plan_analyses(Setting& analyses, Scan& scan, Scope& scope) {
   if (analyses.items.empty()) analyses.fail("analysis is empty; name at least one of " + join(names));
 
   Planner planner{scan, scope, analyses};
+  plan_stop(planner);
   for (const AnalysisEntry& entry : analysis_list) {
     if (Setting* options = analyses.find(entry.name)) plan_of(entry)(*options, planner);
   }

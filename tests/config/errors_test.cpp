@@ -69,6 +69,8 @@ TEST_F(BadConfig, NamesThePlaceTheCauseAndTheWayOut) {
            {"max: 64", "max:64",
             "14:12: unknown key 'max:64' in analysis.period; YAML needs a space after the colon"},
            {"to: 2,", "to: 2,5,", "10:22: unknown key '5' in scan.a; write numbers without commas"},
+           {"period:", "first_time: {when: x > 1, stop: true}\n  period:",
+            "first_time.stop ends each orbit early, but period needs the whole orbit"},
            {"b: 0.3", "a: 0.3", "4:24: 'a' is given twice in system.parameters; remove one"},
            {"b: 0.3", "b: 0.3, x: 1", "4:32: 'x' is declared twice"},
            {"    y: b*x\n", "", "6:3: the variable y has no equation; add one"},

@@ -25,8 +25,11 @@ TEST_P(Format1, FinishedFilesOpenAndUnfinishedOnesResumeFromWhereTheyStand) {
     const Data resumed(path(unfinished));
     const Data finished(path(kind + ".h5"));
     for (const std::string& name : resumed.differing(finished)) {
-      // They end with a library's logarithm or sine.
-      ASSERT_TRUE(name == "lyapunov" || name == "ftle" || name == "spectrum") << name;
+      // They end with a library's logarithm or sine, and revision 1 rounded a flow's mean over a step
+      // otherwise.
+      ASSERT_TRUE(name == "lyapunov" || name == "ftle" || name == "spectrum" ||
+                  (name == "mean" && kind.ends_with("flow")))
+          << name;
       EXPECT_TRUE(agree(resumed[name], finished[name], 1e-14));
     }
   }

@@ -9,6 +9,7 @@ struct FieldFirstTimeKeys {
   DYN_KEY(Terms, holds);  // 1 where the condition does, and else 0
   DYN_KEY(Size, holds_means);
   DYN_KEY(Flag, same_everywhere);
+  DYN_KEY(Flag, stop);  // the orbit ends there
   DYN_KEY(Result, first_time_result);
 };
 
@@ -16,7 +17,7 @@ template <class Settings>
 struct FieldFirstTime : FieldAnalysis<Settings> {
   using Field = FieldOf<typename Settings::System>;
 
-  static constexpr Hooks hooks = field_observer;
+  static constexpr Hooks hooks = field_observer | when(Settings::stop, Hook::stopped);
 
   u64 found;  // the step; 0 until then
 
@@ -25,6 +26,7 @@ struct FieldFirstTime : FieldAnalysis<Settings> {
     visit(found);
   }
   DYN_INLINE void reset(Field&) { found = 0; }
+  DYN_INLINE Mask stopped() const { return found != 0 ? all_lanes() : no_lanes(); }
 
   DYN_INLINE u64 due(const FieldClock& clock, u64 from) const {
     return found != 0 ? never : clock.sample_from(larger(from, this->begin + 1));

@@ -1,7 +1,10 @@
+#include <fmt/core.h>
+
 #include <map>
 
 #include "kernels/analyses/first_time.hpp"
 #include "model/derivative.hpp"
+#include "model/polynomials.hpp"
 #include "scan/analyses/shared.hpp"
 
 namespace dynscan {
@@ -34,7 +37,37 @@ Node shortfall_of(Node condition, const Setting& when, Graph& g) {
   return shortfall[condition];
 }
 
+// What stands against ending orbits early; nothing if it is empty.
+std::string obstacle_to_stop(const Planner& planner) {
+  for (const Setting& other : planner.analyses.items) {
+    const std::string& name = other.key.value;
+    if (name != "first_time" && name != "last_states")
+      return fmt::format("{} needs the whole orbit; compute it in a scan of its own", name);
+    const Setting* count = other.kind == Setting::Kind::map ? other.find("count") : nullptr;
+    if (name == "last_states" && planner.scan.system.is_field() && count != nullptr &&
+        Setting(*count).count(1, longest_sequence) > 1)
+      return "a field keeps only the state at the stop; give last_states a count of 1";
+  }
+  return planner.scan.layout.line_points > 1
+             ? "a carried sweep goes on from the ends of whole orbits; remove carry"
+             : "";
+}
+
 }  // namespace
+
+void plan_stop(Planner& planner) {
+  Setting* options = planner.analyses.find("first_time");
+  if (options == nullptr || options->kind != Setting::Kind::map) return;
+  Plan& plan = planner.scan.plan;
+  Setting* stop = options->find("stop");
+  const std::string obstacle = obstacle_to_stop(planner);
+  plan.stops_early = stop != nullptr && stop->flag();
+  plan.could_stop_early = !plan.stops_early && obstacle.empty() && planner.analyses.items.size() == 1;
+  if (plan.stops_early && !obstacle.empty())
+    stop->fail_at_key("first_time.stop ends each orbit early, but " + obstacle);
+  // With and without `stop: false` it is the same scan.
+  if (stop != nullptr && !plan.stops_early) options->erase("stop");
+}
 
 std::int64_t add_first_time(std::string description, Planner& planner) {
   return planner.add_result({"first_time",
@@ -45,7 +78,7 @@ std::int64_t add_first_time(std::string description, Planner& planner) {
 void plan_first_time(Setting& options, Planner& planner) {
   System& system = planner.scan.system;
   Graph& graph = system.graph;
-  options.as_map({"when", "transient"});
+  options.as_map({"when", "stop", "transient"});
   Setting& when = options.require("when", "x > 2");
   const Node condition = planner.scope.condition(when.expression(), when.title());
 
@@ -55,12 +88,18 @@ void plan_first_time(Setting& options, Planner& planner) {
   part.cost = 3 + graph.cost({condition});
   part.settings.set(dyn::FirstTimeKeys::autonomous, (graph[condition].depends & (on_time | on_noise)) == 0);
   part.settings.set(dyn::FirstTimeKeys::holds, {graph.as_real(condition)});
+  part.settings.set(dyn::FirstTimeKeys::stop, planner.scan.plan.stops_early);
   if (system.is<Ode>()) {
     read_flow_term(when.text, when.title(), graph, planner.scope);
     const Node shortfall = shortfall_of(condition, when, graph);
     part.settings.set(dyn::FirstTimeKeys::shortfall, {shortfall});
     part.settings.set(dyn::FirstTimeKeys::shortfall_noise,
                       sensitivities(graph, {shortfall}, system.dimension()));
+    const bool tame = is_polynomial(graph, shortfall, most_tame_degree);
+    part.settings.set(dyn::FirstTimeKeys::shortfall_is_tame, tame);
+    if (tame)
+      part.settings.set(dyn::FirstTimeKeys::shortfall_rate,
+                        directional_derivatives(graph, {shortfall}, system.dimension()));
   }
   part.settings.set(dyn::FirstTimeKeys::first_time_result,
                     add_first_time("when the condition first held; NaN if never", planner));

@@ -21,8 +21,10 @@ void plan_last_states(Setting& options, Planner& planner) {
   KernelPart part{.type = "LastStates", .header = "last_states.hpp"};
   part.settings.set(dyn::LastStatesKeys::count, count);
   part.settings.set(dyn::LastStatesKeys::ring_size, static_cast<double>(count));
-  planner.set_begin(part, options, count);
+  const bool stops = planner.scan.plan.stops_early;
+  planner.set_begin(part, options, stops ? std::nullopt : std::optional(count));
   const bool flow = planner.scan.system.is<Ode>();
+  part.settings.set(dyn::LastStatesKeys::in_registers, stops && !flow && count == 1);
   if (count > 1) planner.needs_points();
   part.settings.set(dyn::LastStatesKeys::ends_with_last,
                     flow && planner.scan.system.ode().section == Ode::Section::none);

@@ -23,4 +23,7 @@ std::int64_t add_first_time(std::string description, Planner& planner);
 Result last_states_result(std::string description, const System& system);
 Result last_times_result();
 
+// Reads `first_time.stop`, on which other analyses depend.
+void plan_stop(Planner& planner);
+
 }  // namespace dynscan

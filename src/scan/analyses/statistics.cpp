@@ -42,6 +42,12 @@ void plan_statistics(Setting& options, Planner& planner) {
     part = {.type = "FlowStatistics", .header = "flow_statistics.hpp"};
     part.settings.set(dyn::StatisticsKeys::observed_noise,
                       sensitivities(system.graph, system.observed, system.dimension()));
+    // An angle is observed within its range.
+    const auto& circumferences = system.circumferences;
+    part.settings.set(dyn::StatisticsKeys::of_variables,
+                      system.observed.size() == system.dimension() &&
+                          std::all_of(circumferences.begin(), circumferences.end(),
+                                      [](Node each) { return each == no_node; }));
   }
   if (system.is_field()) part = {.type = "FieldStatistics", .header = "field/statistics.hpp"};
   planner.set_begin(part, options);

@@ -8,7 +8,7 @@ namespace dynscan {
 void plan_field_first_time(Setting& options, Planner& planner) {
   System& system = planner.scan.system;
   Graph& g = system.graph;
-  options.as_map({"when", "transient"});
+  options.as_map({"when", "stop", "transient"});
   Setting& when = options.require("when", "mean(x) > 2");
   const Node condition = planner.scope.condition(when.expression(), when.title());
   bool same_everywhere = (g[condition].depends & on_noise) == 0;
@@ -20,6 +20,7 @@ void plan_field_first_time(Setting& options, Planner& planner) {
   planner.set_begin(part, options);
   part.settings.set(dyn::FieldFirstTimeKeys::holds, {g.as_real(condition)});
   part.settings.set(dyn::FieldFirstTimeKeys::holds_means, means_of(system.field(), g, {condition}));
+  part.settings.set(dyn::FieldFirstTimeKeys::stop, planner.scan.plan.stops_early);
   part.settings.set(dyn::FieldFirstTimeKeys::same_everywhere, same_everywhere);
   part.settings.set(dyn::FieldFirstTimeKeys::first_time_result,
                     add_first_time("when the condition first held at a site; NaN if never", planner));
