@@ -210,15 +210,16 @@ TEST_F(Commands, KernelsInitialiseEveryMember) {
   }
 }
 
-TEST_F(Commands, EveryExampleCompilesForCuda) {
+class EveryExample : public Commands, public testing::WithParamInterface<std::string> {};
+
+TEST_P(EveryExample, CompilesForCuda) {
   if (dynscan({{"devices"}}).out.find("built without CUDA") != std::string::npos)
     GTEST_SKIP() << "built without CUDA";
   int examples = 0;
   const auto check = [&](const Path& config) {
-    for (const std::string precision : {"precision=single", "precision=double"}) {
-      const Outcome outcome = dynscan({{"check", config.string(), "--arch", "sm_90", "--set", precision}});
-      EXPECT_EQ(outcome.code, 0) << config << outcome.err;
-    }
+    const Outcome outcome =
+        dynscan({{"check", config.string(), "--arch", "sm_90", "--set", "precision=" + GetParam()}});
+    EXPECT_EQ(outcome.code, 0) << config << outcome.err;
     ++examples;
   };
   for (const auto& entry : fs::directory_iterator(source_path("configs"))) {
@@ -228,6 +229,9 @@ TEST_F(Commands, EveryExampleCompilesForCuda) {
   check(source_path("configs/pde/pd8.yaml"));
   EXPECT_GE(examples, 8);
 }
+
+INSTANTIATE_TEST_SUITE_P(Precisions, EveryExample, testing::Values("single", "double"),
+                         [](const auto& precision) { return precision.param; });
 
 }  // namespace
 }  // namespace dynscan::test

@@ -1,5 +1,6 @@
 """Configs that the tests share. Few shapes mean few kernels to compile."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -36,6 +37,18 @@ def logistic(r=(2.5, 3.2, 3.5), steps=2000):
 
 def endless():
     return logistic([3.9, 3.99], steps=1e15)
+
+
+def compile_endless():
+    """Fills the cache with both kernels of a long run, so that an alarm does not race the compiler."""
+
+    def stop(*_):
+        raise InterruptedError
+
+    import dynscan  # Not at the top: some scripts prepare their process before they import it.
+
+    with contextlib.suppress(InterruptedError):
+        dynscan.run(endless(), progress=stop)
 
 
 def command(*words, cwd=None):

@@ -12,10 +12,11 @@ nbformat = pytest.importorskip("nbformat")
 LONG_RUN = f"""
 import sys, ipywidgets, tqdm.auto
 sys.path.append({str(HERE)!r})
-from scans import endless
+from scans import compile_endless, endless
 import signal
 signal.signal(signal.SIGALRM, signal.default_int_handler)
 dynscan.run(endless(), {{"orbit.steps": 2000}})
+compile_endless()
 signal.alarm(3)
 try:
     dynscan.run(endless())

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from scans import command, echo, finish, logistic, start_python
+from scans import command, compile_endless, echo, finish, logistic, start_python
 
 import dynscan
 
@@ -140,6 +140,7 @@ def shown_in_a_terminal(script):
 
 def test_a_bar_shows_in_a_terminal_and_only_for_a_long_run():
     dynscan.run(logistic())
+    compile_endless()
     long = """
         import signal, sys, dynscan
         run = dynscan.run
