@@ -13,7 +13,7 @@ const std::string lorenz_scan = lorenz + "scan: {rho: {from: 2, to: 200, points:
 
 TEST_P(RareEvents, NoCrossingIsLostOrMoved) {
   // With the coarse step, backlogs overflow.
-  for (const std::string orbit : {"time: 12, transient: 1, dt: 0.002", "time: 12, dt: 0.025"}) {
+  for (const char* orbit : {"time: 12, transient: 1, dt: 0.002", "time: 12, dt: 0.025"}) {
     const std::string config = lorenz_scan + "orbit: {" + orbit + "}\nanalysis: {last_states: {count: 80}}\n";
     const Data tame = scan(config + "section: {zero: x*y - 20}");
     const Data wild = scan(config + "section: {zero: 1000*atan((x*y - 20)/1000)}");
@@ -54,7 +54,7 @@ TEST_P(RareEvents, BitsDependNeitherOnNeighboursNorOnPauses) {
 }
 
 TEST_P(RareEvents, StatisticsOfVariablesAreThoseOfRecordedTerms) {
-  for (const std::string orbit : {"dt: 0.01", "dt: 0.01, method: tsit5", "method: rosenbrock, rtol: 1e-5"}) {
+  for (const char* orbit : {"dt: 0.01", "dt: 0.01, method: tsit5", "method: rosenbrock, rtol: 1e-5"}) {
     const std::string config = lorenz_scan + "orbit: {time: 8, transient: 2.005, " + orbit + "}\n";
     for (const std::string names : {"min, max", "mean, wave_number"}) {
       const std::string analysis = "analysis: {statistics: [" + names + "]}";
