@@ -15,7 +15,6 @@ sys.path.append({str(HERE)!r})
 from scans import compile_endless, endless
 import signal
 signal.signal(signal.SIGALRM, signal.default_int_handler)
-dynscan.run(endless(), {{"orbit.steps": 2000}})
 compile_endless()
 signal.alarm(3)
 try:
