@@ -1,65 +1,119 @@
-"""The rows for PDEs and automata. The plain baseline starts from dynscan's first field, and must reach its last."""
+"""The parts for PDEs and automata. The plain baseline starts from dynscan's first field, and must reach its last."""
 
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 
+from .agreement import Array
 from .plain import SOURCES, compiler_for
-from .program import Program, call, gpu_architecture
+from .program import Program, call
+from .record import Finding
+from .row import PRECISIONS
+from .table import number
 
+FIRST_AND_LAST = "analysis={snapshots: {count: 2}}"
 LARGEST_DIFFERENCE = {"single": 1e-3, "double": 1e-11}
 
 
 @dataclass(frozen=True)
-class Rates:
-    """Steps, or cell updates, a second."""
+class Case:
+    title: str
+    config: str
+    precision: str
+    changes: list[str]
+    arguments: list[str]  # For native/fields.cu, without the files.
+    work: float | None  # Steps or cell updates, to give a rate. Without it the time is given.
+    largest_difference: float
+    first: Array | None = None  # The first field, if the scan keeps only the last.
 
-    ours: float
-    plain: float
-    difference: float
-
-
-@cache
-def baseline(program: Program, precision: str) -> Path:
-    path = program.folder / f"fields-{precision}"
-    compiler = compiler_for(program.backend, gpu_architecture() if program.backend == "cuda" else "")
-    language = [] if program.backend == "cuda" else ["-x", "c++"]
-    real = "float" if precision == "single" else "double"
-    call([*compiler, f"-DReal={real}", "-o", path, *language, SOURCES / "fields.cu"])
-    return path
+    @property
+    def settings(self) -> list[str]:
+        return [*self.changes, f"precision={self.precision}"]
 
 
-def compare(
-    program: Program, repeats: int, config: str, precision: str, settings: list[str], arguments: list[str], work: float
-) -> Rates:
-    settings = [*settings, f"precision={precision}", "analysis={snapshots: {count: 2}}"]
-    ours = median(program.run(config, settings)["kernel_seconds"] for _ in range(repeats))
-    data = program.read(["snapshots", "L"])
-    first, last = np.moveaxis(data["snapshots"], 1 if "L" in data else 0, 0)
-    if first.min() == first.max() or last.min() == last.max():
-        raise RuntimeError(f"{config} gave a blank field, which any baseline would agree with")
-    fields, lengths = program.folder / "fields.bin", program.folder / "lengths.bin"
-    first.tofile(fields)
-    data.get("L", np.zeros(0)).tofile(lengths)
-    plain = float(call([baseline(program, precision), arguments[0], fields, *arguments[1:], lengths]))
-    difference = float(np.abs(np.fromfile(fields, last.dtype).astype(float) - last.ravel()).max())
-    if not difference <= LARGEST_DIFFERENCE[precision]:
-        raise RuntimeError(f"the plain baseline of {config} in {precision} precision differs by {difference:.2g}")
-    return Rates(work / ours, work / plain, difference)
-
-
-def rings(program: Program, repeats: int, count: int, steps: int, precision: str) -> Rates:
+def rings(count: int, steps: int, precision: str) -> Case:
     """Kuramoto-Sivashinsky up to time 10, before chaos has parted two ways of rounding."""
     dt = 10 / steps
-    settings = [f"scan={{L: {{from: 100, to: 110, points: {count}}}}}", f"orbit={{time: 10, dt: {dt}}}"]
+    title = f"Kuramoto-Sivashinsky, {count:,} of 256 sites, {precision}: steps a second"
+    changes = [f"scan={{L: {{from: 100, to: 110, points: {count}}}}}", f"orbit={{time: 10, dt: {dt}}}", FIRST_AND_LAST]
     arguments = ["ring", str(count), str(steps), str(dt)]
-    return compare(program, repeats, "pde/pd8", precision, settings, arguments, count * steps)
+    return Case(title, "pde/pd8", precision, changes, arguments, count * steps, LARGEST_DIFFERENCE[precision])
 
 
-def life(program: Program, repeats: int, side: int, steps: int) -> Rates:
-    """The side is a power of two."""
-    settings = [f"system.shape=[{side}, {side}]", "scan=null", f"orbit={{steps: {steps}}}"]
-    return compare(program, repeats, "life", "single", settings, ["life", str(side), str(steps)], side**2 * steps)
+def life(side: int, steps: int) -> Case:
+    changes = [f"system.shape=[{side}, {side}]", "scan=null", f"orbit={{steps: {steps}}}", FIRST_AND_LAST]
+    arguments = ["life", str(side), str(steps)]
+    return Case(f"Life, {side}²: cell updates a second", "life", "single", changes, arguments, side**2 * steps, 0)
+
+
+def gray_scott(side: int, steps: int) -> Case:
+    title = f"Gray-Scott, {side}², {steps:,} steps, double: kernel ms"
+    changes = [f"system.domain.{axis}={{from: 0, to: {side / 100}, sites: {side}}}" for axis in "xy"]
+    changes.append(f"orbit.time={steps}")
+    angle = 2 * np.pi * np.arange(side)
+    wave = np.outer(np.sin(angle / 128), np.sin(angle / 64))
+    first = np.stack([0.7 + 0.2 * wave, 0.2 - 0.1 * wave], axis=-1)
+    return Case(title, "gray_scott_torus", "double", changes, ["gray-scott", str(side), str(steps)], None, 1e-6, first)
+
+
+def cases_of(part: str, on_gpu: bool, scale: float) -> list[Case]:
+    if part == "rings":
+        sizes = [(1, 200_000), (max(2, round(scale * (8448 if on_gpu else 8))), 20_000)]
+        return [rings(count, steps, precision) for count, steps in sizes for precision in PRECISIONS]
+    if part == "life":
+        return [life(8192, 4000) if on_gpu else life(2048, 200)]
+    return [gray_scott(2048 if on_gpu else 256, 1000)]
+
+
+class Fields:
+    PARTS = ("rings", "life", "gray-scott")
+
+    def __init__(self, program: Program, parts: list[str], repeats: int, scale: float, pool: Executor) -> None:
+        """Starts to compile what those of the parts need that are about fields."""
+        self.program = program
+        self.repeats = repeats
+        self.cases = {part: cases_of(part, program.backend == "cuda", scale) for part in parts if part in self.PARTS}
+        self.baselines: dict[str, Future[Path]] = {}
+        for case in (case for cases in self.cases.values() for case in cases):
+            pool.submit(program.compile_ahead, case.config, case.settings)
+            if case.precision not in self.baselines:
+                self.baselines[case.precision] = pool.submit(self.compile_baseline, case.precision)
+
+    def compile_baseline(self, precision: str) -> Path:
+        path = self.program.folder / f"fields-{precision}"
+        compiler = compiler_for(self.program.backend, self.program.architecture)
+        language = [] if self.program.backend == "cuda" else ["-x", "c++"]
+        real = "float" if precision == "single" else "double"
+        call([*compiler, f"-DReal={real}", "-o", path, *language, SOURCES / "fields.cu"])
+        return path
+
+    def measure(self, part: str) -> list[Finding]:
+        return [self.compare(case) for case in self.cases[part]]
+
+    def compare(self, case: Case) -> Finding:
+        ours = self.program.kernel_seconds(case.config, case.settings, self.repeats)
+        data = self.program.read(["snapshots", "last_states", "L"])
+        if case.first is None:
+            first, last = np.moveaxis(data["snapshots"], 1 if "L" in data else 0, 0)
+        else:
+            first, last = case.first, data["last_states"]
+        if np.ptp(first[..., 0]) == 0 or np.ptp(last[..., 0]) == 0:
+            raise RuntimeError(f"{case.config} gave a blank field, which any baseline would agree with")
+
+        # The baseline keeps each variable's field in one piece.
+        fields, lengths = self.program.folder / "fields.bin", self.program.folder / "lengths.bin"
+        np.moveaxis(first, -1, 0).copy().tofile(fields)
+        data.get("L", np.zeros(0)).tofile(lengths)
+        kind, *sizes = case.arguments
+        plain = float(call([self.baselines[case.precision].result(), kind, fields, *sizes, lengths]))
+        theirs = np.fromfile(fields, last.dtype).astype(float)
+        difference = float(np.abs(theirs - np.moveaxis(last, -1, 0).ravel()).max())
+        if not difference <= case.largest_difference:
+            raise RuntimeError(f"the plain baseline differs by {difference:.2g} in {case.title}")
+
+        value, baseline = (case.work / each if case.work else 1e3 * each for each in (ours, plain))
+        shown = [f"{each:.3g}" if case.work else number(each) for each in (value, baseline)]
+        text = f"{shown[0]} against the plain baseline's {shown[1]}; they differ by {difference:.1g}"
+        return Finding(case.title, value, text, baseline)

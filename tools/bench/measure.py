@@ -58,8 +58,8 @@ class Bench:
         answers = []
         modes = {"on": [], "off": ["--no-shortcuts"]} if row.has_shortcuts else {"off": []}
         for mode, options in modes.items():
-            reports = [self.program.run(row.config, row.settings(precision), *options) for _ in range(self.repeats)]
-            figures.seconds[mode] = median(report["kernel_seconds"] for report in reports)
+            settings = row.settings(precision)
+            figures.seconds[mode] = self.program.kernel_seconds(row.config, settings, self.repeats, *options)
             data = self.program.read([*row.points, *row.results, "status"])
             answers.append(np.concatenate([data[name] for name in row.results], axis=-1))
         if len(answers) == 2 and not np.array_equal(answers[0].view(np.uint8), answers[1].view(np.uint8)):

@@ -1,4 +1,4 @@
-"""The measures that are not rows of maps and flows. Each returns its lines of a table."""
+"""The measures of whole commands, labels and threads. Each returns its lines of a table."""
 
 import os
 import tempfile
@@ -8,18 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from . import fields
 from .program import Program, call
+from .record import Finding
 
 HENON = "henon_lyapunov"
-
-
-@dataclass(frozen=True)
-class Finding:
-    measure: str
-    value: float
-    text: str
-    target: str
 
 
 def physical_cores() -> list[int]:
@@ -55,8 +47,8 @@ class Parts:
         warm = self.typical(lambda: seconds(False))
         title = f"B.3 at {1000 * lines:,} points, whole command"
         return [
-            Finding(f"{title}, cold cache", cold, f"{cold:.2f} s", "3 s"),
-            Finding(f"{title}, warm cache", warm, f"{warm:.2f} s", "1 s"),
+            Finding(f"{title}, cold cache", cold, f"{cold:.2f} s"),
+            Finding(f"{title}, warm cache", warm, f"{warm:.2f} s"),
         ]
 
     def busy(self) -> list[Finding]:
@@ -65,7 +57,7 @@ class Parts:
         self.program.run(HENON, settings, "--time-limit", "1ms")  # Fills the compile cache.
         report = self.program.run(HENON, settings, "--time-limit", f"{self.busy_seconds}s")
         share = report["kernel_seconds"] / report["wall_seconds"]
-        return [Finding(f"Device busy in a scan of {report['wall_seconds']:.0f} s", share, f"{share:.1%}", "95%")]
+        return [Finding(f"Device busy in a scan of {report['wall_seconds']:.0f} s", share, f"{share:.1%}")]
 
     def disk(self) -> list[Finding]:
         # A period and a status are 5 bytes for next to no computing.
@@ -89,43 +81,22 @@ class Parts:
             f"{rate / dd_rate:.0%}: {rate:.2f} against {dd_rate:.2f} GB/s; of {report['command_seconds']:.2f} s, "
             f"{report['write_seconds']:.2f} s writing and {report['kernel_seconds']:.2f} s computing"
         )
-        return [
-            Finding(f"Writing {size / 1e9:.2f} GB, whole command, against `dd conv=fsync`", rate / dd_rate, text, "80%")
-        ]
-
-    def fields(self) -> list[Finding]:
-        gpu = self.program.backend == "cuda"
-        findings = []
-
-        def add(title: str, rates: fields.Rates, target: str) -> None:
-            text = f"{rates.ours:.3g} against {rates.plain:.3g}; they differ by {rates.difference:.1g}"
-            findings.append(Finding(title, rates.ours, text, target if gpu else ""))
-
-        many = max(2, round(self.scale * (8448 if gpu else 8)))
-        for count, steps, targets in ((1, 200_000, ("4e6", "2.8e6")), (many, 20_000, ("2.1e9", "1.1e9"))):
-            for precision, target in zip(("single", "double"), targets, strict=True):
-                rates = fields.rings(self.program, self.repeats, count, steps, precision)
-                add(f"Kuramoto-Sivashinsky, {count:,} of 256 sites, {precision}: steps a second", rates, target)
-        side, steps = (8192, 4000) if gpu else (2048, 200)
-        add(f"Life, {side}²: cell updates a second", fields.life(self.program, self.repeats, side, steps), "5e12")
-        return findings
+        return [Finding(f"Writing {size / 1e9:.2f} GB, whole command, against `dd conv=fsync`", rate / dd_rate, text)]
 
     def labels(self) -> list[Finding]:
         def seconds(config: str, axis: str, *settings: str) -> float:
             lines = max(2, round(self.scale * (1000 if self.program.backend == "cuda" else 10)))
             changes = [f"scan.{axis}.points={lines}", *settings]
-            return self.typical(lambda: self.program.run(config, changes)["kernel_seconds"])
+            return self.program.kernel_seconds(config, changes, self.repeats)
 
-        def finding(title: str, more: float, less: float, target: str = "") -> Finding:
-            return Finding(
-                title, more / less, f"{more / less:.2f}×: {1e3 * more:.1f} against {1e3 * less:.1f} ms", target
-            )
+        def finding(title: str, more: float, less: float) -> Finding:
+            return Finding(title, more / less, f"{more / less:.2f}×: {1e3 * more:.1f} against {1e3 * less:.1f} ms")
 
         plain = "analysis.period.refine=false"
         labelled = seconds("basins", "x")
         title = "Labelling the border-collision basins, against their"
         findings = [
-            finding(f"{title} periods", labelled, seconds("border_collision", "x"), "2×"),
+            finding(f"{title} periods", labelled, seconds("border_collision", "x")),
             finding(f"{title} unrefined periods", labelled, seconds("border_collision", "x", plain)),
         ]
         for name, config, axis in (("B.2", "gingerbread", "x"), ("B.7", "pws_period", "a")):
@@ -152,4 +123,4 @@ class Parts:
             os.sched_setaffinity(0, allowed)
         share = one / many / len(cores)
         title = f"Efficiency of B.3 on {len(cores)} physical cores ({len(allowed)} hardware threads)"
-        return [Finding(title, share, f"{share:.0%}: {many:.2f} s against {one:.2f} s on one", "90%")]
+        return [Finding(title, share, f"{share:.0%}: {many:.2f} s against {one:.2f} s on one")]

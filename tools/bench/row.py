@@ -1,11 +1,16 @@
 """What describes a row of the benchmark."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from .agreement import Array, Check
 
 PRECISIONS = ("single", "double")
+
+
+def rk4(slope: int, dimension: int) -> int:
+    """Operations in a step, from those in one evaluation of the equations."""
+    return 4 * slope + 7 * dimension
 
 
 @dataclass(frozen=True)
@@ -34,16 +39,14 @@ class Orbit:
 class Row:
     name: str
     title: str
-    config: str
+    config: str  # The name of a file in scans/ or in the project's configs/.
     points: dict[str, int]  # For each axis, in the config's order.
     cpu_points: tuple[int, ...] | None  # About a second of the plain loop. None leaves the row out on the CPU.
     orbit: Orbit
     results: tuple[str, ...]  # The datasets to compare. Several are joined along their last axis.
-    plain: str  # A type from native/scans.hpp.
+    plain: str  # A type from native/scans.hpp or native/flow_scans.hpp.
     check: Check
     operations: tuple[int, int] | None  # The fewest that a step needs, in the transient and after it.
-    target_ms: dict[str, float] = field(default_factory=dict)  # On an H100, for each precision.
-    cpu_target: float | None = None  # The speed-up over the plain loop.
     precisions: tuple[str, ...] = PRECISIONS
     peer: tuple[str, str] | None = None  # A package, and the function in peers.py that uses it.
     reference: Callable[[Array], Array] | None = None  # Near-exact results from values of the only axis.

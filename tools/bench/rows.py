@@ -8,37 +8,29 @@ exponent of a full spectrum needs no vector, as it follows from the determinant 
 from dataclasses import replace
 
 from .agreement import Close, Equal, SameDensity, SameExponents
+from .flow_rows import FLOW_ROWS
 from .reference import lorenz_end
-from .row import Orbit, Row
+from .row import Orbit, Row, rk4
 
 SINE = 10  # Operations for a sine or a cosine: about what a reduction and a short polynomial take.
-
-
-def rk4(slope: int, dimension: int) -> int:
-    """Operations in a step, from those in one evaluation of the equations."""
-    return 4 * slope + 7 * dimension
-
-
-def targets(single: float, double: float) -> dict[str, float]:
-    return {"single": single, "double": double}
 
 
 ROSSLER = Row(
     "B.4", "Rössler, 3 exponents", "rossler", {"c": 1000}, (64,),
     Orbit(300_000, 100_000, dt=0.01), ("lyapunov",), "Exponents<Rk4<Rossler>, 3, 10>", SameExponents(0.03),
-    operations=(rk4(4, 3), 3 * rk4(4, 3)), target_ms=targets(22, 45), cpu_target=8,
+    operations=(rk4(4, 3), 3 * rk4(4, 3)),
 )  # fmt: skip
 
 LORENZ = Row(
     "lorenz-rk4", "fixed steps", "lorenz_ensemble", {"rho": 2**23}, (2**15,),
     Orbit(1000, dt=0.001), ("last_states",), "LastState<Rk4<Lorenz>>", Close(2e-3, 1e-9),
-    operations=(0, rk4(6, 3)), target_ms=targets(14, 26),
+    operations=(0, rk4(6, 3)),
 )  # fmt: skip
 
 LORENZ_ADAPTIVE = Row(
     "lorenz-adaptive", "Tsit5 at 1e-8, beside Cash-Karp", "lorenz_ensemble", {"rho": 2**23}, (2**17,),
     Orbit(1000, dt=0.001, method="tsit5", adaptive=True, tolerance=1e-8), ("last_states",), "CashKarp<Lorenz>",
-    Close(1e-5, 1e-5), operations=None, target_ms={"double": 15.1}, precisions=("double",), reference=lorenz_end,
+    Close(1e-5, 1e-5), operations=None, precisions=("double",), reference=lorenz_end,
 )  # fmt: skip
 
 # fmt: off
@@ -46,40 +38,40 @@ ROWS = [
     Row(
         "B.1", "modified logistic, min and max", "modified_logistic", {"a": 1000, "x": 1000}, (7, 128),
         Orbit(100_000, 10_000), ("min", "max"), "Range<ModifiedLogistic>", Close(0.01, 0.01, share=0.95),
-        operations=(SINE + 3, SINE + 3), target_ms=targets(70, 150),
+        operations=(SINE + 3, SINE + 3),
     ),
     Row(
         "B.2", "gingerbread, period", "gingerbread", {"x": 1000, "y": 1000}, (7, 1000),
         Orbit(100_000, tolerance=1e-3, bound=1000), ("period",), "Period<Gingerbread, 512>", Equal(),
-        operations=(2, 2), target_ms=targets(8, 15), cpu_target=8,
+        operations=(2, 2),
     ),
     Row(
         "B.3", "Hénon, 2 exponents", "henon_lyapunov", {"a": 1000, "b": 1000}, (3, 512),
         Orbit(100_000, 10_000), ("lyapunov",), "Exponents<Henon, 2, 3>", SameExponents(0.02, resolved_in_single=1),
-        operations=(4, 7), target_ms=targets(35, 60), cpu_target=8, peer=("jax", "henon_exponents"),
+        operations=(4, 7), peer=("jax", "henon_exponents"),
     ),
     ROSSLER,
-    replace(ROSSLER, name="B.4-large", points={"c": 10**6}, cpu_points=None, target_ms=targets(1150, 2300)),
+    replace(ROSSLER, name="B.4-large", points={"c": 10**6}, cpu_points=None),
     Row(
         "B.5", "tent, density", "tent_density", {"a": 1000, "x": 350_000}, (20, 5000),
         Orbit(2000, 1000), ("density",), "Density<Tent, Bins<0, 0, 10, 1000>>",
         # In single precision orbits fall into false cycles, which depend on what the compiler fuses.
-        SameDensity((25,), distance=0.05), operations=(2, 3), target_ms=targets(250, 450), cpu_target=2,
+        SameDensity((25,), distance=0.05), operations=(2, 3),
     ),
     Row(
         "B.6", "piecewise linear, bandcount", "pws_bandcount", {"a": 1000, "u": 1000}, (3, 128),
         Orbit(1_000_000, 10_000), ("bandcount",), "Bandcount<PiecewiseLinear, Bins<0, -20, 20, 128>>", Equal(),
-        operations=(2, 3), target_ms=targets(100, 520), cpu_target=2,
+        operations=(2, 3),
     ),
     Row(
         "B.7", "piecewise linear, period", "pws_period", {"a": 1000, "u": 1000}, (7, 512),
         Orbit(100_000, tolerance=1e-4, bound=1000), ("period",), "Period<PiecewiseLinear, 32>", Equal(),
-        operations=(2, 2), target_ms=targets(3, 5), cpu_target=8, peer=("jax", "piecewise_linear_period"),
+        operations=(2, 2), peer=("jax", "piecewise_linear_period"),
     ),
     Row(
         "B.8", "piecewise linear, symbols", "pws_symbols", {"a": 1000, "u": 1000}, (7, 512),
         Orbit(100_000, tolerance=1e-4, bound=1000), ("symbols",), "Symbols<PiecewiseLinear, 256>", Equal(),
-        operations=(2, 2), target_ms=targets(12, 15),
+        operations=(2, 2),
     ),
     LORENZ,
     LORENZ_ADAPTIVE,
@@ -90,11 +82,11 @@ ROWS = [
     replace(
         LORENZ, name="tsit5-fixed", title="Lorenz", points={"rho": 2**20}, cpu_points=(2**14,),
         orbit=replace(LORENZ.orbit, method="tsit5"), plain="LastState<Tsit5<Lorenz>>", operations=(0, 6 * 6 + 21 * 3),
-        target_ms={}, precisions=("double",), peer=("diffrax", "lorenz_end"),
+        precisions=("double",), peer=("diffrax", "lorenz_end"),
     ),
     replace(
         LORENZ_ADAPTIVE, name="tsit5-adaptive", title="Lorenz at 1e-8, beside Cash-Karp", points={"rho": 2**20},
-        cpu_points=(2**14,), target_ms={}, peer=("diffrax", "lorenz_end"),
+        cpu_points=(2**14,), peer=("diffrax", "lorenz_end"),
     ),
     Row(
         "ikeda", "2 exponents", "ikeda", {"u": 1000, "depth": 1000}, (5, 256),
@@ -122,5 +114,6 @@ ROWS = [
         "Density<Rk4<LorenzBundle>, Bins<0, -250, 250, 256>, Bins<2, 0, 500, 256>>", SameDensity((16, 16)),
         operations=(rk4(6, 3), rk4(6, 3) + 2),
     ),
+    *FLOW_ROWS,
 ]
 # fmt: on

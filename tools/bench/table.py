@@ -31,10 +31,6 @@ def speed_up(figures: Figures, baseline: str, mode: str) -> float | None:
     return seconds[baseline] / seconds[mode] if baseline in seconds and mode in seconds else None
 
 
-def best_mode(row: Row) -> str:
-    return "on" if row.has_shortcuts else "off"
-
-
 @dataclass(frozen=True)
 class Line:
     """The cells of one row. Each has a figure for every precision that the table shows."""
@@ -55,20 +51,6 @@ class Line:
     def agreement(self, who: str) -> str:
         return self.each(lambda figures: figures.agreement.get(who, NOTHING))
 
-    def gpu_target(self, judged: bool) -> str:
-        parts = []
-        for precision, figures in self.figures.items():
-            target = self.row.target_ms.get(precision)
-            seconds = figures.seconds.get(best_mode(self.row)) if figures else None
-            missed = judged and target and seconds and 1e3 * seconds > target
-            parts.append(f"{target:,g}{' (missed)' if missed else ''}" if target else NOTHING)
-        return " / ".join(parts) if self.row.target_ms else ""
-
-    def cpu_target(self) -> str:
-        target, figures = self.row.cpu_target, self.figures.get("double")
-        ratio = speed_up(figures, "plain", "off") if figures else None
-        return f"{target:g}×{' (missed)' if ratio and ratio < target else ''}" if target else ""
-
     def notes(self) -> str:
         notes = []
         peer = self.row.peer[0] if self.row.peer else ""
@@ -87,13 +69,12 @@ class Line:
                 notes += [f"**{precision}: {problem.splitlines()[0][:200]}**" for problem in figures.problems]
         return "; ".join(notes).replace("|", "/")
 
-    def cells(self, backend: str, full_size: bool, with_plain: bool) -> dict[str, str]:
+    def cells(self, with_plain: bool) -> dict[str, str]:
         cells = {
             "Row": f"{self.row.name}, {self.row.title}",
             "Orbits": f"{math.prod(self.row.points.values()):,}",
             "Shortcuts on": self.milliseconds("on"),
             "Shortcuts off": self.milliseconds("off"),
-            "Target": self.gpu_target(full_size) if backend == "cuda" else self.cpu_target(),
             "Share of peak": self.each(lambda each: NOTHING if each.peak_share is None else f"{each.peak_share:.0%}"),
         }
         if with_plain:

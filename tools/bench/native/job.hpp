@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "flow_scans.hpp"
 #include "peak.hpp"
 #include "scans.hpp"
 

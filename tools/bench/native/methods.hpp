@@ -6,19 +6,32 @@
 template <class System>
 using StateOf = decltype(System{}.start());
 
+template <class Flow, int N>
+PLAIN Vector<N> slope_of(const Flow& flow, const Vector<N>& x, Real t) {
+  if constexpr (requires { flow(x, t); }) {
+    return flow(x, t);
+  } else {
+    return flow(x);
+  }
+}
+
+// One step of length `h` from the time `t`, which only a forced flow is told.
+template <class Flow, int N>
+PLAIN Vector<N> rk4_step(const Flow& flow, const Vector<N>& x, Real t, Real h) {
+  const auto k1 = slope_of(flow, x, t);
+  const auto k2 = slope_of(flow, x + h / 2 * k1, t + h / 2);
+  const auto k3 = slope_of(flow, x + h / 2 * k2, t + h / 2);
+  const auto k4 = slope_of(flow, x + h * k3, t + h);
+  return x + h / 6 * (k1 + 2 * k2 + 2 * k3 + k4);
+}
+
 template <class Flow>
 struct Rk4 {
   using State = StateOf<Flow>;
   Flow f;
 
   PLAIN State start() const { return f.start(); }
-  PLAIN State operator()(State x) const {
-    const State k1 = f(x);
-    const State k2 = f(x + dt / 2 * k1);
-    const State k3 = f(x + dt / 2 * k2);
-    const State k4 = f(x + dt * k3);
-    return x + dt / 6 * (k1 + 2 * k2 + 2 * k3 + k4);
-  }
+  PLAIN State operator()(State x) const { return rk4_step(f, x, 0, dt); }
 };
 
 template <class Flow>
