@@ -134,7 +134,7 @@ def run_rows(arguments: argparse.Namespace, rows: list[Row], program: Program, p
     for precision in precisions:
         try:
             peaks[precision] = plain.peak(precision)
-            print(f"Peak, {precision}: {peaks[precision]:.3g} fused multiply-adds a second.")
+            print(f"\nPeak, {precision}: {peaks[precision]:.3g} fused multiply-adds a second.")
         except (OSError, RuntimeError) as error:
             record.problems.append(f"peak, {precision}: {error}")
     print("\n" + LEGEND.format(precisions=" / ".join(precisions), device=DEVICES[program.backend]), flush=True)
