@@ -22,6 +22,7 @@ DYN_LIBRARY_UNARY(log2, u10)
 DYN_LIBRARY_UNARY(log10, u10)
 DYN_LIBRARY_PERIODIC(sin, u10)
 DYN_LIBRARY_PERIODIC(cos, u10)
+DYN_LIBRARY_SIN_COS
 DYN_LIBRARY_UNARY(tan, u10)
 DYN_LIBRARY_UNARY(asin, u10)
 DYN_LIBRARY_UNARY(acos, u10)
@@ -130,6 +131,24 @@ DYN_INLINE void split_exactly(Wide value, Real* parts) {
     parts[i] = narrow(value);
     value = select(is_finite(parts[i]), value - widen(parts[i]), Wide(0.0));
   }
+}
+
+// A division by a term that stays the same along the orbit takes three operations, with the very bits of a / b
+// (Brisebarre, Muller and Raina, IEEE Trans. Comput. 53 (2004) 1069). That holds while nothing overflows or
+// underflows. So a divisor of extreme size gets NaN for its inverse, and an extreme quotient is computed anew.
+DYN_INLINE Real inverse_of_divisor(const Real& b) {
+  const Real limit = Real(widest_divisor(sizeof(Scalar) == 4));
+  return select(abs(b) < limit && abs(b) * limit > Real(1), Real(1) / b, Real(not_a_number()));
+}
+DYN_INLINE Real divide_by(const Real& a, const Real& b, const Real& inverse) {
+  constexpr int range = sizeof(Scalar) == 4 ? 64 : 512;
+  const Real rough = a * inverse;
+  const Real quotient = fma(fma(-rough, b, a), inverse, rough);
+  const Int word = upper_word(rough);
+  const Mask extreme = either(word < Int((exponent_bias - range) << upper_fraction_bits),
+                              word > Int((exponent_bias + range) << upper_fraction_bits));
+  if (__builtin_expect(any(extreme), 0)) return a / b;
+  return quotient;
 }
 
 // The power of two that brings `size` near 1; its exponent is taken off and added to `removed`.

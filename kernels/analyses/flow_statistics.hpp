@@ -88,17 +88,18 @@ struct FlowStatistics : Analysis<Settings> {
   // The usual case, in which the interpolant's coefficients tell nearly all.
   DYN_INLINE void add_whole_step(const Step& step, const Mask& lanes) {
     const auto& path = step.trial;
-    Real end[count];
-    path.at_end(end);
+    const Real* end = path.end;
+    const Wide weight = (step.to - step.from) * Wide(45.0);  // The integral is kept 90-fold.
     Mask turns[count];
     Mask any_turns = no_lanes();
     DYN_UNROLL
     for (int i = 0; i < count; ++i) {
       if constexpr (wants_mean) {
-        Real sum = fma(Real(15), path.bend[0][i], fma(Real(45), path.change[i], Real(90) * path.start[i]));
-        sum = fma(Real(7.5), path.bend[1][i], sum);
-        if constexpr (System::Method::degree == 4) sum = fma(Real(3), path.bend[2][i], sum);
-        integral[i] = select(lanes, fma(widen(sum), step.to - step.from, integral[i]), integral[i]);
+        // Twice the interpolant's mean.
+        const Real bow = step.end_rate(i, false) - step.end_rate(i, true);
+        Real sum = fma(step.rate_unit() * Real(1.0 / 6), bow, path.start[i] + end[i]);
+        if constexpr (System::Method::degree == 4) sum = fma(Real(1.0 / 15), path.bend[2][i], sum);
+        integral[i] = select(lanes, fma(widen(sum), weight, integral[i]), integral[i]);
       }
       // Without jumps, the start was the last step's end.
       if constexpr (wants_turns && System::guard_count > 0 && !wants_waves)
@@ -160,7 +161,7 @@ struct FlowStatistics : Analysis<Settings> {
         return value[0];
       };
       const Real v[] = {own[i].start[0], value_at(Real(1)), value_at(Real(2)), value_at(Real(3)),
-                        own[i].start[0] + own[i].change[0]};
+                        own[i].end[0]};
       trace(i, v, own_noise[i], known_live(lanes[i]), value_at);
     }
   }

@@ -78,7 +78,7 @@ struct FlowCarrier : Analysis<Settings> {
   using Vectors = TangentsOf<Settings>;
   static constexpr int vectors = Settings::vectors;
   static constexpr Hooks hooks = follower | Hook::set_course | Hook::lands_on_transient | Hook::attempt |
-                                 Hook::cross | Hook::glide | Hook::split | Hook::join | Hook::tidy;
+                                 Hook::cross | Hook::ride | Hook::glide | Hook::split | Hook::join | Hook::tidy;
 
   Vectors tangents;
   Wide began;  // the elapsed time at which measuring did; negative until then
@@ -144,10 +144,10 @@ struct FlowCarrier : Analysis<Settings> {
     return Watches ? (Aligns ? no_lanes() : elapsed < after) : began >= Wide(0.0) || elapsed < after;
   }
 
-  DYN_INLINE void glide(const Step& step) {
-    Variational<Settings, smaller(vectors, Vectors::own_count), Settings::with_volume> own;
-    own.attempt(step, tangents.vector, recent_volume);
-    const Real growth = own.advance(Real(1), tangents.vector);
+  DYN_INLINE void ride(const Step& step, int stage) { rider_.ride(step, stage, tangents.vector, recent_volume); }
+
+  DYN_INLINE void glide(const Step&) {
+    const Real growth = rider_.advance(Real(1), tangents.vector);
     if constexpr (Settings::with_volume) recent_volume = growth;
   }
 
@@ -172,6 +172,8 @@ struct FlowCarrier : Analysis<Settings> {
  private:
   Wide length_;
   Variational<Settings, vectors, Settings::with_volume> variational_;
+  Variational<Settings, System::steady ? smaller(vectors, Vectors::own_count) : 0,
+ !System::steady || Settings::with_volume> rider_;
 
   DYN_INLINE User& user() { return static_cast<User&>(*this); }
 };

@@ -125,6 +125,11 @@ struct Scale {
   // The largest difference, in tolerances.
   DYN_INLINE Real distance(const Features& a, const Features& b) const {
     Real most = Real(0);
+    // Most cycles come to repeat exactly, and a GPU takes long to divide 0.
+    Mask differs = no_lanes();
+    DYN_UNROLL
+    for (int i = 0; i < features; ++i) differs = either(differs, a[i] - b[i] != Real(0));
+    if (!any(differs)) return most;
     DYN_UNROLL
     for (int i = 0; i < features; ++i) most = max(abs(a[i] - b[i]) / tolerance[i], most);
     return most;

@@ -9,10 +9,14 @@ namespace dyn {
 constexpr u32 no_slot = ~0U;
 constexpr u32 whole_warp = ~0U;
 
-// The blocks that a multiprocessor must have registers for; 0 leaves it to the compiler. In a small map, a
-// bulky analysis's values lie idle for most of the orbit, and should not crowd out other warps.
+// The blocks that a multiprocessor must have registers for; 0 leaves it to the compiler. Values that lie idle in
+// the inner loop should not crowd out other warps: in a small map those of a bulky analysis, and in a flow those of
+// rare events.
 template <class Orbit>
 constexpr int least_blocks =
+#ifdef DYN_X_BLOCKS
+    true ? DYN_X_BLOCKS :
+#endif
     Orbit::System::dimension <= 2 && Orbit::Analyses::template any_has<Hook::bulky> ? 2 : 0;
 
 // A tiled launch gives each bundle whole blocks. Its batch is whole bundles, or a part of one.
@@ -51,7 +55,9 @@ DYN_INLINE void advance_on_gpu(const Launch& launch) {
   using Analyses = typename Orbit::Analyses;
   constexpr bool tiled = Analyses::template any_has<Hook::tiled>;
   Analyses::template each_type<Hook::open_tile>([](auto tag) { decltype(tag)::Type::open_tile(); });
-  Slice slice{launch_deadline(launch), launch.step_budget};
+  // The counts of a tile rely on the budget.
+  constexpr bool regroups = Orbit::ragged && !Analyses::template any_has<Hook::open_tile>;
+  Slice slice{launch_deadline(launch), launch.step_budget, false, regroups};
   u32 bundle = 0;
   const u32 slot = tiled ? tiled_slot<System>(launch, bundle) : queued_slot(launch);
 

@@ -1,35 +1,34 @@
-// Chooses adaptive steps. It needs powers only roughly, and takes them without library functions, which
-// is faster and makes the same choices on every back end.
+// Chooses adaptive steps. It needs powers only roughly, and takes them from the bits of its numbers, which is
+// faster than library functions and makes the same choices on every back end.
 #pragma once
 
 #include "kernels/flow/step.hpp"
 
 namespace dyn {
 
-// Within 0.01, for a positive argument.
-DYN_INLINE Real rough_log2(const Real& value) {
-  Int exponent = 0;
-  const Real fraction = value * take_exponent(value, exponent) - Real(1);
-  return fma(fraction, fma(Real(-0.3448), fraction, Real(1.3448)), narrow(widen(exponent)));
-}
+// Logarithms to base 2 are whole numbers of this fraction.
+constexpr int log_bits = 10;
+constexpr int log_units(double logarithm) { return static_cast<int>(logarithm * (1 << log_bits)); }
 
-// Within 0.3%, for a small argument.
-DYN_INLINE Real rough_exp2(const Real& value) {
-  const Real whole = floor(value);
-  const Real fraction = value - whole;
-  return fma(fraction, fma(Real(0.3435), fraction, Real(0.6565)), Real(1)) *
-         from_exponent_field(truncate(whole + Real(exponent_bias)));
+// These two are exact at powers of two, and linear in between.
+DYN_INLINE Int rough_log2(const Real& value) {
+  return (upper_word(value) >> Int(upper_fraction_bits - log_bits)) - Int(log_units(exponent_bias));
+}
+DYN_INLINE Real rough_exp2(const Int& logarithm) {
+  return from_upper_word((logarithm + Int(log_units(exponent_bias))) << Int(upper_fraction_bits - log_bits));
 }
 
 template <class System>
 struct StepControl {
   Real size;
-  Real last_log_error;  // Remembering it damps the swings of a step at its stability limit.
+  Int last_log_error;  // Remembering it damps the swings of a step at its stability limit.
   Tolerance<System> tolerances;
 
   template <class Visitor>
   DYN_INLINE void serialise(Visitor& visit) {
-    visit(size, last_log_error);
+    Real logarithm = narrow(widen(last_log_error)) * Real(1.0 / log_units(1));
+    visit(size, logarithm);
+    last_log_error = truncate(logarithm * Real(log_units(1)));
     tolerances.serialise(visit);
   }
 
@@ -49,19 +48,22 @@ struct StepControl {
     }
     const Real length = narrow(course.length);
     size = lesser(greater(Real(0.01) * extent / speed, Real(1e-9) * length), Real(1e-3) * length);
-    last_log_error = Real(-10);
+    last_log_error = Int(log_units(-10));
   }
 
   // After a trial of `tried`. A step that was shortened from outside, or cut, says little about a longer one.
   DYN_INLINE void update(const Real& tried, const Real& error, const Mask& accepted, const Mask& shortened,
                          const Mask& lanes) {
-    const Real log_error = select(is_finite(error), rough_log2(error + Real(1e-9)), Real(100));
-    constexpr Scalar memory = 0.04;
-    const Real wish = fma(log_error, Real(0.75 * memory - 1.0 / System::Method::error_order),
-                          fma(select(accepted, last_log_error, Real(0)), Real(memory), Real(-0.15)));
-    const Real proposed = tried * rough_exp2(lesser(greater(wish, Real(-3)), Real(2.3)));
-    size = select(lanes && !(accepted && shortened && wish > Real(0)), proposed, size);
-    last_log_error = select(accepted, greater(log_error, Real(-13)), last_log_error);
+    const Int log_error = greater(rough_log2(error), Int(log_units(-30)));
+    // Near 0, rough_exp2() rises 1.44 times too fast, and falls half as fast as that.
+    constexpr double gain = 0.7;
+    constexpr double memory = 0.04;
+    const Int sum = log_error * Int(log_units(gain * (0.75 * memory - 1.0 / System::Method::error_order))) +
+                    select(accepted, last_log_error, Int(0)) * Int(log_units(gain * memory));
+    const Int wish = (sum >> Int(log_bits)) - Int(log_units(gain * 0.15));
+    const Int factor = greater(lesser(lesser(wish, wish + wish), Int(log_units(2.3))), Int(log_units(-3)));
+    size = select(lanes && !(accepted && shortened && wish > Int(0)), tried * rough_exp2(factor), size);
+    last_log_error = select(accepted, greater(log_error, Int(log_units(-13))), last_log_error);
   }
 };
 

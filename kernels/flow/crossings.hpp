@@ -9,6 +9,7 @@
 // stretch of steps, in all lanes together.
 #pragma once
 
+#include "kernels/flow/cruise.hpp"
 #include "kernels/flow/section.hpp"
 
 namespace dyn {
@@ -17,7 +18,7 @@ namespace dyn {
 // all that it is a member of out of the registers, so it stands apart from the orbit.
 template <class System>
 struct Backlog {
-  static constexpr int depth = 8;
+  static constexpr int depth = 16;
 
   struct Entry {
     Dense<System::dimension, System::Method::degree> path;
@@ -47,15 +48,15 @@ struct TameSection : ZeroSection<System> {
   }
 
   DYN_INLINE Real step_limit(const Course&, const Wide&) const { return Real(infinity()); }
-  DYN_INLINE Mask may_cruise_to(const Course&, const Wide&) const { return all_lanes(); }
   DYN_INLINE Mask is_full() const { return waiting >= Real(Entries::depth); }
+  DYN_INLINE Mask is_half_full() const { return waiting >= Real(Entries::depth / 2); }
 
   // No analysis wants a point up to `needed_after`. A lane that is full loses its step.
   DYN_INLINE void note(const Step& step, const Wide& needed_after, const Mask& lanes, Entries& backlog) {
     Real b[4];
-    bound(step, b);
-    farthest() = select(both(lanes, abs(b[0]) > abs(farthest())), b[0], farthest());
-    const Mask suspect = both(lanes, either(signs_differ(b), b[0] == Real(0)));
+    this->bound(step, b);
+    farthest() = select(both(lanes, upper_word(b[0]) > upper_word(farthest())), b[0], farthest());
+    const Mask suspect = both(lanes, either(signs_differ(b), upper_word(b[0]) == Int(0)));
     if (!any(suspect)) return;
 
     const Real side = sign(farthest());
@@ -66,9 +67,9 @@ struct TameSection : ZeroSection<System> {
     const Mask wanted = suspect && !once_the_other_way && step.to > needed_after;
     if (any(wanted)) {
       const Real noise = this->noise_in(step);
-      const Real inner = greater(abs(b[1]), abs(b[2])) / (System::section_of_maxima ? abs(step.h) : Real(1));
       // A flow at rest on the section only jitters across it.
-      const Mask plain = greater(greater(abs(farthest()), abs(b[3])), inner) > noise;
+      const Mask plain = either(either(abs(farthest()) > noise, abs(b[3]) > noise),
+                                greater(abs(b[1]), abs(b[2])) > (System::section_of_maxima ? abs(step.h) * noise : noise));
       append({step.trial, step.from, step.to, noise, farthest()}, wanted && plain && !is_full(), backlog);
     }
     farthest() = select(suspect && changes, Real(0), farthest());
@@ -83,7 +84,7 @@ struct TameSection : ZeroSection<System> {
       const Mask here = lanes && waiting > Real(static_cast<Scalar>(place));
       if (!any(here)) break;
       const auto& entry = backlog.entry[place];
-      Step step(context, course, nullptr, entry.from, entry.to);
+      Step step(context, course, nullptr, entry.from, entry.to, narrow(entry.to - entry.from));
       static_cast<decltype(entry.path)&>(step.trial) = entry.path;
       ZeroSection<System> search{{sign(entry.farthest), abs(step.h), abs(entry.farthest) > entry.noise}};
       search.scan_above(entry.noise, step, Real(1), known_live(here), emit);
@@ -92,26 +93,6 @@ struct TameSection : ZeroSection<System> {
   }
 
  private:
-  // The four coefficients. For maxima the inner two are those of the interpolant's own slope, which is a
-  // quadratic, and they are longer by the step's size.
-  static DYN_INLINE void bound(const Step& step, Real (&b)[4]) {
-    Real bounds[1][4];
-    const auto level = [&](const Real*, const Real* x, const Moment& at, Real* out) {
-      *out = ZeroSection<System>::level(step.context, step.course, x, at);
-    };
-    step.bound(level, DYN_FUNCTION(System::section_rate), bounds);
-    copy(bounds[0], b);
-    if constexpr (System::section_of_maxima) {
-      Real rate[2], change[dimension + 1], rise[1];
-      step.rates_at_end(false, DYN_FUNCTION(System::section_rate), rate);
-      step.rates_at_end(true, DYN_FUNCTION(System::section_rate), rate + 1);
-      DYN_UNROLL
-      for (int i = 0; i <= dimension; ++i) change[i] = i < dimension ? step.trial.change[i] : step.h;
-      System::section_rate(step.context.constant, step.trial.start, step.moment_at_end(false, change), rise);
-      b[1] = b[2] = fma(-step.rate_unit(), rate[0] + rate[1], Real(3) * rise[0]);
-    }
-  }
-
   DYN_INLINE void append(const typename Entries::Entry& next, const Mask& lanes, Entries& backlog) {
     DYN_ROLLED
     for (Mask left = lanes; any(left);) {
@@ -131,7 +112,7 @@ struct TameSection : ZeroSection<System> {
 
 // A tame section as a cruise sees it.
 template <class System>
-struct CrossingNotes {
+struct CrossingNotes : NoLookout {
   // Each time that the backlog is worked off costs as much as some tens of steps.
   static constexpr u32 lengthening = 4;
 

@@ -1,6 +1,9 @@
-// The inner loop of a steady flow: one with explicit fixed steps and no surfaces. It takes a stretch of
-// steps in which nothing begins, ends or is sampled, so it needs no masks, and gives the same bits as taking
-// them one by one.
+// The inner loop of a flow with explicit fixed steps. It takes a stretch of whole steps in which nothing begins,
+// ends or is sampled, so it needs no masks, and gives the same bits as taking them one by one.
+//
+// A steady flow does not even test each step. If the stretch turns out to hold something rare, it is given up
+// and taken again in the general loop. A flow with surfaces meets those too often for that, so it is
+// *wary*: it stops before the first step that may hold one.
 #pragma once
 
 #include "kernels/flow/step.hpp"
@@ -8,112 +11,136 @@
 
 namespace dyn {
 
-struct NoNotes {
+// A cruise's *lookout* is shown each step. One that is wary tells the lanes for which it is `obstructed`. Any
+// other may `note` steps that need more work once the stretch is over.
+struct NoLookout {
+  static constexpr bool wary = false;
   static constexpr u32 lengthening = 1;
 
+  DYN_INLINE const Real* modes() const { return nullptr; }
   template <class Step>
   DYN_INLINE void note(const Step&, const Mask&) {}
   DYN_INLINE Mask overflowed() const { return no_lanes(); }
 };
 
-// `Notes` is shown each step, and keeps those that need more work once the stretch is over.
-template <class System, class Analyses, class Notes>
+template <class System, class Analyses, class Lookout>
 struct Cruise {
   using State = Real[System::dimension];
+  using Step = FlowStep<System>;
   // The higher order makes longer steps useful, over which tangent vectors close in faster.
   static constexpr u32 tidy_every = System::Method::error_order > 4 ? tidy_steps / 2 : tidy_steps;
-  static constexpr u32 steps = (System::step_cost < 2000 ? 32 : tidy_every) * Notes::lengthening;
+  static constexpr u32 steps = (System::step_cost < 2000 ? 32 : tidy_every) * Lookout::lengthening;
 
-  // From grid step `first`. If a live lane nears the bound, its notes overflow, or tidying comes too late for
-  // it, nothing is changed and the result is false.
-  static DYN_INLINE bool take(const Context<System>& context, const Course& course, const Wide& first,
-                              State& x, State& slope, Analyses& analyses, Notes& notes, const Mask& live) {
-    const crew::Warp warp;
-    if (!warp.has_whole_crews()) return false;
-    if constexpr (sizeof(Scalar) < sizeof(double)) {
-      // Steps differ by the rounding of their ends, which single precision seldom sees.
-      const Wide blur = (first + Wide(double{steps})) * course.dt * Wide(0x1p-50);
-      const Real size = equal_size(course);
-      if (warp.agrees(!any(live && (narrow(course.dt - blur) != size || narrow(course.dt + blur) != size))))
-        return run<true>(context, course, first, x, slope, analyses, notes, live, warp);
+  // From grid step `first`. Returns the number of steps taken. Unless it is wary, that is all or none: none if a
+  // live lane nears the bound, its notes overflow, or tidying comes too late for it.
+  static DYN_HOT_LOOP u32 take(const Context<System>& context, const Course& course, const Wide& first, State& x,
+                               State& slope, Analyses& analyses, Lookout& lookout, const Mask& live) {
+    Cruise copies(context, course, first, analyses, lookout, live);
+    if (!copies.warp_.has_whole_crews()) return 0;
+    copies.stage_.move_to(context.constant, x, {course.time(first * course.dt), 0, context.point, lookout.modes()});
+    copy(slope, copies.slope_);
+    if constexpr (Lookout::wary) {
+      copies.run_warily();
+    } else {
+      if (!copies.run()) return 0;
+      lookout = copies.lookout_;
     }
-    return run<false>(context, course, first, x, slope, analyses, notes, live, warp);
+    copy(copies.stage_.x, x);
+    copy(copies.slope_, slope);
+    analyses = copies.analyses_;
+    return copies.taken_;
   }
 
  private:
-  static constexpr u32 unrolled =
-      DYN_GPU && System::step_cost < 2000 && !Analyses::template any_has<Hook::bulky> ? 4 : 1;
+  static constexpr u32 unrolled = !DYN_GPU || System::step_cost >= 2000 || Analyses::template any_has<Hook::bulky> ? 1 : 4;
 
-  static DYN_INLINE Real equal_size(const Course& course) {
-    return System::has_usual_step ? Real(System::usual_step()) : narrow(course.dt);
+  // Copies, which the compiler is free to keep in registers.
+  const Context<System>& context_;
+  const Course course_;
+  const Wide first_;
+  Analyses analyses_;
+  Lookout lookout_;
+  const Mask live_;
+  crew::Warp warp_;
+  Stage<System> stage_;
+  State slope_;
+  u32 taken_ = 0;
+  Peak peak_;
+  Mask late_ = no_lanes();
+
+  DYN_INLINE Cruise(const Context<System>& context, const Course& course, const Wide& first,
+                    const Analyses& analyses, const Lookout& lookout, const Mask& live)
+      : context_(context), course_(course), first_(first), analyses_(analyses), lookout_(lookout), live_(live) {}
+
+  // Where nothing needs the time, this costs nothing.
+  DYN_INLINE Wide elapsed_after(u32 count) const { return (first_ + Wide(static_cast<double>(count))) * course_.dt; }
+
+  // Returns whether it was taken.
+  DYN_INLINE bool take_step() {
+    Step step(context_, course_, lookout_.modes(), elapsed_after(taken_), elapsed_after(taken_ + 1),
+              System::has_usual_step ? Real(System::usual_whole()) : narrow(course_.dt));
+    step.is_usual = System::has_usual_step;
+    step.stage[0] = stage_;
+    step.take_from_first_stage(slope_, [&](int stage) {
+      analyses_.template each<Hook::ride>([&](auto& analysis, auto) { analysis.ride(step, stage); });
+    });
+    if constexpr (Lookout::wary) {
+      Mask stops = lookout_.obstructed(step);
+      DYN_UNROLL
+      for (int i = 0; i < System::dimension; ++i)
+        stops = either(stops, upper_word(step.trial.end[i]) >= upper_word(Real(System::bound())));
+      if (any(both(live_, stops))) return false;
+    } else {
+      DYN_UNROLL
+      for (int i = 0; i < System::dimension; ++i) peak_.show(step.trial.end[i]);
+    }
+    analyses_.template each<Hook::glide>([&](auto& analysis, auto) { analysis.glide(step); });
+    if constexpr (!Lookout::wary) lookout_.note(step, live_);
+    stage_ = step.stage[System::Method::stages - 1];
+    copy(step.trial.end_slope, slope_);
+    ++taken_;
+    return true;
   }
 
-  template <bool EqualSteps>
-  static DYN_HOT_LOOP bool run(const Context<System>& context, const Course& times, const Wide& first,
-                               State& x, State& slope, Analyses& analyses, Notes& notes, const Mask& live,
-                               const crew::Warp& warp) {
-    const Course course = times;
-    State state, rate;
-    copy(x, state);
-    copy(slope, rate);
-    Analyses local = analyses;
-    Notes own_notes = notes;
-    const auto split = [&] {
-      local.template each<Hook::split>([&](auto& analysis, auto) { analysis.split(); });
-    };
-    const auto join = [&] {
-      local.template each<Hook::join>([&](auto& analysis, auto) { analysis.join(warp); });
-    };
-    split();
-    Peak peak;
-    Wide number = first;
-    Wide from = first * course.dt;
-    const auto take_step = [&] {
-      number = number + Wide(1.0);
-      FlowStep<System> step(context, course, nullptr, from, number * course.dt);
-      if constexpr (EqualSteps) step.h = equal_size(course) * (System::forward ? Real(1) : course.heading);
-      step.is_usual = EqualSteps && System::has_usual_step;
-      step.take(state, rate);
-      local.template each<Hook::glide>([&](auto& analysis, auto) { analysis.glide(step); });
-      own_notes.note(step, live);
-      step.trial.at_end(state);
-      copy(step.trial.end_slope, rate);
-      from = step.to;
-      DYN_UNROLL
-      for (int i = 0; i < System::dimension; ++i) peak.show(state[i]);
-    };
-    Mask late = no_lanes();
-    const auto tidy = [&] {
-      join();
-      local.template each<Hook::tidy>(
-          [&](auto& analysis, auto) { late = either(late, analysis.tidy(true)); });
-      split();
-    };
-    const auto take_steps = [&](bool tidies) {
-      DYN_UNROLL_ON_GPU
-      for (u32 i = 0; i < unrolled; ++i) {
-        take_step();
-        if (tidies && i == 0) tidy();
-      }
-    };
+  DYN_INLINE void run_warily() {
     DYN_ROLLED
-    for (u32 stretch = 0; stretch < steps / tidy_every; ++stretch) {
-      // In one block of code, the state's next steps can fill the waits of tidying.
-      if constexpr (unrolled > 1) take_steps(true);
+    while (taken_ < steps && take_step() && (unrolled == 1 || take_step())) {
+    }
+  }
+
+  DYN_INLINE void split() {
+    analyses_.template each<Hook::split>([&](auto& analysis, auto) { analysis.split(); });
+  }
+  DYN_INLINE void join() {
+    analyses_.template each<Hook::join>([&](auto& analysis, auto) { analysis.join(warp_); });
+  }
+
+  DYN_INLINE void take_steps(bool tidies) {
+    DYN_UNROLL_ON_GPU
+    for (u32 i = 0; i < unrolled; ++i) {
+      take_step();
+      if (!tidies || i != 0) continue;
+      join();
+      analyses_.template each<Hook::tidy>([&](auto& analysis, auto) { late_ = either(late_, analysis.tidy(true)); });
+      split();
+    }
+  }
+
+  DYN_INLINE bool run() {
+    constexpr bool tidies = Analyses::template any_has<Hook::tidy>;
+    // In one block of code, the state's next steps can fill the waits of tidying.
+    constexpr bool tidies_apart = tidies && unrolled > 1;
+    split();
+    DYN_ROLLED
+    while (taken_ < steps) {
+      take_steps(tidies_apart || (tidies && taken_ % tidy_every == 0));
       DYN_ROLLED
-      for (u32 taken = unrolled > 1 ? unrolled : 0; taken < tidy_every; taken += unrolled)
-        take_steps(unrolled == 1 && taken == 0);
+      while (tidies_apart && taken_ % tidy_every != 0) take_steps(false);
     }
     join();
     // A NaN stays for good, so the last state shows it.
-    if (any(live && (late || own_notes.overflowed() || !peak.plainly_below(System::bound()) ||
-                     !within_bound<System>(state))))
-      return false;
-    copy(state, x);
-    copy(rate, slope);
-    analyses = local;
-    notes = own_notes;
-    return true;
+    return !any(live_ && (late_ || lookout_.overflowed() || !peak_.plainly_below(System::bound()) ||
+                          !within_bound<System>(stage_.x)));
   }
 };
 

@@ -91,6 +91,7 @@ struct Rosenbrock {
         stage[i] = y[i] + trial.change[i];
       }
       if (s + 1 == stages) {
+        copy(stage, trial.end);
         slope(s, stage, trial.end_slope);
       } else {
         slope(s, stage, k[s]);

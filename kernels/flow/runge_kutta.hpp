@@ -6,6 +6,65 @@
 
 namespace dyn {
 
+// One step, stage by stage, so that the state and its tangent vectors can go side by side. No stage then has to
+// be kept for long, which decides whether a larger system fits in the registers.
+template <class Tableau, int N>
+struct Stages {
+  static constexpr int stages = Tableau::stages;
+
+  Real slope[stages][N];
+
+  // Where stage s takes its slope. Call it for s = 1, 2, ... once the slopes before it are there.
+  template <class Step>
+  DYN_INLINE void point(int s, const Real* y, const Step& step, Real* out) {
+    constexpr int last = stages - 1;
+    const Real length = step.share(Tableau::factor(s));
+    DYN_UNROLL
+    for (int i = 0; i < N; ++i) {
+      const auto weight = static_cast<Scalar>(Tableau::weight(last, s - 1) / Tableau::factor(last));
+      mean_[i] = s == 1 ? Real(weight) * slope[0][i] : fma(Real(weight), slope[s - 1][i], mean_[i]);
+      const Real mean_slope =
+          s == last ? mean_[i] : combine(i, s, [s](int j) { return Tableau::weight(s, j) / Tableau::factor(s); });
+      out[i] = fma(length, mean_slope, y[i]);
+    }
+  }
+
+  // Completes a trial that has its start and its end.
+  template <class Step>
+  DYN_INLINE void finish(const Step& step, Trial<N, Tableau::degree>& trial) const {
+    const Real& h = step.h;
+    copy(slope[stages - 1], trial.end_slope);
+    DYN_UNROLL
+    for (int i = 0; i < N; ++i) {
+      trial.change[i] = step.share(Tableau::factor(stages - 1)) * mean_[i];
+      trial.bend[0][i] = fma(h, slope[0][i], -trial.change[i]);
+      trial.bend[1][i] = fma(-h, slope[stages - 1][i], trial.change[i]) - trial.bend[0][i];
+      if constexpr (Tableau::degree == 4) {
+        trial.bend[2][i] = h * combine(i, stages, [](int j) { return Tableau::quartic(j); });
+        trial.error[i] = h * combine(i, stages, [](int j) { return Tableau::error_weight(j); });
+      }
+    }
+  }
+
+ private:
+  Real mean_[N];  // of the slopes so far, with the weights of the whole step
+
+  // Zeros and ones among the weights cost nothing.
+  template <class Weight>
+  DYN_INLINE Real combine(int i, int count, Weight weight) const {
+    Real sum = Real(0);
+    bool empty = true;
+    DYN_UNROLL_STAGES
+    for (int j = 0; j < count; ++j) {
+      const auto w = static_cast<Scalar>(weight(j));
+      if (w == 0) continue;
+      sum = !empty ? fma(Real(w), slope[j][i], sum) : w == 1 ? slope[j][i] : Real(w) * slope[j][i];
+      empty = false;
+    }
+    return sum;
+  }
+};
+
 template <class Tableau>
 struct RungeKutta : Tableau {
   static constexpr bool implicit = false;
@@ -15,52 +74,15 @@ struct RungeKutta : Tableau {
   template <int N, class Step, class Slope, class Solve>
   static DYN_INLINE void integrate(const Real (&y)[N], const Real (&first_slope)[N], const Step& step,
                                    Trial<N, Tableau::degree>& trial, Slope&& slope, Solve&&) {
-    const Real& h = step.h;
-    Real k[stages][N];
-    copy(first_slope, k[0]);
+    Stages<Tableau, N> own;
+    copy(first_slope, own.slope[0]);
     copy(y, trial.start);
     DYN_UNROLL_STAGES
     for (int s = 1; s < stages; ++s) {
-      Real stage[N];
-      DYN_UNROLL
-      for (int i = 0; i < N; ++i) {
-        const Real mean_slope =
-            combine(k, i, s, [s](int j) { return Tableau::weight(s, j) / Tableau::factor(s); });
-        const Real length = step.share(Tableau::factor(s));
-        if (s + 1 == stages) {
-          trial.change[i] = length * mean_slope;
-          trial.fused_end[i] = fma(length, mean_slope, y[i]);
-        }
-        stage[i] = s + 1 == stages ? y[i] + trial.change[i] : fma(length, mean_slope, y[i]);
-      }
-      slope(s, stage, k[s]);
+      own.point(s, y, step, trial.end);
+      slope(s, trial.end, own.slope[s]);
     }
-    copy(k[stages - 1], trial.end_slope);
-    DYN_UNROLL
-    for (int i = 0; i < N; ++i) {
-      trial.bend[0][i] = fma(h, k[0][i], -trial.change[i]);
-      trial.bend[1][i] = fma(-h, k[stages - 1][i], trial.change[i]) - trial.bend[0][i];
-      if constexpr (Tableau::degree == 4) {
-        trial.bend[2][i] = h * combine(k, i, stages, [](int j) { return Tableau::quartic(j); });
-        trial.error[i] = h * combine(k, i, stages, [](int j) { return Tableau::error_weight(j); });
-      }
-    }
-  }
-
- private:
-  // Zeros and ones among the weights cost nothing.
-  template <int N, class Weight>
-  static DYN_INLINE Real combine(const Real (&k)[stages][N], int i, int count, Weight weight) {
-    Real sum = Real(0);
-    bool empty = true;
-    DYN_UNROLL_STAGES
-    for (int j = 0; j < count; ++j) {
-      const auto w = static_cast<Scalar>(weight(j));
-      if (w == 0) continue;
-      sum = !empty ? fma(Real(w), k[j][i], sum) : w == 1 ? k[j][i] : Real(w) * k[j][i];
-      empty = false;
-    }
-    return sum;
+    own.finish(step, trial);
   }
 };
 

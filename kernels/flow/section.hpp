@@ -14,6 +14,7 @@ struct SectionKeys {
   DYN_KEY(Terms, section);
   DYN_KEY(Terms, section_noise);
   DYN_KEY(Flag, section_is_tame);  // as kernels/flow/crossings.hpp needs it
+  DYN_KEY(Flag, may_defer_crossings);
   DYN_KEY(Terms, section_rate);    // along the moment's direction; for maxima, the variable's
 };
 
@@ -83,7 +84,13 @@ struct ZeroSection {
 
   template <class Emit>
   DYN_INLINE void scan(const FlowStep<System>& step, const Real& cut, const Mask& lanes, Emit&& emit) {
-    scan_above(noise_in(step), step, cut, lanes, emit);
+    Mask unclear = lanes;
+    if constexpr (System::section_is_tame) {
+      Real bounds[4];
+      bound(step, bounds);
+      unclear = lanes && !watch.passes(bounds, noise_in(step), abs(step.h), lanes);
+    }
+    if (any(unclear)) scan_above(noise_in(step), step, cut, unclear, emit);
   }
 
   template <class Emit>
@@ -133,6 +140,27 @@ struct ZeroSection {
     }
     watch.side = select(changed, side, watch.side);
     watch.armed = watch.armed && !changed;
+  }
+
+  // Of a tame term: the four Bernstein coefficients over a step. For maxima the inner two are those of the interpolant's own slope, which is a
+  // quadratic, and they are longer by the step's size.
+  static DYN_INLINE void bound(const FlowStep<System>& step, Real (&b)[4]) {
+    constexpr int dimension = System::dimension;
+    Real bounds[1][4];
+    const auto value = [&](const Real*, const Real* x, const Moment& at, Real* out) {
+      *out = ZeroSection::level(step.context, step.course, x, at);
+    };
+    step.bound(value, DYN_FUNCTION(System::section_rate), bounds);
+    copy(bounds[0], b);
+    if constexpr (System::section_of_maxima) {
+      Real rate[2], change[dimension + 1], rise[1];
+      step.rates_at_end(false, DYN_FUNCTION(System::section_rate), rate);
+      step.rates_at_end(true, DYN_FUNCTION(System::section_rate), rate + 1);
+      DYN_UNROLL
+      for (int i = 0; i <= dimension; ++i) change[i] = i < dimension ? step.trial.change[i] : step.h;
+      System::section_rate(step.context.constant, step.trial.start, step.moment_at_end(false, change), rise);
+      b[1] = b[2] = fma(-step.rate_unit(), rate[0] + rate[1], Real(3) * rise[0]);
+    }
   }
 
  protected:

@@ -1,10 +1,11 @@
 // One trial step of a flow. It keeps its stages, so that tangent vectors can take the very same step.
 #pragma once
 
+#include "kernels/flow/course.hpp"
 #include "kernels/flow/rosenbrock.hpp"
 #include "kernels/flow/runge_kutta.hpp"
+#include "kernels/flow/stage.hpp"
 #include "kernels/flow/tolerance.hpp"
-#include "kernels/orbit/context.hpp"
 
 namespace dyn {
 
@@ -14,30 +15,12 @@ struct StepKeys {
   // If all orbits go forward by one `dt`: that step, and the shares of it that RK4 takes. A GPU multiplies
   // faster by an argument than by a register.
   DYN_KEY(Flag, has_usual_step);
-  DYN_KEY(Rounded, usual_step);  // to compare with, which keeps it in a register
   DYN_KEY(Rounded, usual_whole);
   DYN_KEY(Rounded, usual_half);
   DYN_KEY(Rounded, usual_sixth);
   // For implicit methods.
   DYN_KEY(Terms, jacobian);
   DYN_KEY(Terms, time_derivative);  // of the rates
-};
-
-// Times that rounding alone sets apart count as the same: the 500th of periods T ends an orbit of 500 T.
-constexpr double time_slack = 1 + 0x1p-48;
-
-// An orbit's times. Kernels count the time that has elapsed, which grows whichever way `t` runs.
-struct Course {
-  Wide start, length;
-  Wide transient;
-  Wide dt;        // the fixed step, or the longest adaptive one
-  Wide interval;  // between samples, or stroboscopic points
-  Real heading;   // 1 forward, -1 backward
-
-  DYN_INLINE Wide time(const Wide& elapsed) const { return fma(widen(heading), elapsed, start); }
-  DYN_INLINE Wide intervals_in(const Wide& elapsed) const {
-    return floor(elapsed * Wide(time_slack) / interval);
-  }
 };
 
 template <class SystemType>
@@ -53,22 +36,23 @@ struct FlowStep {
   const Real* mode;  // the side of each switch, which is held for the whole step
   Wide from, to;
   Real h;                 // negative backward
-  bool is_usual = false;  // h is System::usual_step()
+  bool is_usual = false;  // h is System::usual_whole()
   bool tidies = true;     // a steady flow's analyses may put work off until a step that does
 
   Trial<dimension, Method::degree> trial;
-  State stage[Method::stages];
+  Stage<System> stage[Method::stages];
   Factorisation<implicit_size> factors;
   Real increment[Method::stages][implicit_size + 1];  // of the state and of time
 
+  // A whole fixed step has the `size` dt, which rounding alone sets apart from end - begin.
   DYN_INLINE FlowStep(const Context<System>& here, const Course& times, const Real* modes, const Wide& begin,
-                      const Wide& end)
+                      const Wide& end, const Real& size)
       : context(here),
         course(times),
         mode(modes),
         from(begin),
         to(end),
-        h(System::forward ? narrow(end - begin) : narrow(end - begin) * times.heading) {}
+        h(System::forward ? size : size * times.heading) {}
 
   DYN_INLINE Real share(double factor) const {
     if (factor == 1) return is_usual ? Real(System::usual_whole()) : h;
@@ -105,22 +89,20 @@ struct FlowStep {
   // Calls rates(constants, state, moment, out) with that slope as the moment's direction.
   template <class F>
   DYN_INLINE void rates_at_end(bool last, F&& rates, Real* out) const {
-    Real x[dimension], direction[dimension + 1];
-    last ? trial.at_end(x) : copy(trial.start, x);
+    Real direction[dimension + 1];
     DYN_UNROLL
     for (int i = 0; i < dimension; ++i) direction[i] = end_rate(i, last);
     direction[dimension] = Method::implicit ? h : Real(1);
-    rates(context.constant, x, moment_at_end(last, direction), out);
+    rates(context.constant, last ? trial.end : trial.start, moment_at_end(last, direction), out);
   }
 
   // For each of some terms, the Bernstein coefficients of the cubic with its values and rates at both ends.
   // The cubic lies within their range.
   template <int Count, class Values, class Rates>
   DYN_INLINE void bound(Values&& values, Rates&& rates, Real (&bounds)[Count][4]) const {
-    Real end[dimension], value[2][Count], rate[2][Count];
-    trial.at_end(end);
+    Real value[2][Count], rate[2][Count];
     values(context.constant, trial.start, moment_at_end(false), value[0]);
-    values(context.constant, end, moment_at_end(true), value[1]);
+    values(context.constant, trial.end, moment_at_end(true), value[1]);
     rates_at_end(false, rates, rate[0]);
     rates_at_end(true, rates, rate[1]);
     const Real third = rate_unit() * Real(1.0 / 3);
@@ -137,8 +119,22 @@ struct FlowStep {
     return {course.time(last ? to : from), 0, context.point, mode, direction};
   }
 
+  DYN_INLINE Moment moment_of_stage(int s, const Real* direction = nullptr) const {
+    const double node = Method::node(s);
+    return stage[s].with_terms(node == 0 || node == 1 ? moment_at_end(node == 1, direction)
+                                                      : moment(Real(node), direction));
+  }
+
   DYN_INLINE void take(const State& x, const State& slope) {
-    copy(x, stage[0]);
+    stage[0].move_to(context.constant, x, moment_at_end(false));
+    take_from_first_stage(slope, [](int) {});
+  }
+
+  // Calls ride(s) as soon as stage s is there.
+  template <class Ride>
+  DYN_INLINE void take_from_first_stage(const State& slope, Ride&& ride) {
+    const State& x = stage[0].x;
+    ride(0);
     copy(slope, first_slope_);
     Real time_derivative[implicit_size];
     if constexpr (Method::implicit) {
@@ -156,8 +152,10 @@ struct FlowStep {
     Method::integrate(
         x, slope, *this, trial,
         [&](int s, const State& y, Real* out) {
-          copy(y, stage[s]);
-          System::step(context.constant, y, moment(Real(Method::node(s))), out);
+          stage[s].move_to(context.constant, y, moment_of_stage(s),
+                           Method::node(s) == Method::node(s - 1) ? stage + s - 1 : nullptr);
+          ride(s);
+          stage[s].rates(context.constant, moment_of_stage(s), out);
         },
         [&](int s, auto* b) {
           if constexpr (Method::implicit) {
@@ -174,7 +172,7 @@ struct FlowStep {
   // After take(), if steps are adaptive.
   DYN_INLINE void set_tolerance(const Tolerance<System>& rule) {
     if constexpr (System::atol_follows_orbit)
-      rule.find_floors(context.constant, stage[Method::stages - 1], moment(Real(1)), h, narrow(to), floors_);
+      rule.find_floors(context.constant, trial.end, moment_at_end(true), h, narrow(to), floors_);
   }
 
   // The error allowed in variable i, if it has this size.
@@ -183,15 +181,15 @@ struct FlowStep {
                Tolerance<System>::has_atol(i) ? Tolerance<System>::atol(i) : floors_[i]);
   }
 
-  // The largest error over its tolerance; infinite where the step is not finite.
+  // About the largest error over its tolerance; not finite where the step is not.
   DYN_INLINE Real error() const {
-    Real worst = Real(0);
+    Int worst = Int(0);
     DYN_UNROLL
     for (int i = 0; i < dimension; ++i) {
-      const Real size = greater(abs(trial.start[i]), abs(stage[Method::stages - 1][i]));
-      worst = max(abs(trial.error[i]) / tolerance(i, size), worst);
+      const Real size = from_upper_word(greater(upper_word(trial.start[i]), upper_word(trial.end[i])));
+      worst = greater(upper_word(trial.error[i] * rough_reciprocal(tolerance(i, size))), worst);
     }
-    return worst;
+    return from_upper_word(worst);
   }
 
   // A fixed step into a blow-up has an interpolant that swings far beyond both its ends. Only the ends

@@ -142,7 +142,6 @@ struct Surfaces {
     Real scales[dimension + 1], noise[guards];
     step.noise(scales);
     System::guard_noise(step.context.constant, step.trial.start, step.moment(Real(0), scales), noise);
-    const Mask wild = step.unresolved();
     Mask unclear[guards];
     pass_tame_guards(step, noise, lanes, unclear);
     Mask found = no_lanes();
@@ -156,6 +155,7 @@ struct Surfaces {
         return value[j];
       };
       Real theta = Real(0);
+      const Mask wild = step.unresolved();
       watch[j].reach = select(wild && unclear[j], abs(step.h), watch[j].reach);
       const Mask here =
           watch[j].find(guard, select(wild, Real(infinity()), noise[j]), abs(step.h), theta, cut, unclear[j]);

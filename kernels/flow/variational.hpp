@@ -22,31 +22,32 @@ struct Variational {
   DYN_INLINE Variational(const Variational&) {}
   DYN_INLINE Variational& operator=(const Variational&) { return *this; }  // NOLINT(cert-oop54-cpp)
 
-  // Returns the error over its tolerance. Each vector is held to `rtol` of its own length, however short,
-  // because only its growth counts. The integral goes on from `volume`.
+  // While cruising, the vectors ride along with the state: this is called for each stage as it comes. The
+  // integral goes on from `volume`.
+  DYN_INLINE void ride(const FlowStep<System>& step, int s, const Vector* vectors, const Real& volume) {
+    if (s == 0) start_from(vectors, volume);
+    if (s > 0) stages_.point(s, trial.start, step, trial.end);
+    if (s + 1 < Method::stages) find_slope(step, s, s == 0 ? trial.start : trial.end, stages_.slope[s]);
+  }
+
+  // After the state's step. Returns the error over its tolerance. Each vector is held to `rtol` of its own
+  // length, however short, because only its growth counts.
   DYN_INLINE Real attempt(const FlowStep<System>& step, const Vector* vectors, const Real& volume = Real(0)) {
     const Real* constant = step.context.constant;
     Real y[size], first_slope[size];
-    DYN_UNROLL
-    for (int k = 0; k < Count; ++k) copy(vectors[k], as_vectors(y)[k]);
-    if constexpr (WithVolume) y[size - 1] = volume;
-
-    const auto slope = [&](int s, Real* at, Real* out) {
-      const Moment moment = step.moment(Real(Method::node(s)));
-      if constexpr (Count > 0)
-        Settings::template tangent<Count>(constant, step.stage[s], moment, as_vectors(at), as_vectors(out));
-      if constexpr (WithVolume) Settings::volume_change(constant, step.stage[s], moment, out + size - 1);
-    };
+    start_from(vectors, volume);
+    copy(trial.start, y);
+    const auto slope = [&](int s, Real* at, Real* out) { find_slope(step, s, at, out); };
     // The enlarged system's Jacobian is block triangular, with the state's own on the diagonal.
     const auto solve = [&](int s, auto* b) {
       if constexpr (Method::implicit) {
-        const Moment moment = step.moment(Real(0), step.increment[s]);
+        const Moment moment = step.moment_of_stage(0, step.increment[s]);
         Real coupling[size];
         if constexpr (Count > 0)
-          Settings::template tangent_rate<Count>(constant, step.stage[0], moment, as_vectors(y),
+          Settings::template tangent_rate<Count>(constant, step.stage[0].x, moment, as_vectors(y),
                                                  as_vectors(coupling));
         if constexpr (WithVolume)
-          Settings::volume_change_rate(constant, step.stage[0], moment, coupling + size - 1);
+          Settings::volume_change_rate(constant, step.stage[0].x, moment, coupling + size - 1);
         DYN_UNROLL
         for (int i = 0; i < size; ++i) b[i] = b[i] + coupling[i];
         DYN_UNROLL
@@ -74,17 +75,29 @@ struct Variational {
   // Moves the vectors to `cut`, and returns the logarithm of a volume's growth up to there.
   DYN_INLINE Real advance(const Real& cut, Vector* vectors) const {
     Real y[size];
-    if constexpr (System::steady) {
-      copy(trial.fused_end, y);
-    } else {
-      System::guard_count > 0 ? trial.at(cut, y) : trial.at_end(y);
-    }
+    System::guard_count > 0 ? trial.at(cut, y) : copy(trial.end, y);
     DYN_UNROLL
     for (int k = 0; k < Count; ++k) copy(as_vectors(y)[k], vectors[k]);
     return y[size - 1];
   }
 
  private:
+  Either<System::steady, Stages<Method, size>, Absent> stages_;
+
+  DYN_INLINE void start_from(const Vector* vectors, const Real& volume) {
+    DYN_UNROLL
+    for (int k = 0; k < Count; ++k) copy(vectors[k], as_vectors(trial.start)[k]);
+    if constexpr (WithVolume) trial.start[size - 1] = volume;
+  }
+
+  static DYN_INLINE void find_slope(const FlowStep<System>& step, int s, Real* at, Real* out) {
+    const Real* constant = step.context.constant;
+    const Moment moment = step.moment_of_stage(s);
+    if constexpr (Count > 0)
+      Settings::template tangent<Count>(constant, step.stage[s].x, moment, as_vectors(at), as_vectors(out));
+    if constexpr (WithVolume) Settings::volume_change(constant, step.stage[s].x, moment, out + size - 1);
+  }
+
   static DYN_INLINE Vector* as_vectors(Real* values) { return reinterpret_cast<Vector*>(values); }
 };
 

@@ -54,13 +54,20 @@ struct Watch {
   // The flow may allow any step, while the function keeps turning. This bounds the stretches in a step.
   DYN_INLINE Real step_limit() const { return Real(16) * reach; }
 
-  // Stands in for find() in the lanes where the function stays on its side, by the Bernstein coefficients of
-  // a whole step. Returns those lanes.
+  // Whether the function plainly stays on its side, by the Bernstein coefficients of a whole step.
+  DYN_INLINE Mask stays(const Real (&bounds)[4]) const {
+    const Real signs[] = {side, bounds[0], bounds[1], bounds[2], bounds[3]};
+    const Int least = lesser(upper_word(side), lesser(upper_word(bounds[0]), upper_word(bounds[3])));
+    return both(!signs_differ(signs), least > Int(0));
+  }
+
+  // Whether passes() would change nothing.
+  DYN_INLINE Mask is_calm(const Real& span) const { return both(armed, reach >= span + span); }
+
+  // Stands in for find() in the lanes where the function stays. Returns those lanes.
   DYN_INLINE Mask passes(const Real (&bounds)[4], const Real& noise, const Real& span, const Mask& lanes) {
-    const Real first = side * bounds[0];
-    const Mask clear =
-        both(both(lanes, !signs_differ(bounds)), both(first > Real(0), side * bounds[3] > Real(0)));
-    armed = either(armed, both(clear, first > noise));
+    const Mask clear = both(lanes, stays(bounds));
+    armed = either(armed, both(clear, abs(bounds[0]) > noise));
     reach = select(clear, greater(reach, span + span), reach);
     return clear;
   }

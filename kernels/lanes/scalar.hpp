@@ -47,12 +47,16 @@ DYN_INLINE Mask same_bits(double a, double b) { return __double_as_longlong(a) =
 // An integer with the same sign bit.
 DYN_INLINE Int sign_word(float a) { return __float_as_int(a); }
 DYN_INLINE Int sign_word(double a) { return __double2hiint(a); }
+// The upper 32 bits without the sign. They keep the order of sizes, with NaN last, and are roughly their
+// logarithm. Working on them leaves the scarce double-precision units alone.
+DYN_INLINE Int upper_word(Real a) { return sign_word(a) & 0x7fffffff; }
+DYN_INLINE Real from_upper_word(Int word) {
+  if constexpr (sizeof(Real) == 4) return __int_as_float(word);
+  return static_cast<Real>(__hiloint2double(word, 0));
+}
 DYN_INLINE Int exponent_field(float a) { return (__float_as_int(a) >> 23) & 0xff; }
 DYN_INLINE Int exponent_field(double a) { return (__double2hiint(a) >> 20) & 0x7ff; }
-DYN_INLINE Real from_exponent_field(Int field) {
-  if constexpr (sizeof(Real) == 4) return __int_as_float(field << 23);
-  return static_cast<Real>(__hiloint2double(field << 20, 0));
-}
+DYN_INLINE Real from_exponent_field(Int field) { return from_upper_word(field << upper_fraction_bits); }
 
 // The largest size among the values shown, roughly; it overlooks NaN. A double's upper half, read as a float,
 // keeps its order, and comparing that leaves the scarce double-precision units alone.
@@ -103,6 +107,14 @@ DYN_INLINE float as_small_angle(float a) {
     return is_large_angle(a) ? name##_in_full(a, usual) : usual; \
   }                                                              \
   DYN_INLINE double name(double a) { return ::name(a); }
+
+// The same bits as sin() and cos() give.
+#define DYN_LIBRARY_SIN_COS                                                      \
+  DYN_INLINE void sin_cos(float a, float& sine, float& cosine) {                 \
+    sine = sin(a);                                                               \
+    cosine = cos(a);                                                             \
+  }                                                                              \
+  DYN_INLINE void sin_cos(double a, double& sine, double& cosine) { ::sincos(a, &sine, &cosine); }
 
 DYN_UNARY(abs, fabs)
 DYN_UNARY(sqrt, sqrt)

@@ -97,6 +97,7 @@ struct Lanes {
   DYN_ARITHMETIC(|)
   DYN_ARITHMETIC(^)
   DYN_ARITHMETIC(<<)
+  DYN_ARITHMETIC(>>)
   DYN_RELATION(<, less, a, b)
   DYN_RELATION(>, less, b, a)
   DYN_RELATION(<=, less_equal, a, b)
@@ -184,6 +185,13 @@ DYN_INLINE Int bits_of(const Real& a) {
   return result;
 }
 DYN_INLINE Int sign_word(const Real& a) { return bits_of(a); }
+DYN_INLINE Int upper_word(const Real& a) {
+  return (bits_of(a) >> Int(fraction_bits - upper_fraction_bits)) & Int(0x7fffffff);
+}
+DYN_INLINE Real from_upper_word(const Int& word) {
+  DYN_EACH_PART(Real, (native::Vector<Scalar>)(word.part[i] << (fraction_bits - upper_fraction_bits)));
+  return result;
+}
 DYN_INLINE Mask same_bits(const Real& a, const Real& b) { return bits_of(a) == bits_of(b); }
 DYN_INLINE Int exponent_field(const Real& a) {
   const Int bits = bits_of(a);
@@ -239,6 +247,13 @@ DYN_INLINE Lanes<T> fma(const Lanes<T>& a, const Lanes<T>& b, const Lanes<T>& c)
   }                                       \
   DYN_UNARY(name)
 #define DYN_LIBRARY_PERIODIC DYN_LIBRARY_UNARY
+// SLEEF's joint function rounds otherwise than its sine and cosine.
+#define DYN_LIBRARY_SIN_COS                                                     \
+  template <class T>                                                            \
+  DYN_INLINE void sin_cos(const Lanes<T>& a, Lanes<T>& sine, Lanes<T>& cosine) { \
+    sine = sin(a);                                                              \
+    cosine = cos(a);                                                            \
+  }
 #define DYN_LIBRARY_BINARY(name, accuracy)                         \
   namespace native {                                               \
   DYN_NATIVE_BINARY(name, accuracy)                                \

@@ -16,6 +16,7 @@ struct Moment {
   const Real* mode = nullptr;       // the side of each switch
   const Real* direction = nullptr;  // a change of the state, and then of time, for derivatives along it
   Real event = Real(0);             // the number of the event whose reset is wanted
+  const Real* shared = nullptr;     // see kernels/flow/stage.hpp
   void* memory = nullptr;           // of a map's system file
   int stage = 0;                    // what an analysis's stage_after() gave
 };

@@ -3,13 +3,13 @@
 
 #include "kernels/flow/control.hpp"
 #include "kernels/flow/crossings.hpp"
-#include "kernels/flow/cruise.hpp"
+#include "kernels/flow/wary.hpp"
 #include "kernels/orbit/analysis.hpp"
 #include "kernels/orbit/slice.hpp"
 
 namespace dyn {
 
-struct FlowKeys : StepKeys, ToleranceKeys, SectionKeys, SurfaceKeys {
+struct FlowKeys : StepKeys, StageKeys, ToleranceKeys, SectionKeys, SurfaceKeys {
   DYN_KEY(Flag, steady);  // all steps are explicit, fixed and whole
   DYN_KEY(Flag, ragged);  // orbits differ in their numbers of steps
   DYN_KEY(Number, max_steps);
@@ -31,7 +31,7 @@ struct FlowOrbit {
   static constexpr bool has_points = System::has_section || System::sampled;
   // An analysis that both follows steps and observes points needs them in their order.
   static constexpr bool defers_crossings =
-      System::section_is_tame && !may_stop && !Analyses::template any_has_both<Hook::follow, Hook::observe>;
+      System::may_defer_crossings && !may_stop && !Analyses::template any_has_both<Hook::follow, Hook::observe>;
   using Section = Either<defers_crossings, TameSection<System>, typename System::Section>;
 
   Wide elapsed;
@@ -95,26 +95,20 @@ struct FlowOrbit {
     plot_course(context);
     going = going && present;
     next_cruise_ = 0;
-    constexpr u32 steps_between_checks = System::steady ? Cruiser::steps : System::step_cost < 2000 ? 32 : 1;
     const u64 were_going = lane_bits(going);
     Waiting backlog;
     if constexpr (defers_crossings) section.waiting = Real(0);
-    while (any(going) && !slice.over(8 * steps_between_checks)) {
-      u32 taken = cruise(context, present, slice, backlog) ? steps_between_checks : 0;
-      const auto unfinished = [&] { return taken < steps_between_checks && any(going); };
-      do {
-        DYN_ROLLED
-        for (; unfinished() && !any(backlog_is_full()); ++taken) {
-          count_steps(1, slice);
-          take_step(context, known_live(going), !System::steady || taken % Cruiser::tidy_every == 0, backlog);
-        }
-        // When a lane's crossings are shown must not depend on the other lanes.
-        if constexpr (defers_crossings)
-          work_off(context, unfinished() ? backlog_is_full() : all_lanes(), backlog);
-      } while (defers_crossings && unfinished());
-      analyses.template each<Hook::settle>([&](auto& analysis, auto) { analysis.settle(); });
-      analyses.template each<Hook::reach>([&](auto& analysis, auto) { analysis.reach(elapsed, going); });
-      if (slice.refills && lane_bits(going) != were_going) break;
+    u32 taken = 0;  // of the present stretch
+    for (bool pauses = !any(going) || slice.over(8 * stretch); !pauses;) {
+      if (taken == 0 && any(going)) taken = cruise(context, present, slice, backlog);
+      taken = take_steps(context, taken, slice, backlog);
+      if (taken == stretch || !any(going)) {
+        taken = 0;
+        analyses.template each<Hook::settle>([&](auto& analysis, auto) { analysis.settle(); });
+        analyses.template each<Hook::reach>([&](auto& analysis, auto) { analysis.reach(elapsed, going); });
+        pauses = !any(going) || (slice.refills && lane_bits(going) != were_going) || slice.over(8 * stretch);
+      }
+      if constexpr (defers_crossings) work_off(context, due_for_work_off(taken == 0, pauses), backlog);
     }
   }
 
@@ -132,10 +126,19 @@ struct FlowOrbit {
 
  private:
   static constexpr u8 doubtful = status_ok | bit_of(doubt_lost_population);
-  using Cruiser = Cruise<System, Analyses, Either<defers_crossings, CrossingNotes<System>, NoNotes>>;
+  static constexpr bool cruises_steadily = System::steady && (defers_crossings || !Section::finds_zeros);
+  // Tangent vectors are tidied at steps that must not depend on where other lanes stop a cruise.
+  static constexpr bool cruises_warily = !cruises_steadily && !System::adaptive && !System::Method::implicit &&
+                                         !Analyses::template any_has<Hook::tidy> && WaryLookout<System>::all_are_tame();
+  using Lookout = Either<cruises_warily, WaryLookout<System>, Either<defers_crossings, CrossingNotes<System>, NoLookout>>;
+  using Cruiser = Cruise<System, Analyses, Lookout>;
+  // The steps between two checks of all that is not urgent.
+  static constexpr u32 stretch = System::steady || cruises_warily ? Cruiser::steps : System::step_cost < 2000 ? 32 : 1;
   using Waiting = Either<defers_crossings, Backlog<System>, Absent>;
 
   Course course_;
+  Int allowance_;  // the `other_steps` left, up to a stretch of them
+  Real least_step_;
   u64 next_cruise_;              // in steps of the slice
   Wide after_[Analyses::count];  // for each analysis, the time up to which it does not measure
 
@@ -195,6 +198,14 @@ struct FlowOrbit {
     return no_lanes();
   }
 
+  // The longer crossings wait, the more lanes have some. But where an analysis also looks at steps, their order
+  // matters, and so it must depend neither on other lanes nor on pauses.
+  DYN_INLINE Mask due_for_work_off(bool stretch_is_over, bool pauses) const {
+    if constexpr (Analyses::template any_has_both<Hook::attempt, Hook::observe>)
+      return stretch_is_over ? all_lanes() : section.is_full();
+    return neighbours_agree(!pauses && !any(section.is_half_full())) ? no_lanes() : all_lanes();
+  }
+
   DYN_HOT_LOOP void work_off(const Here& context, const Mask& lanes, const Waiting& backlog) {
     section.work_off(context, course_, lanes, backlog, emitter(context));
   }
@@ -212,37 +223,68 @@ struct FlowOrbit {
     end_where(finite, failure_beyond_bound);
   }
 
-  DYN_INLINE void count_steps(u32 steps, Slice& slice) const {
+  DYN_INLINE void count_steps(u32 steps, u32 of_all_lanes, Slice& slice) const {
     slice.steps += steps;
-    if constexpr (ragged) slice.busy_steps += steps * count_lanes(going);
+    if constexpr (ragged) slice.busy_steps += of_all_lanes;
   }
 
-  // Takes a stretch of steps in the fast loop, if nothing stands in the way, and returns whether it did. That
-  // loop has no masks, so it must not run while a lane that has arrived still holds results to be stored.
-  DYN_INLINE bool cruise(const Here& context, const Mask& present, Slice& slice, Waiting& backlog) {
-    if constexpr (System::steady && (defers_crossings || !Section::finds_zeros)) {
-      const Wide number = grid_steps + Wide(double{Cruiser::steps});
-      const Wide to = number * course_.dt;
+  DYN_INLINE Lookout make_lookout(Waiting& backlog) {
+    if constexpr (cruises_warily) {
+      return {surfaces, section};
+    } else if constexpr (defers_crossings) {
+      return {{}, section, points_needed_after(), &backlog};
+    } else {
+      return {};
+    }
+  }
+
+  // Takes steps in the fast loop, if nothing stands in the way, and returns how many of the stretch that does
+  // away with. That loop has no masks, so it must not run while a lane that has arrived still holds results to be
+  // stored.
+  DYN_INLINE u32 cruise(const Here& context, const Mask& present, Slice& slice, Waiting& backlog) {
+    // A wary cruise may go on after the step with an obstacle and the one that completes it.
+    constexpr u32 if_hindered = cruises_warily ? stretch - 2 : 0;
+    if constexpr (cruises_steadily || cruises_warily) {
+      const Wide to = (grid_steps + Wide(double{stretch})) * course_.dt;
+      Lookout lookout = make_lookout(backlog);
       Mask clear = to * Wide(time_slack) < course_.length;
-      if constexpr (has_points) clear = clear && section.may_cruise_to(course_, to);
+      if constexpr (cruises_warily) clear = clear && is_on_grid() && lookout.is_calm(narrow(course_.dt));
+      if constexpr (has_points && !Section::finds_zeros) clear = clear && section.may_cruise_to(course_, to);
       each_with<Hook::may_cruise_to>(
           [&](auto& analysis, const Wide& after) { clear = clear && analysis.may_cruise_to(to, after); });
-      if (!neighbours_agree(!any(going && !clear)) || any(present && !going && whole())) return false;
-      if (slice.steps < next_cruise_) return false;
-      Either<defers_crossings, CrossingNotes<System>, NoNotes> notes;
-      if constexpr (defers_crossings) notes = {section, points_needed_after(), &backlog};
-      if (!Cruiser::take(context, course_, grid_steps, x, slope, analyses, notes, known_live(going))) {
-        next_cruise_ = slice.steps + 8 * Cruiser::steps;  // The cause may last.
-        return false;
-      }
-      if constexpr (defers_crossings) section = notes.section;
-      grid_steps = number;
-      elapsed = to;
-      count_steps(Cruiser::steps, slice);
-      return true;
+      if (!neighbours_agree(!any(going && !clear)) || any(present && !going && whole())) return if_hindered;
+      if (slice.steps < next_cruise_) return 0;
+      const u32 taken = Cruiser::take(context, course_, grid_steps, x, slope, analyses, lookout, known_live(going));
+      if (cruises_steadily && taken == 0) next_cruise_ = slice.steps + 8 * stretch;  // The cause may last.
+      if constexpr (defers_crossings) section = lookout.section;
+      grid_steps = grid_steps + Wide(static_cast<double>(taken));
+      elapsed = grid_steps * course_.dt;
+      count_steps(taken, taken * count_lanes(going), slice);
+      if (taken == stretch) return stretch;
     }
-    return false;
+    return if_hindered;
   }
+
+  // The general loop. It goes on from step `first` of the stretch, and returns how far it came.
+  DYN_INLINE u32 take_steps(const Here& context, u32 first, Slice& slice, Waiting& backlog) {
+    constexpr bool is_limited = System::adaptive || has_surfaces;
+    if (first == stretch) return first;
+    const Int allowed = truncate(narrow(lesser(Wide(System::max_steps()) - other_steps, Wide(stretch + 1.0))));
+    allowance_ = allowed;
+    least_step_ = narrow(fma(Wide(0x1p-50), elapsed, Wide(1e-37)));
+    u32 taken = first;
+    u32 busy = 0;
+    DYN_ROLLED
+    for (; taken < stretch && any(going) && !any(backlog_is_full()); ++taken) {
+      busy += count_lanes(known_live(going));
+      take_step(context, known_live(going), !System::steady || taken % Cruiser::tidy_every == 0, backlog);
+    }
+    if constexpr (is_limited) other_steps = other_steps + widen(allowed - allowance_);
+    count_steps(taken - first, busy, slice);
+    return taken;
+  }
+
+  DYN_INLINE Mask is_on_grid() const { return has_surfaces ? elapsed == grid_steps * course_.dt : all_lanes(); }
 
   // Where the next step would end if nothing cuts it.
   DYN_INLINE Wide next_time(Mask& shortened) {
@@ -266,7 +308,9 @@ struct FlowOrbit {
 
   DYN_INLINE void take_step(const Here& context, const Mask& live, bool tidies, Waiting& backlog) {
     Mask shortened = no_lanes();
-    Step step(context, course_, modes(), elapsed, next_time(shortened));
+    const Wide to = next_time(shortened);
+    const Mask is_whole = System::adaptive ? no_lanes() : both(is_on_grid(), to < course_.length);
+    Step step(context, course_, modes(), elapsed, to, narrow(select(is_whole, course_.dt, to - elapsed)));
     step.tidies = tidies;
     step.take(x, slope);
     Real error = Real(0);
@@ -291,11 +335,10 @@ struct FlowOrbit {
       verdict = select(both(going, lost), Real(doubtful), verdict);
     }
     if constexpr (System::adaptive || has_surfaces) {
-      other_steps = select(System::adaptive ? live : jumped, other_steps + Wide(1.0), other_steps);
-      const Mask out_of_steps = other_steps >= Wide(System::max_steps());
+      allowance_ = select(System::adaptive ? live : jumped, allowance_ - Int(1), allowance_);
+      const Mask out_of_steps = allowance_ <= Int(0);
       Mask stalled = out_of_steps;
-      if constexpr (System::adaptive)
-        stalled = stalled || !(widen(control.size) > fma(Wide(0x1p-50), elapsed, Wide(1e-37)));
+      if constexpr (System::adaptive) stalled = either(stalled, !(control.size > least_step_));
       if (any(going && stalled)) {
         end_where(going && out_of_steps, failure_out_of_steps);
         end_where(going && stalled, failure_step_vanished);
@@ -321,11 +364,15 @@ struct FlowOrbit {
     each_with<Hook::follow>(
         [&](auto& analysis, const Wide& after) { analysis.follow(step, cut, after, lanes); });
 
-    State reached;
-    cuts_steps ? step.trial.at(cut, reached) : step.trial.at_end(reached);
-    copy_where(lanes, reached, x);
+    copy_where(lanes, step.trial.end, x);
     copy_where(lanes, step.trial.end_slope, slope);
-    elapsed = select(lanes, cuts_steps ? step.elapsed(cut) : step.to, elapsed);
+    elapsed = select(lanes, step.to, elapsed);
+    if (cuts_steps && any(jumped || stops)) {
+      State reached;
+      step.trial.at(cut, reached);
+      copy_where(lanes, reached, x);
+      elapsed = select(lanes, step.elapsed(cut), elapsed);
+    }
     grid_steps = select(lanes && (has_surfaces ? elapsed >= step.to : all_lanes()), grid_steps + Wide(1.0),
                         grid_steps);
 

@@ -59,6 +59,9 @@ struct Slice {
   u64 deadline;
   u64 step_budget;
   bool refills = false;  // pause when an orbit ends, so that its lane can take another
+  // On a GPU, the budget serves to gather the orbits of thin warps, so it counts from when a warp became thin.
+  bool regroups = false;
+  u64 thinned_at = 0;
   u64 steps = 0;
   u64 next_clock = 1;
   u64 busy_steps = 0;  // summed over lanes, by steppers whose lanes can idle
@@ -66,7 +69,10 @@ struct Slice {
   DYN_INLINE bool late() const { return crew::all(clock_nanoseconds() >= deadline); }
   // The clock is read after the first steps, and then about every `interval`.
   DYN_INLINE bool over(u64 interval) {
-    if (steps >= step_budget) return true;
+#if DYN_GPU
+    if (regroups && __popc(__activemask()) >= 30) thinned_at = steps;
+#endif
+    if (steps - thinned_at >= step_budget) return true;
     if (steps < next_clock) return false;
     next_clock = steps + interval;
     return late();

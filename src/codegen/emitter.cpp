@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernels/philox.hpp"
+#include "kernels/thresholds.hpp"
 
 namespace dynscan {
 namespace {
@@ -90,6 +91,26 @@ std::string Emitter::random_key(int place) {
   return key;
 }
 
+std::optional<std::string> Emitter::inverse_for(const Term& quotient) {
+  const Node divisor = quotient.operands[1];
+  // A field's loop over sites runs best without branches.
+  if (cold_ || scan_.system.is_field() || !needs_no_line(divisor)) return std::nullopt;
+  if (is_hoisted(divisor)) {
+    const auto [entry, added] = inverse_slots_.try_emplace(divisor, constants_);
+    if (added) ++constants_;
+    return fmt::format("c[{}]", entry->second);
+  }
+  const double value = fixed_.value(divisor, false);
+  const bool is_literal = graph_[divisor].op == Op::number;
+  // Compilers turn a division by a power of two into a multiplication.
+  if (int exponent = 0; is_literal && std::abs(std::frexp(value, &exponent)) == 0.5) return std::nullopt;
+  const double limit = dyn::widest_divisor(scan_.single_precision);
+  const double inverse = std::abs(value) < limit && std::abs(value) * limit > 1 ? 1 / value : NAN;
+  std::string& known = given_inverses_[divisor];
+  if (known.empty()) known = is_literal ? double_literal(inverse) : arguments_.rounded(inverse);
+  return fmt::format("Real({})", known);
+}
+
 template <class NameOf>
 std::string Emitter::definition(Node node, NameOf name_of, bool exact) {
   const Term& term = graph_[node];
@@ -110,6 +131,7 @@ std::string Emitter::definition(Node node, NameOf name_of, bool exact) {
       case Op::tangent: return fmt::format("in[k][{}]", term.index);
       case Op::mode: return fmt::format("at.mode[{}]", term.index);
       case Op::direction: return fmt::format("at.direction[{}]", term.index);
+      case Op::shared: return fmt::format("at.shared[{}]", term.index);
       case Op::event: return "at.event";
       case Op::source: return fmt::format("next[{}]", term.index);
       case Op::source_symbol: return "source_symbol<ScanSystem>(c, x, at)";
@@ -124,7 +146,10 @@ std::string Emitter::definition(Node node, NameOf name_of, bool exact) {
       case Op::invert: return "!" + operands[0];
       case Op::add: return infix(" + ");
       case Op::multiply: return infix(" * ");
-      case Op::divide: return infix(" / ");
+      case Op::divide: {
+        const auto inverse = exact ? std::nullopt : inverse_for(term);
+        return inverse ? fmt::format("divide_by({}, {})", join(operands), *inverse) : infix(" / ");
+      }
       case Op::less: return infix(" < ");
       case Op::less_equal: return infix(" <= ");
       case Op::equal: return infix(" == ");
@@ -186,6 +211,15 @@ std::string Emitter::statements(Node node, std::set<Node>& defined) {
       exact ? "Wide" : "Real", variable(node), name_of(term.operands[2]), condition, rare, first);
 }
 
+std::string Emitter::sine_with_cosine(Node sine, Node cosine, std::set<Node>& defined) {
+  const bool exact = is_exact(sine);
+  defined.insert({sine, cosine});
+  const std::string first = variable(sine);
+  const std::string second = variable(cosine);
+  return fmt::format("    {0} {1}, {2};\n    sin_cos({3}, {1}, {2});\n", exact ? "Wide" : "Real", first, second,
+                     operand(graph_[sine].operands[0], exact));
+}
+
 std::string Emitter::exact_function(const KernelSettings::Function& function) {
   begin_function(true);
   std::string body = from_inputs(function.outputs, true);
@@ -204,9 +238,19 @@ std::string Emitter::function(const KernelSettings::Function& function) {
   std::string each_vector;
   bool called = false;
   std::set<Node> defined;
-  for (const Node node :
-       graph_.usually_needed_by(function.outputs, [&](Node input) { return needs_no_line(input); })) {
-    if (needs_no_line(node)) continue;
+  const Nodes needed = graph_.usually_needed_by(function.outputs, [&](Node input) { return needs_no_line(input); });
+  std::map<Node, Nodes> of_angle;
+  for (const Node node : needed) {
+    if (graph_[node].op == Op::sin || graph_[node].op == Op::cos) of_angle[graph_[node].operands[0]].push_back(node);
+  }
+  for (const Node node : needed) {
+    if (needs_no_line(node) || defined.contains(node)) continue;
+    if (const Term& term = graph_[node]; term.op == Op::sin || term.op == Op::cos) {
+      if (const Nodes& pair = of_angle[term.operands[0]]; pair.size() == 2) {
+        shared += term.op == Op::sin ? sine_with_cosine(node, pair[1], defined) : sine_with_cosine(pair[1], node, defined);
+        continue;
+      }
+    }
     if (graph_[node].op == Op::source && !std::exchange(called, true))
       shared += "    Real next[ScanSystem::dimension];\n    source_step<ScanSystem>(c, x, at, next);\n";
     ((graph_[node].depends & on_tangent) != 0 ? each_vector : shared) += statements(node, defined);
@@ -262,6 +306,8 @@ std::string Emitter::prepare_function() {
     }
     body += "    }\n";
   }
+  for (const auto& [node, slot] : inverse_slots_)
+    body += fmt::format("    c[{}] = inverse_of_divisor(c[{}]);\n", slot, slots_.at(node));
   return fmt::format(
       "  static DYN_INLINE void prepare(const Wide* input, const u64* points, Real* c) {{\n{}  }}\n", body);
 }

@@ -34,6 +34,8 @@ class Emitter {
   std::string exact_function(const KernelSettings::Function& function);
   // Defines a node, and adds it to `defined`. What only a rare choice needs is computed in a branch.
   std::string statements(Node node, std::set<Node>& defined);
+  // Defines the sine and the cosine of one angle.
+  std::string sine_with_cosine(Node sine, Node cosine, std::set<Node>& defined);
   // Where `name_of` gives the operands' names.
   template <class NameOf>
   std::string definition(Node node, NameOf name_of, bool exact);
@@ -52,6 +54,8 @@ class Emitter {
   std::string given_or_variable(Node node, bool exact);
   std::string given(Node node, bool exact);
   std::string variable(Node node);
+  // The reciprocal that divide_by() needs, if that is the faster way to this quotient.
+  std::optional<std::string> inverse_for(const Term& quotient);
   std::string random_key(int place);
 
   // `cold` if it runs once an orbit.
@@ -66,6 +70,8 @@ class Emitter {
   std::map<std::pair<Node, bool>, std::string> term_arguments_;
   std::map<int, std::string> random_keys_;
   std::map<Node, std::size_t> slots_;
+  std::map<Node, std::string> given_inverses_;
+  std::map<Node, std::size_t> inverse_slots_;
   std::map<Node, std::size_t> exact_slots_;  // three floats each, which add up to the double
   std::size_t constants_ = 0;
 

@@ -6,6 +6,7 @@
 
 #include "kernels/orbit/flow.hpp"
 #include "kinds/clock.hpp"
+#include "kinds/shared_terms.hpp"
 #include "model/derivative.hpp"
 #include "model/magnitudes.hpp"
 #include "model/polynomials.hpp"
@@ -142,9 +143,10 @@ void plan_section(Scan& scan, KernelSettings& settings) {
   Graph& g = scan.system.graph;
   const std::size_t dimension = scan.system.dimension();
   const bool tame =
-      ode.section_zero != no_node && ode.smooth() && dimension <= most_variables &&
+      ode.section_zero != no_node &&
       is_polynomial(g, ode.section_peak, ode.section == Ode::Section::maxima ? 1 : most_tame_degree);
   settings.set(dyn::FlowKeys::section_is_tame, tame);
+  settings.set(dyn::FlowKeys::may_defer_crossings, tame && ode.smooth() && dimension <= most_variables);
   if (tame)
     settings.set(dyn::FlowKeys::section_rate, directional_derivatives(g, {ode.section_peak}, dimension));
   if (ode.section_zero == no_node) return;
@@ -165,13 +167,14 @@ void plan_course(const Ode& ode, Scan& scan) {
   const auto time = g.fixed_value(times.time);
   const auto dt = g.fixed_value(times.dt);
   scan.plan.stepper.set(dyn::FlowKeys::forward, time > 0.0);
-  // Only single precision uses these, so they are rounded as it would.
-  const auto step = static_cast<float>(std::min<double>(dt.value_or(0), FLT_MAX));
+  const double step = std::min<double>(dt.value_or(0), scan.single_precision ? FLT_MAX : DBL_MAX);
+  const auto share = [&](double factor) {
+    return scan.single_precision ? static_cast<float>(step) * static_cast<float>(factor) : step * factor;
+  };
   scan.plan.stepper.set(dyn::FlowKeys::has_usual_step, time > 0.0 && dt.has_value());
-  scan.plan.stepper.set(dyn::FlowKeys::usual_step, step);
-  scan.plan.stepper.set(dyn::FlowKeys::usual_whole, step);
-  scan.plan.stepper.set(dyn::FlowKeys::usual_half, step * 0.5F);
-  scan.plan.stepper.set(dyn::FlowKeys::usual_sixth, step * static_cast<float>(1.0 / 6));
+  scan.plan.stepper.set(dyn::FlowKeys::usual_whole, share(1));
+  scan.plan.stepper.set(dyn::FlowKeys::usual_half, share(0.5));
+  scan.plan.stepper.set(dyn::FlowKeys::usual_sixth, share(1.0 / 6));
   if (time && dt) scan.plan.orbit_steps = std::abs(*time / *dt);
 }
 
@@ -218,6 +221,7 @@ void plan_stepper(const Ode& ode, const Setting& /*section*/, Scan& scan) {
   }
   plan_surfaces(scan, settings);
   plan_section(scan, settings);
+  plan_shared_terms(scan);
 }
 
 }  // namespace dynscan

@@ -46,13 +46,27 @@ Nodes tangent_image(Graph& graph, const Nodes& outputs, std::size_t dimension) {
 }
 
 Nodes fuse_products(Graph& graph, const Nodes& outputs) {
+  const Nodes nodes = graph.needed_by(outputs);
+  std::map<Node, int> uses;
+  for (const Node node : outputs) ++uses[node];
+  for (const Node node : nodes) {
+    for (const Node operand : graph[node].operands) ++uses[operand];
+  }
   std::map<Node, Node> fused{{no_node, no_node}};
-  for (const Node node : graph.needed_by(outputs)) {
+  for (const Node node : nodes) {
     const Term term = graph[node];
-    const std::array operands{fused[term.operands[0]], fused[term.operands[1]], fused[term.operands[2]]};
-    fused[node] = term.op == Op::add && (term.depends & on_tangent) != 0
-                      ? graph.fused_add(operands[0], operands[1])
-                      : graph.with_operands(node, operands);
+    const auto [a, b, c] = term.operands;
+    const std::array operands{fused[a], fused[b], fused[c]};
+    if (term.op != Op::add || (term.depends & on_tangent) == 0) {
+      fused[node] = graph.with_operands(node, operands);
+    } else if (const Term sum = graph[operands[0]];
+               uses[a] == 1 && sum.op == Op::fma && graph[sum.operands[2]].op == Op::multiply) {
+      // (pq + rs) + t becomes pq + (rs + t).
+      fused[node] = graph.with_operands(
+          operands[0], {sum.operands[0], sum.operands[1], graph.fused_add(sum.operands[2], operands[1])});
+    } else {
+      fused[node] = graph.fused_add(operands[0], operands[1]);
+    }
   }
   Nodes result;
   for (const Node node : outputs) result.push_back(fused[node]);

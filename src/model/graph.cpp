@@ -66,6 +66,7 @@ unsigned leaf_dependence(Op op) {
     case Op::state:
     case Op::mode:
     case Op::direction:
+    case Op::shared:
     case Op::source:
     case Op::source_symbol:
     case Op::event: return on_state;

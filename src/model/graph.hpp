@@ -21,6 +21,8 @@ enum class Op : std::uint8_t {
   // For flows: the side of a switch (`time_mode` if time alone throws it), a component of a direction to
   // differentiate along, and an event's number.
   mode, time_mode, direction, event,
+  // For flows too: a term that the stage of a step has computed already.
+  shared,
   // What a system file gives: a variable's next value or rate, and the code of the state's symbol.
   source, source_symbol,
   // Its operand's value. Nothing is folded or fused through it, so that a parameter gives the same

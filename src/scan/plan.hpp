@@ -30,6 +30,7 @@ struct KernelPart {
   int cost = 0;  // for each step of a long orbit, roughly in multiplications
   int registers = 0;
   u64 tangent_vectors = 0;
+  bool follows_stages = false;  // its variational equations are taken at the stages of a flow's steps
   KernelSettings settings;
 
   // When it begins to measure. On a map that is a step, and it may prepare from an earlier one.

@@ -109,6 +109,7 @@ int Planner::add_variational_equations(KernelPart& part, const Setting& options,
   part.settings.set(dyn::TangentKeys::vectors, vectors);
   part.settings.set(dyn::TangentKeys::with_volume, with_volume);
   part.tangent_vectors = vectors;
+  part.follows_stages = ode != nullptr;
   part.registers = 2 + static_cast<int>(vectors * dimension);
   return graph.cost(image);
 }

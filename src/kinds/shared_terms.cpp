@@ -1,0 +1,102 @@
+#include "kinds/shared_terms.hpp"
+
+#include <set>
+
+#include "kernels/analyses/tangent_user.hpp"
+
+namespace dynscan {
+namespace {
+
+// Each stage keeps its terms, which only pays for so many.
+constexpr std::size_t most_shared_terms = 64;
+
+bool is_of_time_alone(const Term& term) { return (term.depends & on_orbit) == on_time; }
+
+bool is_costly(const Term& term) {
+  return term.op == Op::divide || term.op == Op::rarely || term.op >= Op::sqrt;
+}
+
+// The terms of time that are worth keeping, where they meet the state.
+Nodes find_time_terms(const Graph& g, const Nodes& outputs) {
+  std::set<Node> found;
+  const auto consider = [&](Node node) {
+    if (node != no_node && is_of_time_alone(g[node]) && !g[node].is_condition() && g.cost({node}) > 0)
+      found.insert(node);
+  };
+  for (const Node node : outputs) consider(node);
+  for (const Node node : g.usually_needed_by(outputs)) {
+    if (is_of_time_alone(g[node])) continue;
+    for (const Node operand : g[node].operands) consider(operand);
+  }
+  return {found.begin(), found.end()};
+}
+
+// A sine comes cheaply with its cosine, so it counts as a part of the equations if that does.
+Nodes find_state_terms(Graph& g, const Nodes& equations, const Nodes& derivatives) {
+  const Nodes of_equations = g.usually_needed_by(equations);
+  const auto in_equations = [&](Node node) {
+    return std::binary_search(of_equations.begin(), of_equations.end(), node);
+  };
+  const auto is_shared = [&](Node node) {
+    return (g[node].depends & on_state) != 0 && is_costly(g[node]) && in_equations(node);
+  };
+  std::set<Node> found;
+  for (const Node node : g.usually_needed_by(derivatives, is_shared)) {
+    const Term term = g[node];
+    if (is_shared(node)) found.insert(node);
+    if (term.op != Op::sin && term.op != Op::cos) continue;
+    const Node partner = g.call(term.op == Op::sin ? Op::cos : Op::sin, term.operands[0]);
+    if (is_shared(partner)) found.insert({node, partner});
+  }
+  return {found.begin(), found.end()};
+}
+
+// The same terms, with leaves in place of the shared ones. Those of time keep their own parts, which single
+// precision computes in double.
+Nodes using_shared(Graph& g, const Nodes& outputs, const Nodes& shared) {
+  std::map<Node, Node> image{{no_node, no_node}};
+  for (std::size_t i = 0; i < shared.size(); ++i) image[shared[i]] = g.leaf(Op::shared, static_cast<int>(i));
+  for (const Node node : g.needed_by(outputs)) {
+    const auto [a, b, c] = g[node].operands;
+    image.try_emplace(node, is_of_time_alone(g[node]) ? node : g.with_operands(node, {image[a], image[b], image[c]}));
+  }
+  Nodes result;
+  for (const Node node : outputs) result.push_back(image[node]);
+  return result;
+}
+
+}  // namespace
+
+void plan_shared_terms(Scan& scan) {
+  Graph& g = scan.system.graph;
+  const Nodes& equations = scan.system.equations;
+  std::vector<Nodes*> functions;
+  Nodes derivatives;
+  for (KernelPart& part : scan.plan.parts) {
+    for (KernelSettings::Function& function : part.settings.functions) {
+      if (!part.follows_stages ||
+          (function.name != dyn::TangentKeys::tangent.name && function.name != dyn::TangentKeys::volume_change.name))
+        continue;
+      functions.push_back(&function.outputs);
+      derivatives.insert(derivatives.end(), function.outputs.begin(), function.outputs.end());
+    }
+  }
+  Nodes all = equations;
+  all.insert(all.end(), derivatives.begin(), derivatives.end());
+  Nodes shared = find_time_terms(g, all);
+  Nodes of_state = find_state_terms(g, equations, derivatives);
+  if (shared.size() > most_shared_terms) shared.clear();
+  if (of_state.size() > most_shared_terms) of_state.clear();
+
+  KernelSettings& settings = scan.plan.stepper;
+  settings.set(dyn::StageKeys::time_term_count, shared.size());
+  settings.set(dyn::StageKeys::state_term_count, of_state.size());
+  if (!shared.empty()) settings.set(dyn::StageKeys::time_terms, shared);
+  if (!of_state.empty()) settings.set(dyn::StageKeys::state_terms, using_shared(g, of_state, shared));
+  shared.insert(shared.end(), of_state.begin(), of_state.end());
+  if (shared.empty()) return;
+  settings.set(dyn::StageKeys::rates, using_shared(g, equations, shared));
+  for (Nodes* outputs : functions) *outputs = using_shared(g, *outputs, shared);
+}
+
+}  // namespace dynscan
