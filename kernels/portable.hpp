@@ -9,9 +9,11 @@
 #define DYN_INLINE __forceinline__
 #define DYN_COLD __forceinline__
 #define DYN_HOT_LOOP __forceinline__
+#define DYN_APART __noinline__
 #define DYN_ROLLED _Pragma("unroll 1")
 #define DYN_UNROLL_ON_GPU _Pragma("unroll")
 #define DYN_UNROLL_STAGES _Pragma("unroll")
+#define DYN_UNROLL_SERIES _Pragma("unroll")
 #else
 #define DYN_GPU 0
 #define DYN_ARGUMENTS __attribute__((visibility("default")))
@@ -21,9 +23,12 @@
 // Code that runs once an orbit is kept out of line on the CPU, which halves compile time.
 #define DYN_COLD __attribute__((noinline))
 #define DYN_HOT_LOOP __attribute__((noinline, flatten))
+// A piece of a large generated function, which is compiled once for all its callers.
+#define DYN_APART __attribute__((noinline))
 #define DYN_ROLLED _Pragma("GCC unroll 1")
 #define DYN_UNROLL_ON_GPU
 #define DYN_UNROLL_STAGES _Pragma("GCC unroll 8")
+#define DYN_UNROLL_SERIES
 #endif
 
 // Loops over a small state are unrolled so that it stays in registers. Large ones stay loops, so that

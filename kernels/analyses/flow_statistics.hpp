@@ -3,6 +3,7 @@
 
 #include "kernels/analyses/statistics.hpp"
 #include "kernels/flow/step.hpp"
+#include "kernels/flow/watch.hpp"
 
 namespace dyn {
 
@@ -61,7 +62,12 @@ struct FlowStatistics : Analysis<Settings> {
       if (any(whole)) add_whole_step(step, known_live(whole));
     }
     const Mask others = accepted && !whole && step.elapsed(cut) > after;
-    if (any(others)) add_part(step, cut, after, others);
+    if (!any(others)) return;
+    if constexpr (System::Method::is_series) {
+      add_long_part(step, cut, after, others);
+    } else {
+      add_part(step, cut, after, others);
+    }
   }
 
   // An angle that wraps has not turned.
@@ -177,9 +183,8 @@ struct FlowStatistics : Analysis<Settings> {
       copy(step.sample(node == 4 ? cut : fma(Real(static_cast<Scalar>(node)), quarter, first)).value,
            value[node]);
     }
-    Real scales[System::dimension + 1], noise[count];
-    step.noise(scales);
-    Settings::observed_noise(step.context.constant, step.trial.start, step.moment(Real(0), scales), noise);
+    Real noise[count];
+    find_noise(step, noise);
 
     DYN_UNROLL_ON_GPU
     for (int i = 0; i < count; ++i) {
@@ -194,6 +199,59 @@ struct FlowStatistics : Analysis<Settings> {
               [&](const Real& quarters) { return step.sample(fma(quarters, quarter, first)).value[i]; });
       }
     }
+  }
+
+  // No quartic fits a step of Taylor's method. The mean takes Gauss's rule of the method's order, and extremes are
+  // zeros of the observables' own rates.
+  DYN_INLINE void add_long_part(const Step& step, const Real& cut, const Wide& after, const Mask& lanes) {
+    const Real first = step.theta_of(after);
+    const Wide length = (step.elapsed(cut) - greater(step.from, after)) * Wide(90.0);
+    DYN_ROLLED
+    for (int node = 0; wants_mean && node < Settings::gauss_nodes; ++node) {
+      const Sample<System> seen = step.sample(fma(Real(Settings::gauss_node(node)), cut - first, first));
+      const Wide weight = length * Wide(Settings::gauss_weight(node));
+      DYN_UNROLL
+      for (int i = 0; i < count; ++i)
+        integral[i] = select(lanes, fma(widen(seen.value[i]), weight, integral[i]), integral[i]);
+    }
+    const auto find_rates = [&](const Real& theta, Real* out) {
+      Real x[System::dimension];
+      step.trial.at(theta, x);
+      Settings::observed_rate(step.context.constant, x, step.moment(theta), out);
+    };
+    Real noise[count], before[count], rate[count];
+    find_noise(step, noise);
+    fill(before, Real(0));
+    Real low = first;
+    DYN_ROLLED
+    for (int node = 0; wants_turns && node <= 4; ++node) {
+      const Real high = node == 4 ? cut : fma(Real(Scalar(0.25) * static_cast<Scalar>(node)), cut - first, first);
+      find_rates(high, rate);
+      const Sample<System> seen = step.sample(high);
+      DYN_UNROLL_ON_GPU
+      for (int i = 0; i < count; ++i) {
+        const Real side = sign(before[i]);
+        const Mask turns = lanes && side * rate[i] < Real(0);
+        if (any(turns)) {
+          const auto inside = [&](const Real& theta) {
+            Real rates[count];
+            find_rates(theta, rates);
+            return side * rates[i];
+          };
+          const Real theta = first_negative(inside, low, high, side * before[i], side * rate[i], turns);
+          note(i, step.sample(theta).value[i], noise[i], turns);
+        }
+        note(i, seen.value[i], noise[i], lanes);
+      }
+      copy(rate, before);
+      low = high;
+    }
+  }
+
+  static DYN_INLINE void find_noise(const Step& step, Real* noise) {
+    Real scales[System::dimension + 1];
+    step.noise(scales);
+    Settings::observed_noise(step.context.constant, step.trial.start, step.moment(Real(0), scales), noise);
   }
 
   DYN_INLINE void widen_range(int i, const Real& value, const Mask& lanes) {

@@ -12,6 +12,11 @@ struct StatisticsKeys {
   DYN_KEY(Result, wave_number_result);
   DYN_KEY(Terms, observed_noise);  // for flows: how far the integrator's error can move each observable
   DYN_KEY(Flag, of_variables);     // for flows: the observables are just the variables
+  // For Taylor's method.
+  DYN_KEY(Terms, observed_rate);
+  DYN_KEY(Size, gauss_nodes);
+  DYN_KEY(RoundedList, gauss_node);  // between 0 and 1
+  DYN_KEY(Numbers, gauss_weight);
 };
 
 // Those that are wanted, for one lane and one observable.

@@ -49,6 +49,19 @@ DYN_INLINE Mask find_linear_peak(const FlowStep<System>& step, Mixed&& mixed, co
   return peaks;
 }
 
+// The same on a step of Taylor's method, whose derivative is as accurate as its values.
+template <class System, class Mixed>
+DYN_INLINE Mask find_series_peak(const FlowStep<System>& step, Mixed&& mixed, const Real& cut, const Mask& lanes,
+                                 Mask& rising, Real& theta) {
+  const auto rises = [&](const Real& at) {
+    Real rate[System::dimension];
+    DYN_UNROLL
+    for (int i = 0; i < System::dimension; ++i) rate[i] = step.trial.rate(i, at);
+    return mixed(rate) > Real(0);
+  };
+  return find_peak<fraction_bits * 3 / 4>(rises, cut, lanes, rising, theta);
+}
+
 // With a scale, the maxima are those of the first feature that keeps swinging, which takes no units to
 // choose. Otherwise they are those of a fixed mixture of the variables.
 template <class Settings>
@@ -76,10 +89,14 @@ struct Peaks {
         Settings::feature_rate(step.context.constant, x, step.moment(at), rate);
         return of_lead(rate) * step.h > Real(0);
       };
-      return find_peak<22>(rises, cut, lanes, rising, theta);
+      return find_peak<System::Method::is_series ? fraction_bits * 3 / 4 : 22>(rises, cut, lanes, rising, theta);
     } else {
       const auto quantity = [&](const Real* values) { return mixed(values); };
-      return find_linear_peak<Settings::chosen_terms>(step, quantity, cut, lanes, rising, theta);
+      if constexpr (System::Method::is_series) {
+        return find_series_peak(step, quantity, cut, lanes, rising, theta);
+      } else {
+        return find_linear_peak<Settings::chosen_terms>(step, quantity, cut, lanes, rising, theta);
+      }
     }
   }
 

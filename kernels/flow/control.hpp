@@ -1,22 +1,9 @@
-// Chooses adaptive steps. It needs powers only roughly, and takes them from the bits of its numbers, which is
-// faster than library functions and makes the same choices on every back end.
+// Chooses adaptive steps.
 #pragma once
 
 #include "kernels/flow/step.hpp"
 
 namespace dyn {
-
-// Logarithms to base 2 are whole numbers of this fraction.
-constexpr int log_bits = 10;
-constexpr int log_units(double logarithm) { return static_cast<int>(logarithm * (1 << log_bits)); }
-
-// These two are exact at powers of two, and linear in between.
-DYN_INLINE Int rough_log2(const Real& value) {
-  return (upper_word(value) >> Int(upper_fraction_bits - log_bits)) - Int(log_units(exponent_bias));
-}
-DYN_INLINE Real rough_exp2(const Int& logarithm) {
-  return from_upper_word((logarithm + Int(log_units(exponent_bias))) << Int(upper_fraction_bits - log_bits));
-}
 
 template <class System>
 struct StepControl {
@@ -57,11 +44,13 @@ struct StepControl {
     const Int log_error = greater(rough_log2(error), Int(log_units(-30)));
     // Near 0, rough_exp2() rises 1.44 times too fast, and falls half as fast as that.
     constexpr double gain = 0.7;
-    constexpr double memory = 0.04;
+    constexpr double memory = System::Method::is_series ? 0 : 0.04;
     const Int sum = log_error * Int(log_units(gain * (0.75 * memory - 1.0 / System::Method::error_order))) +
                     select(accepted, last_log_error, Int(0)) * Int(log_units(gain * memory));
     const Int wish = (sum >> Int(log_bits)) - Int(log_units(gain * 0.15));
-    const Int factor = greater(lesser(lesser(wish, wish + wish), Int(log_units(2.3))), Int(log_units(-3)));
+    // What a series fails on is seldom smooth, so its order is no guide then.
+    const Int most = select(System::Method::is_series ? accepted : all_lanes(), Int(log_units(2.3)), Int(log_units(-0.8)));
+    const Int factor = greater(lesser(lesser(wish, wish + wish), most), Int(log_units(-3)));
     size = select(lanes && !(accepted && shortened && wish > Int(0)), tried * rough_exp2(factor), size);
     last_log_error = select(accepted, greater(log_error, Int(log_units(-13))), last_log_error);
   }

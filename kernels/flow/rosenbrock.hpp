@@ -58,10 +58,13 @@ struct Factorisation {
 
 struct Rosenbrock {
   static constexpr bool implicit = true;
+  static constexpr bool is_series = false;
   static constexpr int stages = 7;  // The last is only the slope at the end.
   static constexpr int degree = 3;
   static constexpr int error_order = 4;
   static constexpr double gamma = 0.25;
+  template <int N>
+  using TrialOf = Trial<N, degree>;
 
   static constexpr double node(int s) {
     constexpr double c[] = {0, 0.386, 0.21, 0.63, 1, 1, 1};

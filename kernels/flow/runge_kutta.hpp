@@ -68,7 +68,10 @@ struct Stages {
 template <class Tableau>
 struct RungeKutta : Tableau {
   static constexpr bool implicit = false;
+  static constexpr bool is_series = false;
   static constexpr int stages = Tableau::stages;
+  template <int N>
+  using TrialOf = Trial<N, Tableau::degree>;
 
   // slope(stage, y, out) evaluates the right-hand side. The last argument is for implicit methods.
   template <int N, class Step, class Slope, class Solve>

@@ -88,7 +88,7 @@ struct ZeroSection {
     if constexpr (System::section_is_tame) {
       Real bounds[4];
       bound(step, bounds);
-      unclear = lanes && !watch.passes(bounds, noise_in(step), abs(step.h), lanes);
+      unclear = lanes && !watch.passes(bounds, noise_in(step), abs(step.h), lanes && cut == Real(1));
     }
     if (any(unclear)) scan_above(noise_in(step), step, cut, unclear, emit);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/flow/course.hpp"
+#include "kernels/flow/logarithms.hpp"
 #include "kernels/flow/rosenbrock.hpp"
 #include "kernels/flow/runge_kutta.hpp"
 #include "kernels/flow/stage.hpp"
@@ -39,7 +40,7 @@ struct FlowStep {
   bool is_usual = false;  // h is System::usual_whole()
   bool tidies = true;     // a steady flow's analyses may put work off until a step that does
 
-  Trial<dimension, Method::degree> trial;
+  typename Method::template TrialOf<dimension> trial;
   Stage<System> stage[Method::stages];
   Factorisation<implicit_size> factors;
   Real increment[Method::stages][implicit_size + 1];  // of the state and of time
@@ -130,6 +131,32 @@ struct FlowStep {
     take_from_first_stage(slope, [](int) {});
   }
 
+  // An adaptive step. Returns its error over the tolerance, roughly; that is not finite where the step is not.
+  DYN_INLINE Real take(const State& x, const State& slope, const Tolerance<System>& rule) {
+    if constexpr (Method::is_series) {
+      copy(x, trial.start);
+      set_tolerance(rule, false);
+      Method::expand(*this);
+      System::step(context.constant, trial.end, moment_at_end(true), trial.end_slope);
+      Method::check(*this);
+      // The next step finds its own size, and only needs room for that.
+      const Real worst = error();
+      return select(worst <= Real(1), Real(0), worst);
+    } else {
+      take(x, slope);
+      set_tolerance(rule, true);
+      return error();
+    }
+  }
+
+  // To about this share of it. Returns the exact one.
+  DYN_INLINE Real shorten(const Real& share) {
+    to = elapsed(share);
+    const Real before = abs(h);
+    h = narrow(to - from) * course.heading;
+    return select(before > Real(0), abs(h) / before, Real(1));
+  }
+
   // Calls ride(s) as soon as stage s is there.
   template <class Ride>
   DYN_INLINE void take_from_first_stage(const State& slope, Ride&& ride) {
@@ -169,34 +196,20 @@ struct FlowStep {
         });
   }
 
-  // After take(), if steps are adaptive.
-  DYN_INLINE void set_tolerance(const Tolerance<System>& rule) {
-    if constexpr (System::atol_follows_orbit)
-      rule.find_floors(context.constant, trial.end, moment_at_end(true), h, narrow(to), floors_);
-  }
-
   // The error allowed in variable i, if it has this size.
   DYN_INLINE Real tolerance(int i, const Real& size) const {
     return fma(Real(System::rtol()), size,
                Tolerance<System>::has_atol(i) ? Tolerance<System>::atol(i) : floors_[i]);
   }
 
-  // About the largest error over its tolerance; not finite where the step is not.
-  DYN_INLINE Real error() const {
-    Int worst = Int(0);
-    DYN_UNROLL
-    for (int i = 0; i < dimension; ++i) {
-      const Real size = from_upper_word(greater(upper_word(trial.start[i]), upper_word(trial.end[i])));
-      worst = greater(upper_word(trial.error[i] * rough_reciprocal(tolerance(i, size))), worst);
-    }
-    return from_upper_word(worst);
-  }
-
   // A fixed step into a blow-up has an interpolant that swings far beyond both its ends. Only the ends
   // then tell whether a surface was passed.
   DYN_INLINE Mask unresolved() const {
-    if constexpr (System::adaptive) return no_lanes();
-    return max_norm(trial.bend[1]) > Real(2) * greater(max_norm(trial.change), max_norm(trial.start));
+    if constexpr (System::adaptive) {
+      return no_lanes();
+    } else {
+      return max_norm(trial.bend[1]) > Real(2) * greater(max_norm(trial.change), max_norm(trial.start));
+    }
   }
 
   // How far the integrator's error, or rounding, can move each variable, and then time. Wiggles within
@@ -213,6 +226,21 @@ struct FlowStep {
  private:
   Real floors_[dimension];
   State first_slope_;
+
+  DYN_INLINE void set_tolerance(const Tolerance<System>& rule, bool at_end) {
+    if constexpr (System::atol_follows_orbit)
+      rule.find_floors(context.constant, at_end ? trial.end : trial.start, moment_at_end(at_end), h, narrow(to), floors_);
+  }
+
+  DYN_INLINE Real error() const {
+    Int worst = Int(0);
+    DYN_UNROLL
+    for (int i = 0; i < dimension; ++i) {
+      const Real size = from_upper_word(greater(upper_word(trial.start[i]), upper_word(trial.end[i])));
+      worst = greater(upper_word(trial.error[i] * rough_reciprocal(tolerance(i, size))), worst);
+    }
+    return from_upper_word(worst);
+  }
 };
 
 }  // namespace dyn

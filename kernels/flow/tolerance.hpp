@@ -40,14 +40,6 @@ struct ToleranceKeys {
   DYN_KEY(Terms, population_growth);
 };
 
-// Within 3e-4, for a positive argument: two rounds of Newton's method from the negated logarithm.
-DYN_INLINE Real rough_reciprocal(const Real& value) {
-  constexpr int mirror = (2 * exponent_bias << upper_fraction_bits) - (1 << upper_fraction_bits) / 10;
-  Real guess = from_upper_word(Int(mirror) - upper_word(value));
-  guess = guess * fma(-value, guess, Real(2));
-  return guess * fma(-value, guess, Real(2));
-}
-
 template <class System>
 struct Tolerance {
   static constexpr int dimension = System::dimension;

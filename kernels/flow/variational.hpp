@@ -15,7 +15,7 @@ struct Variational {
   static constexpr int size = Count * dimension + (WithVolume ? 1 : 0);
   using Vector = Real[dimension];
 
-  Trial<size, Method::degree> trial;
+  typename Method::template TrialOf<size> trial;
 
   // The trial lasts only for one step, so copies leave it out.
   Variational() = default;
@@ -33,30 +33,15 @@ struct Variational {
   // After the state's step. Returns the error over its tolerance. Each vector is held to `rtol` of its own
   // length, however short, because only its growth counts.
   DYN_INLINE Real attempt(const FlowStep<System>& step, const Vector* vectors, const Real& volume = Real(0)) {
-    const Real* constant = step.context.constant;
-    Real y[size], first_slope[size];
     start_from(vectors, volume);
-    copy(trial.start, y);
-    const auto slope = [&](int s, Real* at, Real* out) { find_slope(step, s, at, out); };
-    // The enlarged system's Jacobian is block triangular, with the state's own on the diagonal.
-    const auto solve = [&](int s, auto* b) {
-      if constexpr (Method::implicit) {
-        const Moment moment = step.moment_of_stage(0, step.increment[s]);
-        Real coupling[size];
-        if constexpr (Count > 0)
-          Settings::template tangent_rate<Count>(constant, step.stage[0].x, moment, as_vectors(y),
-                                                 as_vectors(coupling));
-        if constexpr (WithVolume)
-          Settings::volume_change_rate(constant, step.stage[0].x, moment, coupling + size - 1);
-        DYN_UNROLL
-        for (int i = 0; i < size; ++i) b[i] = b[i] + coupling[i];
-        DYN_UNROLL
-        for (int k = 0; k < Count; ++k) step.factors.solve(b + k * dimension);
-        if constexpr (WithVolume) b[size - 1] = b[size - 1] * step.h * Real(Method::gamma);
-      }
-    };
-    slope(0, y, first_slope);
-    Method::integrate(y, first_slope, step, trial, slope, solve);
+    Real first_slope[size];
+    if constexpr (Method::is_series) {
+      Method::template expand_tangents<Settings, Count, WithVolume>(step, trial);
+      DYN_UNROLL
+      for (int i = 0; i < size; ++i) first_slope[i] = trial.coefficient[i][1];
+    } else {
+      take_stages(step, first_slope);
+    }
 
     Real worst = Real(0);
     if constexpr (System::adaptive) {
@@ -88,6 +73,32 @@ struct Variational {
     DYN_UNROLL
     for (int k = 0; k < Count; ++k) copy(vectors[k], as_vectors(trial.start)[k]);
     if constexpr (WithVolume) trial.start[size - 1] = volume;
+  }
+
+  DYN_INLINE void take_stages(const FlowStep<System>& step, Real (&first_slope)[size]) {
+    const Real* constant = step.context.constant;
+    Real y[size];
+    copy(trial.start, y);
+    const auto slope = [&](int s, Real* at, Real* out) { find_slope(step, s, at, out); };
+    // The enlarged system's Jacobian is block triangular, with the state's own on the diagonal.
+    const auto solve = [&](int s, auto* b) {
+      if constexpr (Method::implicit) {
+        const Moment moment = step.moment_of_stage(0, step.increment[s]);
+        Real coupling[size];
+        if constexpr (Count > 0)
+          Settings::template tangent_rate<Count>(constant, step.stage[0].x, moment, as_vectors(y),
+                                                 as_vectors(coupling));
+        if constexpr (WithVolume)
+          Settings::volume_change_rate(constant, step.stage[0].x, moment, coupling + size - 1);
+        DYN_UNROLL
+        for (int i = 0; i < size; ++i) b[i] = b[i] + coupling[i];
+        DYN_UNROLL
+        for (int k = 0; k < Count; ++k) step.factors.solve(b + k * dimension);
+        if constexpr (WithVolume) b[size - 1] = b[size - 1] * step.h * Real(Method::gamma);
+      }
+    };
+    slope(0, y, first_slope);
+    Method::integrate(y, first_slope, step, trial, slope, solve);
   }
 
   static DYN_INLINE void find_slope(const FlowStep<System>& step, int s, Real* at, Real* out) {

@@ -11,6 +11,26 @@
 #endif
 #define DYN_UNROLL_PARTS _Pragma("GCC unroll 16")
 
+// DYN_FOR_PARTS(count, statement) writes the statement out for i = 0 to count - 1. A loop would keep all lanes in
+// memory until the compiler unrolls it, which doubles the time that a kernel takes to compile.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are statements
+#define DYN_PARTS_1(first, count, ...)  \
+  if constexpr (first < count) {        \
+    constexpr int i = first;            \
+    __VA_ARGS__;                        \
+  }
+#define DYN_PARTS_2(first, ...) DYN_PARTS_1(first, __VA_ARGS__) DYN_PARTS_1(first + 1, __VA_ARGS__)
+#define DYN_PARTS_4(first, ...) DYN_PARTS_2(first, __VA_ARGS__) DYN_PARTS_2(first + 2, __VA_ARGS__)
+#define DYN_PARTS_8(first, ...) DYN_PARTS_4(first, __VA_ARGS__) DYN_PARTS_4(first + 4, __VA_ARGS__)
+#define DYN_JOIN(a, b) a##b
+#define DYN_PARTS(number) DYN_JOIN(DYN_PARTS_, number)
+#ifdef DYN_SINGLE  // Doubles then take twice as many vectors.
+#define DYN_FOR_PARTS(...) DYN_PARTS(DYN_VECTORS)(0, __VA_ARGS__) DYN_PARTS(DYN_VECTORS)(DYN_VECTORS, __VA_ARGS__)
+#else
+#define DYN_FOR_PARTS(...) DYN_PARTS(DYN_VECTORS)(0, __VA_ARGS__)
+#endif
+// NOLINTEND(bugprone-macro-parentheses)
+
 namespace dyn {
 
 constexpr int lane_count = DYN_VECTORS * native::width<Scalar>;
@@ -24,22 +44,19 @@ struct MaskFor {
 
   static DYN_INLINE MaskFor from_bits(u64 bits) {
     MaskFor mask;
-    DYN_UNROLL_PARTS
-    for (int i = 0; i < parts; ++i) mask.part[i] = native::from_bits<T>(bits >> (i * native::width<T>));
+    DYN_FOR_PARTS(parts, mask.part[i] = native::from_bits<T>(bits >> (i * native::width<T>)));
     return mask;
   }
   DYN_INLINE u64 bits() const {
     u64 all = 0;
-    DYN_UNROLL_PARTS
-    for (int i = 0; i < parts; ++i) all |= native::to_bits<T>(part[i]) << (i * native::width<T>);
+    DYN_FOR_PARTS(parts, all |= native::to_bits<T>(part[i]) << (i * native::width<T>));
     return all;
   }
   template <class U>
   DYN_INLINE MaskFor<U> as() const {
     if constexpr (sizeof(U) == sizeof(T)) {
       MaskFor<U> mask;
-      DYN_UNROLL_PARTS
-      for (int i = 0; i < parts; ++i) mask.part[i] = part[i];
+      DYN_FOR_PARTS(parts, mask.part[i] = part[i]);
       return mask;
     } else {
       return MaskFor<U>::from_bits(bits());
@@ -51,8 +68,7 @@ using Mask = MaskFor<Scalar>;
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and whole expressions
 #define DYN_EACH_PART(Result, expression) \
   Result result;                          \
-  DYN_UNROLL_PARTS                        \
-  for (int i = 0; i < Result::parts; ++i) result.part[i] = expression
+  DYN_FOR_PARTS(Result::parts, result.part[i] = expression)
 #define DYN_ARITHMETIC(op)                                              \
   friend DYN_INLINE Lanes operator op(const Lanes& a, const Lanes& b) { \
     DYN_EACH_PART(Lanes, a.part[i] op b.part[i]);                       \
@@ -85,8 +101,7 @@ struct Lanes {
 
   Lanes() = default;
   DYN_INLINE Lanes(T value) {  // Implicit, so that kernels read the same for both back ends.
-    DYN_UNROLL_PARTS
-    for (int i = 0; i < parts; ++i) part[i] = value - native::Vector<T>{};
+    DYN_FOR_PARTS(parts, part[i] = value - native::Vector<T>{});
   }
 
   DYN_ARITHMETIC(+)
@@ -141,11 +156,8 @@ DYN_INLINE void set_lane(Lanes<T>& lanes, int index, V value) {
 }
 template <class T>
 DYN_INLINE void spill(const Lanes<T>& lanes, T* out) {
-  DYN_UNROLL_PARTS
-  for (int i = 0; i < Lanes<T>::parts; ++i) {
-    const native::Vector<T> part = lanes.part[i];
-    __builtin_memcpy(out + i * native::width<T>, &part, sizeof part);
-  }
+  DYN_FOR_PARTS(Lanes<T>::parts, const native::Vector<T> part = lanes.part[i];
+                __builtin_memcpy(out + i * native::width<T>, &part, sizeof part));
 }
 
 template <class To, class From>

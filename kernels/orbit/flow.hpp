@@ -3,13 +3,14 @@
 
 #include "kernels/flow/control.hpp"
 #include "kernels/flow/crossings.hpp"
+#include "kernels/flow/settling.hpp"
 #include "kernels/flow/wary.hpp"
 #include "kernels/orbit/analysis.hpp"
 #include "kernels/orbit/slice.hpp"
 
 namespace dyn {
 
-struct FlowKeys : StepKeys, StageKeys, ToleranceKeys, SectionKeys, SurfaceKeys {
+struct FlowKeys : StepKeys, StageKeys, ToleranceKeys, SectionKeys, SurfaceKeys, SettlingKeys {
   DYN_KEY(Flag, steady);  // all steps are explicit, fixed and whole
   DYN_KEY(Flag, ragged);  // orbits differ in their numbers of steps
   DYN_KEY(Number, max_steps);
@@ -44,6 +45,7 @@ struct FlowOrbit {
   Either<System::adaptive, StepControl<System>, Absent> control;
   Either<has_surfaces, Surfaces<System>, Absent> surfaces;
   Either<has_points, Section, Absent> section;
+  Either<System::settles, Settling<System>, Absent> settling;
   Analyses analyses;
 
   template <class Visitor>
@@ -55,6 +57,7 @@ struct FlowOrbit {
     control.serialise(visit);
     surfaces.serialise(visit);
     section.serialise(visit);
+    settling.serialise(visit);
     analyses.template each<Hook::serialise>([&](auto& analysis, auto) { analysis.serialise(visit); });
   }
 
@@ -80,6 +83,7 @@ struct FlowOrbit {
     end_diverged(going && !within_bound<System>(x));
     crossed = no_lanes();
 
+    if constexpr (System::settles) settling.reset(x);
     if constexpr (System::adaptive) control.reset(course_, x, slope);
     if constexpr (has_points) section.reset(context, course_, x, at, usual_step(), points_needed_after());
     if constexpr (has_surfaces) {
@@ -109,6 +113,9 @@ struct FlowOrbit {
         pauses = !any(going) || (slice.refills && lane_bits(going) != were_going) || slice.over(8 * stretch);
       }
       if constexpr (defers_crossings) work_off(context, due_for_work_off(taken == 0, pauses), backlog);
+      if constexpr (System::settles) {
+        if (const Mask due = going && settling.is_due(elapsed); taken == 0 && any(due)) leap(context, due);
+      }
     }
   }
 
@@ -127,9 +134,9 @@ struct FlowOrbit {
  private:
   static constexpr u8 doubtful = status_ok | bit_of(doubt_lost_population);
   static constexpr bool cruises_steadily = System::steady && (defers_crossings || !Section::finds_zeros);
-  // Tangent vectors are tidied at steps that must not depend on where other lanes stop a cruise.
+  // Tangent vectors are tidied, and orbits leap, at steps that must not depend on where other lanes stop a cruise.
   static constexpr bool cruises_warily = !cruises_steadily && !System::adaptive && !System::Method::implicit &&
-                                         !Analyses::template any_has<Hook::tidy> && WaryLookout<System>::all_are_tame();
+                                         !Analyses::template any_has<Hook::tidy> && !System::settles && WaryLookout<System>::all_are_tame();
   using Lookout = Either<cruises_warily, WaryLookout<System>, Either<defers_crossings, CrossingNotes<System>, NoLookout>>;
   using Cruiser = Cruise<System, Analyses, Lookout>;
   // The steps between two checks of all that is not urgent.
@@ -178,14 +185,16 @@ struct FlowOrbit {
   }
 
   DYN_INLINE Wide points_needed_after() {
-    Wide earliest = System::has_section ? course_.transient : Wide(infinity());
+    Wide earliest = !System::has_section ? Wide(infinity()) : System::settles ? Wide(0.0) : course_.transient;
     each_with<Hook::observe>([&](auto&, const Wide& after) { earliest = lesser(after, earliest); });
     return earliest;
   }
 
   // Gives a function that shows a point of the section, or a sample, to the analyses.
+  template <bool IsNew = true>
   DYN_INLINE auto emitter(const Here& context) {
     return [this, &context](const Sample<System>& seen, const Wide& when, const Mask& here) {
+      if constexpr (IsNew && System::settles && System::has_section) settling.add_crossing(context, seen.value, when, here);
       crossed = crossed || (here && when > course_.transient * Wide(time_slack));
       each_with<Hook::observe>([&](auto& analysis, const Wide& after) {
         analysis.observe(context, seen, here && when > after * Wide(time_slack));
@@ -193,15 +202,30 @@ struct FlowOrbit {
     };
   }
 
+  DYN_INLINE void leap(const Here& context, const Mask& lanes) {
+    settling.repeated = 0.0;
+    const Wide time = settling.find_leap(context, course_, x, slope, elapsed, Real(stretch) * usual_step(),
+                                         System::adaptive ? Wide(0.0) : course_.dt, lanes, emitter<false>(context));
+    const Mask leaps = time > Wide(0.0);
+    if constexpr (System::adaptive) {
+      elapsed = elapsed + time;
+    } else {
+      const Mask on_grid = is_on_grid();
+      grid_steps = select(leaps, grid_steps + round(time / course_.dt), grid_steps);
+      elapsed = select(leaps, select(on_grid, grid_steps * course_.dt, elapsed + time), elapsed);
+    }
+    if constexpr (has_points && !Section::finds_zeros) section.next = section.next + settling.repeated;
+  }
+
   DYN_INLINE Mask backlog_is_full() const {
     if constexpr (defers_crossings) return section.is_full();
     return no_lanes();
   }
 
-  // The longer crossings wait, the more lanes have some. But where an analysis also looks at steps, their order
-  // matters, and so it must depend neither on other lanes nor on pauses.
+  // The longer crossings wait, the more lanes have some. But where an analysis also looks at steps, or orbits
+  // leap, it matters when they are shown, and so that must depend neither on other lanes nor on pauses.
   DYN_INLINE Mask due_for_work_off(bool stretch_is_over, bool pauses) const {
-    if constexpr (Analyses::template any_has_both<Hook::attempt, Hook::observe>)
+    if constexpr (System::settles || Analyses::template any_has_both<Hook::attempt, Hook::observe>)
       return stretch_is_over ? all_lanes() : section.is_full();
     return neighbours_agree(!pauses && !any(section.is_half_full())) ? no_lanes() : all_lanes();
   }
@@ -312,11 +336,11 @@ struct FlowOrbit {
     const Mask is_whole = System::adaptive ? no_lanes() : both(is_on_grid(), to < course_.length);
     Step step(context, course_, modes(), elapsed, to, narrow(select(is_whole, course_.dt, to - elapsed)));
     step.tidies = tidies;
-    step.take(x, slope);
     Real error = Real(0);
     if constexpr (System::adaptive) {
-      step.set_tolerance(control.tolerances);
-      error = step.error();
+      error = step.take(x, slope, control.tolerances);
+    } else {
+      step.take(x, slope);
     }
     each_with<Hook::attempt>(
         [&](auto& analysis, const Wide& after) { error = max(analysis.attempt(step, after, live), error); });

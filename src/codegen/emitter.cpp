@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
+#include "codegen/pieces.hpp"
 #include "kernels/philox.hpp"
 #include "kernels/thresholds.hpp"
 
@@ -24,6 +26,8 @@ std::string constant_member(const KernelSettings::Constant& constant, Target tar
     return fmt::format("  static constexpr bool {} = {};\n", constant.name, values[0] != 0);
   if (constant.form == Form::size)
     return fmt::format("  static constexpr i64 {} = {};\n", constant.name, values[0]);
+  if (std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) == values.end() && !values.empty())
+    return fmt::format("  static constexpr int {}(int) {{ return {}; }}\n", constant.name, values[0]);
   // Device code cannot index a static array, so a list becomes a function.
   Names entries;
   for (const std::int64_t value : values) entries.push_back(std::to_string(value));
@@ -57,6 +61,8 @@ bool Emitter::is_hoisted(Node node) const {
 
 void Emitter::begin_function(bool cold) {
   cold_ = cold;
+  in_pieces_ = false;
+  passed_.clear();
   variables_.clear();
 }
 
@@ -94,7 +100,7 @@ std::string Emitter::random_key(int place) {
 std::optional<std::string> Emitter::inverse_for(const Term& quotient) {
   const Node divisor = quotient.operands[1];
   // A field's loop over sites runs best without branches.
-  if (cold_ || scan_.system.is_field() || !needs_no_line(divisor)) return std::nullopt;
+  if (cold_ || scan_.system.is_field() || !(is_given(divisor) || is_hoisted(divisor))) return std::nullopt;
   if (is_hoisted(divisor)) {
     const auto [entry, added] = inverse_slots_.try_emplace(divisor, constants_);
     if (added) ++constants_;
@@ -161,7 +167,10 @@ std::string Emitter::definition(Node node, NameOf name_of, bool exact) {
       case Op::saturated: return call("saturated");
       case Op::near_zero: return call("near_zero");
       case Op::huge: return call("huge");
-      default: return call(find_builtin(term.op)->name);
+      default: {
+        const bool apart = in_pieces_ && target_ == Target::gpu && !exact && is_in_library(term.op);
+        return (apart ? "apart::" : "") + call(find_builtin(term.op)->name);
+      }
     }
   }();
   return fmt::format("    const {} {} = {};\n",
@@ -179,6 +188,7 @@ bool Emitter::is_exact(Node node) const {
 
 std::string Emitter::operand(Node node, bool exact) {
   if (is_given(node)) return given(node, exact);
+  if (const auto found = passed_.find(node); found != passed_.end()) return fmt::format("t[{}]", found->second);
   const Term& term = graph_[node];
   if (exact && term.op == Op::negate && !is_exact(node)) return "(-" + operand(term.operands[0], true) + ")";
   if (!is_hoisted(node)) {
@@ -230,50 +240,98 @@ std::string Emitter::exact_function(const KernelSettings::Function& function) {
       function.name, body);
 }
 
+Nodes Emitter::needed_by(const Nodes& outputs) const {
+  Nodes nodes = graph_.usually_needed_by(outputs, [&](Node input) { return needs_no_line(input); });
+  std::erase_if(nodes, [&](Node node) { return needs_no_line(node); });
+  return nodes;
+}
+
+std::array<std::string, 2> Emitter::lines_for(const Nodes& nodes) {
+  const auto is_circular = [&](Node node) {
+    return (graph_[node].op == Op::sin || graph_[node].op == Op::cos) && !in_pieces_;
+  };
+  std::map<Node, Nodes> of_angle;
+  for (const Node node : nodes) {
+    if (is_circular(node)) of_angle[graph_[node].operands[0]].push_back(node);
+  }
+  std::array<std::string, 2> lines;
+  bool called = false;
+  std::set<Node> defined;
+  for (const Node node : nodes) {
+    const Term& term = graph_[node];
+    if (defined.contains(node)) continue;
+    if (term.op == Op::source && !std::exchange(called, true))
+      lines[0] += "    Real next[ScanSystem::dimension];\n    source_step<ScanSystem>(c, x, at, next);\n";
+    if (is_circular(node) && of_angle[term.operands[0]].size() == 2) {
+      const Node other = of_angle[term.operands[0]][1];
+      lines[0] += term.op == Op::sin ? sine_with_cosine(node, other, defined) : sine_with_cosine(other, node, defined);
+    } else {
+      lines[(term.depends & on_tangent) != 0 ? 1 : 0] += statements(node, defined);
+    }
+  }
+  return lines;
+}
+
+std::array<std::string, 2> Emitter::lines_in_pieces(const KernelSettings::Function& function, const Nodes& nodes,
+                                                    std::string& definitions) {
+  in_pieces_ = true;
+  const bool tangent = function.kind == KernelSettings::Function::Kind::tangent_terms;
+  const auto can_be_passed = [&](Node node) { return !graph_[node].is_condition() && !is_exact(node); };
+  std::array<std::string, 2> calls;
+  std::size_t places = function.outputs.size();
+  std::size_t number = 0;
+  for (const Piece& piece : cut_into_pieces(graph_, nodes, function.outputs, can_be_passed)) {
+    variables_.clear();
+    Nodes wanted = piece.passes;
+    for (const std::size_t output : piece.outputs) wanted.push_back(function.outputs[output]);
+    const auto [shared, each_vector] = lines_for(needed_by(wanted));
+    std::string body = shared + each_vector;
+    for (const std::size_t output : piece.outputs)
+      body += fmt::format("    t[{}] = {};\n", output, operand(function.outputs[output], false));
+    for (const Node node : piece.passes) {
+      body += fmt::format("    t[{}] = {};\n", places, operand(node, false));
+      passed_[node] = places++;
+    }
+    const std::string name = fmt::format("{}_piece{}", function.name, number++);
+    definitions += fmt::format(
+        "  static DYN_APART void {}(const Real* c, const Real* x, const Moment& at, {}Real* __restrict__ t) {{\n{}  }}\n",
+        name, piece.of_vector ? fmt::format("const Real (*in)[{}], int k, ", scan_.system.arguments()) : "", body);
+    calls[piece.of_vector ? 1 : 0] += fmt::format("    {}(c, x, at, {}t);\n", name, piece.of_vector ? "in, k, " : "");
+  }
+  calls[0].insert(0, fmt::format("    Real t[{}];\n", places));
+  calls[1] += fmt::format("    DYN_ROLLED\n    for (int i = 0; i < {}; ++i) out{}[i] = t[i];\n", function.outputs.size(),
+                          tangent ? "[k]" : "");
+  return calls;
+}
+
 std::string Emitter::function(const KernelSettings::Function& function) {
   using Form = KernelSettings::Function::Kind;
   if (function.kind == Form::exact_terms) return exact_function(function);
   begin_function(function.kind == Form::start_terms);
-  std::string shared;
-  std::string each_vector;
-  bool called = false;
-  std::set<Node> defined;
-  const Nodes needed = graph_.usually_needed_by(function.outputs, [&](Node input) { return needs_no_line(input); });
-  std::map<Node, Nodes> of_angle;
-  for (const Node node : needed) {
-    if (graph_[node].op == Op::sin || graph_[node].op == Op::cos) of_angle[graph_[node].operands[0]].push_back(node);
-  }
-  for (const Node node : needed) {
-    if (needs_no_line(node) || defined.contains(node)) continue;
-    if (const Term& term = graph_[node]; term.op == Op::sin || term.op == Op::cos) {
-      if (const Nodes& pair = of_angle[term.operands[0]]; pair.size() == 2) {
-        shared += term.op == Op::sin ? sine_with_cosine(node, pair[1], defined) : sine_with_cosine(pair[1], node, defined);
-        continue;
-      }
-    }
-    if (graph_[node].op == Op::source && !std::exchange(called, true))
-      shared += "    Real next[ScanSystem::dimension];\n    source_step<ScanSystem>(c, x, at, next);\n";
-    ((graph_[node].depends & on_tangent) != 0 ? each_vector : shared) += statements(node, defined);
-  }
-  // All values are computed before any is stored, so the output may be the input.
   const bool tangent = function.kind == Form::tangent_terms;
-  std::string stores;
-  for (std::size_t i = 0; i < function.outputs.size(); ++i) {
-    stores +=
-        fmt::format("    out{}[{}] = {};\n", tangent ? "[k]" : "", i, operand(function.outputs[i], false));
+  const Nodes nodes = needed_by(function.outputs);
+  std::string pieces;
+  std::array<std::string, 2> lines;
+  // A system file is one call, and a field's functions must be inlined into its loop over sites.
+  if (!scan_.system.source && !scan_.system.is_field() && needs_pieces(graph_, nodes, function.outputs)) {
+    lines = lines_in_pieces(function, nodes, pieces);
+  } else {
+    // All values are computed before any is stored, so the output may be the input.
+    lines = lines_for(nodes);
+    for (std::size_t i = 0; i < function.outputs.size(); ++i)
+      lines[1] += fmt::format("    out{}[{}] = {};\n", tangent ? "[k]" : "", i, operand(function.outputs[i], false));
   }
   if (!tangent) {
     return fmt::format(
-        "  static DYN_INLINE void {}(const Real* c, const Real* x, const Moment& at, Real* out) {{\n{}{}  "
-        "}}\n",
-        function.name, shared, stores);
+        "{}  static DYN_INLINE void {}(const Real* c, const Real* x, const Moment& at, Real* out) {{\n{}{}  }}\n",
+        pieces, function.name, lines[0], lines[1]);
   }
   return fmt::format(
-      "  template <int Count>\n"
-      "  static DYN_INLINE void {0}(const Real* c, const Real* x, const Moment& at, const Real (*in)[{1}], "
-      "Real (*out)[{2}]) {{\n"
-      "{3}    DYN_UNROLL\n    for (int k = 0; k < Count; ++k) {{\n{4}{5}    }}\n  }}\n",
-      function.name, scan_.system.arguments(), function.outputs.size(), shared, each_vector, stores);
+      "{0}  template <int Count>\n"
+      "  static DYN_INLINE void {1}(const Real* c, const Real* x, const Moment& at, const Real (*in)[{2}], "
+      "Real (*out)[{3}]) {{\n"
+      "{4}    DYN_UNROLL\n    for (int k = 0; k < Count; ++k) {{\n{5}    }}\n  }}\n",
+      pieces, function.name, scan_.system.arguments(), function.outputs.size(), lines[0], lines[1]);
 }
 
 std::string Emitter::members(const KernelSettings& settings) {

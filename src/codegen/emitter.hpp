@@ -3,6 +3,9 @@
 // A term gets into a generated function in one of four ways. A number in the equations is a *literal*. A term
 // that is the same for the whole scan is an *argument*. One that stays the same along an orbit is *hoisted*:
 // prepare() computes it once, into the array `c`. Any other gets a line of its own.
+//
+// A compiler's time grows faster than the size of a function, and each call of a generated one makes a copy. So a
+// large one is cut into *pieces*, which are compiled once, and pass values on through an array.
 #pragma once
 
 #include <map>
@@ -31,6 +34,12 @@ class Emitter {
 
  private:
   std::string function(const KernelSettings::Function& function);
+  // The lines for these nodes: those that all tangent vectors share, and those for each.
+  std::array<std::string, 2> lines_for(const Nodes& nodes);
+  // Adds the function's pieces to `definitions`, and returns the lines that call them.
+  std::array<std::string, 2> lines_in_pieces(const KernelSettings::Function& function, const Nodes& nodes,
+                                             std::string& definitions);
+  Nodes needed_by(const Nodes& outputs) const;
   std::string exact_function(const KernelSettings::Function& function);
   // Defines a node, and adds it to `defined`. What only a rare choice needs is computed in a branch.
   std::string statements(Node node, std::set<Node>& defined);
@@ -45,7 +54,7 @@ class Emitter {
   // Whether it is a literal or an argument.
   bool is_given(Node node) const;
   bool is_hoisted(Node node) const;
-  bool needs_no_line(Node node) const { return is_given(node) || is_hoisted(node); }
+  bool needs_no_line(Node node) const { return is_given(node) || is_hoisted(node) || passed_.contains(node); }
   bool is_exact(Node node) const;
 
   // These give the text for a node's value, in double precision if `exact`. The first is for a function of
@@ -77,6 +86,8 @@ class Emitter {
 
   // Of the function being written.
   bool cold_ = false;
+  bool in_pieces_ = false;
+  std::map<Node, std::size_t> passed_;  // from earlier pieces, with their places in the array `t`
   std::map<Node, std::size_t> variables_;
 };
 

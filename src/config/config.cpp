@@ -33,7 +33,8 @@ Config complete_config(Config config, Setting root, const Names& overrides, cons
     config.output = named->word().value;
   }
   config.scan = read_scan(std::move(root), reader_in(folder, given, config.inputs));
-  for (const std::string& warning : field_warnings(config.scan)) config.warnings.push_back(warning);
+  for (const Names& warnings : {config.scan.plan.warnings, field_warnings(config.scan)})
+    config.warnings.insert(config.warnings.end(), warnings.begin(), warnings.end());
   return config;
 }
 

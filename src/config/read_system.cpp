@@ -8,14 +8,12 @@
 #include "config/pattern.hpp"
 #include "config/read_field.hpp"
 #include "config/text_file.hpp"
-#include "model/switches.hpp"
 #include "scan/planner.hpp"
 
 namespace dynscan {
 namespace {
 
 constexpr std::size_t most_names = 10'000;
-constexpr std::size_t most_surfaces = 128;
 
 std::size_t variable_named_by(const Setting& entry, const Setting& holder, const System& system) {
   const auto index = index_of(system.variables, entry.key.value);
@@ -270,13 +268,7 @@ void read_system(Setting& section, const FileReader& read, Scan& scan, Scope& sc
   read_angles(section, system, scope);
   read_recorded(section, system, scope);
   if (terms != nullptr) complete_field(section, *terms, scan, scope);
-  if (!system.is<Ode>()) return;
-  read_events(section, system, scope);
-  expose_switches(system);
-  if (system.ode().events.size() + system.ode().guards.size() > most_surfaces) {
-    section.fail(fmt::format("the system has {} events, switches and angles; an ODE may have {}",
-                             system.ode().events.size() + system.ode().guards.size(), most_surfaces));
-  }
+  if (system.is<Ode>()) read_events(section, system, scope);
 }
 
 bool uses_variables(const System& system, Node term) {

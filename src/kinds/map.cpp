@@ -4,6 +4,7 @@
 
 #include "kernels/orbit/phases.hpp"
 #include "kinds/clock.hpp"
+#include "kinds/settling.hpp"
 
 namespace dynscan {
 namespace {
@@ -45,7 +46,11 @@ void read_orbit(Map& map, const OrbitRequest& request) {
     request.section->fail_at_key("only an ODE has a section; a map's analyses see every step");
   if (const Setting* time = request.orbit.find("time"))
     time->fail_at_key("a map's orbit is measured in steps; write steps: 10000, or type: ode");
-  map.steps = read_steps(request.orbit.as_map({"steps", "transient", "bound"}), largest_count);
+  map.steps = read_steps(request.orbit.as_map({"steps", "transient", "bound", "settle"}), largest_count);
+  if (read_settle(request.orbit)) {
+    request.scan.plan.warnings.emplace_back(
+"orbit.settle has no effect: a map skips the laps of an orbit that repeats exactly in any case");
+  }
 }
 
 void set_begin(const Map& map, const BeginRequest& request) { begin_by_steps(map.steps, request); }

@@ -6,7 +6,9 @@
 
 #include "config/read_system.hpp"
 #include "kinds/clock.hpp"
+#include "kinds/settling.hpp"
 #include "model/derivative.hpp"
+#include "model/switches.hpp"
 
 namespace dynscan {
 namespace {
@@ -31,7 +33,7 @@ void read_method(Setting& orbit, Scan& scan) {
   Ode& ode = scan.system.ode();
   const bool has_dt = orbit.find("dt") != nullptr;
   Setting& method = orbit.get("method", has_dt ? "rk4" : "tsit5");
-  ode.method = static_cast<Ode::Method>(method.choice({"rk4", "tsit5", "rosenbrock"}));
+  ode.method = static_cast<Ode::Method>(method.choice({"rk4", "tsit5", "rosenbrock", "taylor"}));
   Setting* tolerance = orbit.find("rtol") != nullptr ? orbit.find("rtol") : orbit.find("atol");
   if (ode.method == Ode::Method::rk4) {
     orbit.require("dt", "0.01");
@@ -44,9 +46,9 @@ void read_method(Setting& orbit, Scan& scan) {
     method.fail(fmt::format("rosenbrock solves dense linear systems of at most {} variables; use tsit5",
                             largest_implicit_state));
   }
-  if (ode.method == Ode::Method::rosenbrock && scan.system.source)
-    method.fail("rosenbrock needs derivatives, which a system file does not have; use tsit5 or rk4");
-  ode.adaptive = !has_dt || tolerance != nullptr;
+  if ((ode.method == Ode::Method::rosenbrock || ode.method == Ode::Method::taylor) && scan.system.source)
+    method.fail(method.word().value + " needs derivatives, which a system file does not have; use tsit5 or rk4");
+  ode.adaptive = !has_dt || tolerance != nullptr || ode.method == Ode::Method::taylor;
   ode.max_steps = orbit.get("max_steps", "1e8").count(1);
   if (!ode.adaptive) return;
   Setting& rtol = orbit.get("rtol", scan.single_precision ? "1e-5" : "1e-8");
@@ -97,13 +99,15 @@ void read_orbit(Ode& ode, const OrbitRequest& request) {
   if (const Setting* steps = orbit.find("steps"))
     steps->fail_at_key("an ODE's orbit is measured in time; write time: 100 in place of steps");
   orbit.as_map(
-      {"time", "transient", "start", "dt", "method", "rtol", "atol", "max_steps", "sample", "bound"});
+      {"time", "transient", "start", "dt", "method", "rtol", "atol", "max_steps", "sample", "bound", "settle"});
+  ode.settles = read_settle(orbit);
   Setting& time = orbit.require("time", "100");
   ode.times.time = read_time(time, scan, scope);
   if (graph.fixed_value(ode.times.time) == 0.0) time.fail("orbit.time is 0; give the orbit a length");
   ode.times.transient = read_flow_transient(orbit.get("transient", "0"), scan, scope);
   ode.times.start = read_time(orbit.get("start", "0"), scan, scope);
   read_method(orbit, scan);
+  expose_switches(scan.system);
   Setting* dt = orbit.find("dt");
   ode.times.dt = dt != nullptr ? read_interval(*dt, scan, scope) : graph.number(INFINITY);
 

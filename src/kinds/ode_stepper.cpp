@@ -1,4 +1,6 @@
 // What an ODE's kernel is told.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 #include <cfloat>
@@ -7,6 +9,7 @@
 #include "kernels/orbit/flow.hpp"
 #include "kinds/clock.hpp"
 #include "kinds/shared_terms.hpp"
+#include "kinds/taylor.hpp"
 #include "model/derivative.hpp"
 #include "model/magnitudes.hpp"
 #include "model/polynomials.hpp"
@@ -14,6 +17,8 @@
 
 namespace dynscan {
 namespace {
+
+constexpr std::size_t most_surfaces = 128;
 
 // A step ends a hair past an angle's end. Results stay within the range, and the state goes round.
 Nodes plan_angles(Scan& scan) {
@@ -66,7 +71,7 @@ void plan_surfaces(Scan& scan, KernelSettings& settings) {
   settings.set(dyn::FlowKeys::start_side, start_sides);
   if (guards.empty()) return;
   Integers tame;
-  for (const Node guard : guards) tame.push_back(is_polynomial(g, guard, most_tame_degree) ? 1 : 0);
+  for (const Node guard : guards) tame.push_back(system.ode().has_short_steps() && is_polynomial(g, guard, most_tame_degree) ? 1 : 0);
   settings.set(dyn::FlowKeys::guard_is_tame, tame);
   settings.set(dyn::FlowKeys::guards, guards);
   settings.set(dyn::FlowKeys::guard_rates, directional_derivatives(g, guards, dimension));
@@ -143,7 +148,7 @@ void plan_section(Scan& scan, KernelSettings& settings) {
   Graph& g = scan.system.graph;
   const std::size_t dimension = scan.system.dimension();
   const bool tame =
-      ode.section_zero != no_node &&
+      ode.section_zero != no_node && ode.has_short_steps() &&
       is_polynomial(g, ode.section_peak, ode.section == Ode::Section::maxima ? 1 : most_tame_degree);
   settings.set(dyn::FlowKeys::section_is_tame, tame);
   settings.set(dyn::FlowKeys::may_defer_crossings, tame && ode.smooth() && dimension <= most_variables);
@@ -189,14 +194,19 @@ u64 crew_size(const Ode& ode, const Scan& scan) {
 
 }  // namespace
 
-void plan_stepper(const Ode& ode, const Setting& /*section*/, Scan& scan) {
+void plan_stepper(const Ode& ode, const Setting& section, Scan& scan) {
   System& system = scan.system;
   Graph& g = system.graph;
   Plan& plan = scan.plan;
   plan.orbit_type = "FlowOrbit";
   plan.headers = {"orbit/flow.hpp"};
+  if (const std::size_t surfaces = ode.events.size() + ode.guards.size(); surfaces > most_surfaces) {
+    section.fail(fmt::format("the system has {} events, switches and angles; an ODE may have {}{}", surfaces, most_surfaces,
+                             ode.method == Ode::Method::taylor ? ". For taylor, abs, min and max are switches too" : ""));
+  }
+  const Names methods{"Rk4", "Tsit5", "Rosenbrock", fmt::format("Taylor<{}>", taylor_order(ode.rtol))};
   plan.stepper_types = {
-      {"Method", Names{"Rk4", "Tsit5", "Rosenbrock"}[static_cast<std::size_t>(ode.method)]},
+      {"Method", methods[static_cast<std::size_t>(ode.method)]},
       {"Section", ode.section_zero != no_node ? "ZeroSection<ScanSystem>" : "TimedSection<ScanSystem>"}};
   plan.step_cost = 8 * (plan.step_cost + 4 * static_cast<int>(system.dimension()));
   plan.registers *= 2;
@@ -208,7 +218,7 @@ void plan_stepper(const Ode& ode, const Setting& /*section*/, Scan& scan) {
   plan_tolerances(scan, settings);
   plan_populations(scan, settings);
   settings.set(dyn::FlowKeys::max_steps, static_cast<double>(ode.max_steps));
-  settings.set(dyn::FlowKeys::ragged, ode.adaptive || !ode.smooth() || plan.stops_early ||
+  settings.set(dyn::FlowKeys::ragged, ode.adaptive || !ode.smooth() || plan.stops_early || ode.settles ||
                                           g.depends({ode.times.time, ode.times.dt}) != 0);
   plan_course(ode, scan);
   if (ode.method == Ode::Method::rosenbrock) {
@@ -218,6 +228,11 @@ void plan_stepper(const Ode& ode, const Setting& /*section*/, Scan& scan) {
     settings.set(dyn::FlowKeys::jacobian,
                  finite_or_zero(g, jacobian(g, system.equations, system.dimension())));
     settings.set(dyn::FlowKeys::time_derivative, finite_or_zero(g, by_time));
+  }
+  if (ode.method == Ode::Method::taylor) {
+    plan.headers.emplace_back("flow/taylor.hpp");
+    plan.step_cost *= taylor_order(ode.rtol) / 2;
+    plan_series(system, section, settings);
   }
   plan_surfaces(scan, settings);
   plan_section(scan, settings);

@@ -38,7 +38,7 @@ struct Event {
 };
 
 struct Ode {
-  enum class Method { rk4, tsit5, rosenbrock };
+  enum class Method { rk4, tsit5, rosenbrock, taylor };
   enum class Section { none, zero, maxima, every };
 
   Times times;
@@ -48,6 +48,7 @@ struct Ode {
   double rtol = 1;
   std::vector<std::optional<double>> atol;  // for each variable; none if it follows the orbit
   u64 max_steps = 0;
+  bool settles = false;  // an orbit that has converged leaps to near its end
 
   Section section = Section::none;
   Node section_zero = no_node;
@@ -61,6 +62,8 @@ struct Ode {
   Nodes guards;               // not negative while the modes are right and the angles are in range
   bool hidden_jumps = false;  // the equations may also jump where no guard shows it
 
+  // Whether a cubic follows a step closely enough to rule out crossings and extremes in it.
+  bool has_short_steps() const { return method != Method::taylor; }
   bool smooth() const { return events.empty() && guards.empty(); }
   // Whether its steps are all explicit, fixed and whole.
   bool steady() const { return !adaptive && method != Method::rosenbrock && smooth(); }

@@ -56,20 +56,31 @@ class Rewriter {
   // A difference that is not fused, so that its sign is that of the comparison.
   Node gap(Node from, Node to) { return g_.subtract(g_.opaque(to), g_.opaque(from)); }
 
+  Forms comparison(Node free, Forms a, Forms b) {
+    const Node one = g_.number(1);
+    const Node mode = add_mode(g_.select(free, one, g_.number(-1)));
+    system_.ode().guards.push_back(g_.multiply(mode, gap(a.held, b.held)));
+    return {g_.compare(Op::less, g_.number(0), mode), free};
+  }
+
+  // A series would run straight through the kink of abs, min or max.
+  Node across_kink(Op op, Forms a, Forms b) {
+    if (op == Op::abs) b = {g_.negate(a.held), g_.negate(a.free)};
+    const Node less = comparison(g_.compare(Op::less, a.free, b.free), a, b).held;
+    return op == Op::min ? g_.select(less, a.held, b.held) : g_.select(less, b.held, a.held);
+  }
+
   Forms rewritten(Node node, const Term& term) {
     const Forms a = forms_[term.operands[0]];
     const Forms b = forms_[term.operands[1]];
     const Forms c = forms_[term.operands[2]];
     const Node zero = g_.number(0);
     const Node free = g_.with_operands(node, {a.free, b.free, c.free});
+    const bool has_kink = term.op == Op::abs || term.op == Op::min || term.op == Op::max;
+    if (has_kink && system_.ode().method == Ode::Method::taylor) return {across_kink(term.op, a, b), free};
     switch (term.op) {
       case Op::less:
-      case Op::less_equal: {
-        const Node one = g_.number(1);
-        const Node mode = add_mode(g_.select(free, one, g_.number(-1)));
-        system_.ode().guards.push_back(g_.multiply(mode, gap(a.held, b.held)));
-        return {g_.compare(Op::less, zero, mode), free};
-      }
+      case Op::less_equal: return comparison(free, a, b);
       case Op::sign: {
         const Node mode = add_mode(free);
         const Node off_zero = g_.negate(g_.call(Op::abs, a.held));

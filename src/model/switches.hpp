@@ -10,7 +10,7 @@ bool has_limited_range(Op op);
 
 // Replaces each comparison, sign and rounding of a changing term in the equations by a mode, which the
 // stepper holds fixed for a step and changes exactly where its guard passes zero. Angles get a guard too,
-// so that steps end where they wrap.
+// so that steps end where they wrap. For Taylor's method, so do the kinks of abs, min and max.
 void expose_switches(System& system);
 
 }  // namespace dynscan

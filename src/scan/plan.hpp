@@ -49,6 +49,7 @@ struct Plan {
   KernelSettings stepper;
   std::vector<std::pair<std::string, std::string>> stepper_types;  // each a name and what it stands for
   std::vector<KernelPart> parts;
+  Names warnings;
 
   int step_cost = 0;              // with the analyses, roughly in multiplications
   int registers = 0;              // about how many values the inner loop keeps

@@ -8,6 +8,8 @@
 
 #include "kernels/analyses/tangent_user.hpp"
 #include "kinds/kinds.hpp"
+#include "kinds/settling.hpp"
+#include "kinds/taylor.hpp"
 #include "model/derivative.hpp"
 #include "scan/analyses/shared.hpp"
 
@@ -106,10 +108,12 @@ int Planner::add_variational_equations(KernelPart& part, const Setting& options,
     part.settings.set(dyn::TangentKeys::tangent_rate, rate_of(image));
     part.settings.set(dyn::TangentKeys::volume_change_rate, rate_of({volume_change}));
   }
+  if (ode != nullptr && ode->method == Ode::Method::taylor)
+    plan_tangent_series(system, image, volume_change, options, part.settings);
   part.settings.set(dyn::TangentKeys::vectors, vectors);
   part.settings.set(dyn::TangentKeys::with_volume, with_volume);
   part.tangent_vectors = vectors;
-  part.follows_stages = ode != nullptr;
+  part.follows_stages = ode != nullptr && ode->method != Ode::Method::taylor;
   part.registers = 2 + static_cast<int>(vectors * dimension);
   return graph.cost(image);
 }
@@ -161,6 +165,7 @@ void plan_analyses(Setting& analyses, Scan& scan, Scope& scope) {
   for (const AnalysisEntry& entry : analysis_list) {
     if (Setting* options = analyses.find(entry.name)) plan_of(entry)(*options, planner);
   }
+  if (scan.system.is<Ode>()) plan_settling(planner);
   const auto has_results = [&](bool per_bundle) {
     return std::any_of(scan.results.begin(), scan.results.end(),
                        [&](const Result& result) { return result.per_bundle == per_bundle; });

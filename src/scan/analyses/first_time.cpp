@@ -95,7 +95,7 @@ void plan_first_time(Setting& options, Planner& planner) {
     part.settings.set(dyn::FirstTimeKeys::shortfall, {shortfall});
     part.settings.set(dyn::FirstTimeKeys::shortfall_noise,
                       sensitivities(graph, {shortfall}, system.dimension()));
-    const bool tame = is_polynomial(graph, shortfall, most_tame_degree);
+    const bool tame = system.ode().has_short_steps() && is_polynomial(graph, shortfall, most_tame_degree);
     part.settings.set(dyn::FirstTimeKeys::shortfall_is_tame, tame);
     if (tame)
       part.settings.set(dyn::FirstTimeKeys::shortfall_rate,

@@ -1,11 +1,38 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <numbers>
 
 #include "kernels/analyses/statistics.hpp"
+#include "kinds/taylor.hpp"
 #include "model/derivative.hpp"
 #include "scan/analyses/list.hpp"
 
 namespace dynscan {
+namespace {
+
+// Gauss's nodes are the zeros of a Legendre polynomial, which Newton's method finds from those of a cosine.
+void plan_long_steps(System& system, KernelSettings& settings) {
+  const auto count = static_cast<unsigned>(taylor_order(system.ode().rtol) / 2 + 1);
+  const auto slope = [&](double x) {
+    return count * (x * std::legendre(count, x) - std::legendre(count - 1, x)) / (x * x - 1);
+  };
+  std::vector<double> nodes;
+  std::vector<double> weights;
+  for (unsigned k = 0; k < count; ++k) {
+    double x = std::cos(std::numbers::pi * (k + 0.75) / (count + 0.5));
+    for (int round = 0; round < 6; ++round) x -= std::legendre(count, x) / slope(x);
+    nodes.push_back((1 - x) / 2);
+    weights.push_back(1 / ((1 - x * x) * slope(x) * slope(x)));
+  }
+  settings.set(dyn::StatisticsKeys::gauss_nodes, count);
+  settings.set(dyn::StatisticsKeys::gauss_node, nodes);
+  settings.set(dyn::StatisticsKeys::gauss_weight, weights);
+  settings.set(dyn::StatisticsKeys::observed_rate,
+               derivatives(system.graph, system.observed, system.equations, system.graph.number(1)));
+}
+
+}  // namespace
 
 void plan_statistics(Setting& options, Planner& planner) {
   const Names all{"min", "max", "mean", "wave_number"};
@@ -45,9 +72,10 @@ void plan_statistics(Setting& options, Planner& planner) {
     // An angle is observed within its range.
     const auto& circumferences = system.circumferences;
     part.settings.set(dyn::StatisticsKeys::of_variables,
-                      system.observed.size() == system.dimension() &&
+                      system.ode().has_short_steps() && system.observed.size() == system.dimension() &&
                           std::all_of(circumferences.begin(), circumferences.end(),
                                       [](Node each) { return each == no_node; }));
+    if (!system.ode().has_short_steps()) plan_long_steps(system, part.settings);
   }
   if (system.is_field()) part = {.type = "FieldStatistics", .header = "field/statistics.hpp"};
   planner.set_begin(part, options);
