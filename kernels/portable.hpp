@@ -28,7 +28,7 @@
 #define DYN_ROLLED _Pragma("GCC unroll 1")
 #define DYN_UNROLL_ON_GPU
 #define DYN_UNROLL_STAGES _Pragma("GCC unroll 8")
-#define DYN_UNROLL_SERIES
+#define DYN_UNROLL_SERIES _Pragma("GCC unroll 20")
 #endif
 
 // Loops over a small state are unrolled so that it stays in registers. Large ones stay loops, so that
@@ -39,6 +39,13 @@
 #define DYN_UNROLL _Pragma("unroll")
 #else
 #define DYN_UNROLL _Pragma("GCC unroll 32")
+#endif
+
+// Many tangent vectors lie in memory, and are taken into the registers one at a time.
+#ifdef DYN_MANY_VECTORS
+#define DYN_UNROLL_VECTORS DYN_ROLLED
+#else
+#define DYN_UNROLL_VECTORS DYN_UNROLL
 #endif
 
 namespace dyn {

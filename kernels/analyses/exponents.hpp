@@ -55,7 +55,7 @@ struct Exponents {
     bool known = true;
     Growth error;
     if constexpr (has_errors) add_block(index, growth, duration);
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < count; ++k) {
       known = known && growth[k] < infinity();
       error[k] = error_of(index, k, growth[k] / duration);
@@ -65,7 +65,7 @@ struct Exponents {
 
     const auto store_row = [&](int id, const Growth& values) {
       Scalar* row = context.template result<Scalar>(id, index, count);
-      DYN_UNROLL
+      DYN_UNROLL_VECTORS
       for (int k = 0; k < count; ++k)
         row[k] = outcome.stored(known ? values[k] / (duration * Settings::log_of_base()) : not_a_number());
     };
@@ -91,7 +91,7 @@ struct Exponents {
   Either<has_errors, Sums, Absent> sums_;
 
   static DYN_INLINE void separate_last(Growth& growth) {
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < count - 1 && Settings::last_from_volume; ++k)
       growth[count - 1] = growth[k] == -infinity() ? growth[k] : growth[count - 1] - growth[k];
   }
@@ -100,7 +100,7 @@ struct Exponents {
     const auto add = [&](Wide& sum, double term) { set_lane(sum, index, lane(sum, index) + term); };
     const double t = time - lane(sums_.time, index);
     if (!(t > 0)) return;
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < count; ++k) {
       const double g = growth[k] - lane(sums_.growth[k], index);
       add(sums_.gg[k], g * g);
@@ -124,9 +124,9 @@ struct Exponents {
   }
 
   static DYN_INLINE void sort_descending(Growth& values, Growth& companions) {
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int round = 1; round < count; ++round) {
-      DYN_UNROLL
+      DYN_UNROLL_VECTORS
       for (int i = 1; i < count; ++i) {
         if (!(values[i - 1] < values[i])) continue;
         exchange(values[i - 1], values[i]);

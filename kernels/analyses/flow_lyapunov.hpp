@@ -102,7 +102,7 @@ struct FlowLyapunov : FlowCarrier<FlowLyapunov<Settings>, Settings, Settings::ev
 
  private:
   DYN_INLINE void measure(const TangentsOf<Settings>& of, int index, double* growth) const {
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < vectors; ++k) growth[k] = of.log_growth(k, index, lane(rounds, index));
     if constexpr (Settings::last_from_volume) growth[vectors] = lane(volume, index);
   }

@@ -26,16 +26,16 @@ DYN_INLINE double log_of_largest_eigenvalue(double (&matrix)[N][N]) {
     double square[N][N] = {};
     DYN_UNROLL
     for (int i = 0; i < N; ++i) {
-      DYN_UNROLL
+      DYN_UNROLL_VECTORS
       for (int j = 0; j < N; ++j) {
-        DYN_UNROLL
+        DYN_UNROLL_VECTORS
         for (int k = 0; k < N; ++k) square[i][j] += matrix[i][k] * matrix[k][j];
       }
     }
     const double scale = 1 / (trace * trace);
     DYN_UNROLL
     for (int i = 0; i < N; ++i) {
-      DYN_UNROLL
+      DYN_UNROLL_VECTORS
       for (int j = 0; j < N; ++j) matrix[i][j] = square[i][j] * scale;
     }
   }
@@ -55,13 +55,13 @@ struct Ftle : TangentUser<Ftle<Settings>, Settings> {
   DYN_INLINE void finish(const Context<System>& context, int index, Outcome& outcome) const {
     const TangentsOf<Settings>& columns = this->tangents;
     double most = -infinity();
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < dimension; ++k) {
       if (lane(max_norm(columns.vector[k]), index) != 0)
         most = larger(most, lane(columns.doublings[k], index));
     }
     double scaled[dimension][dimension];
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < dimension; ++k) {
       const auto shift =
           static_cast<int>(smaller(larger(lane(columns.doublings[k], index) - most, -2000.0), 0.0));
@@ -70,9 +70,9 @@ struct Ftle : TangentUser<Ftle<Settings>, Settings> {
         scaled[k][i] = scalar::ldexp(lane(columns.vector[k][i], index), shift);
     }
     double gram[dimension][dimension] = {};
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int j = 0; j < dimension; ++j) {
-      DYN_UNROLL
+      DYN_UNROLL_VECTORS
       for (int k = 0; k < dimension; ++k) {
         DYN_UNROLL
         for (int i = 0; i < dimension; ++i) gram[j][k] += scaled[j][i] * scaled[k][i];

@@ -95,7 +95,7 @@ struct Lyapunov : MapCarrier<Lyapunov<Settings>, Settings, false> {
   // Returns the number of steps that it is over.
   DYN_INLINE double measure(const Here& context, int index, u64 step, double* growth) const {
     const auto steps = static_cast<double>(step - Settings::begin());
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < vectors; ++k) growth[k] = tangents.log_growth(k, index, steps);
     if constexpr (Settings::last_from_volume && Settings::constant_volume_change) {
       Real determinant[1];

@@ -136,7 +136,7 @@ struct FlowCarrier : Analysis<Settings> {
 
   template <class Jump>
   DYN_INLINE void cross(const Jump& jump) {
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < vectors; ++k) jump.carry(tangents.vector[k]);
   }
 
@@ -146,8 +146,8 @@ struct FlowCarrier : Analysis<Settings> {
 
   DYN_INLINE void ride(const Step& step, int stage) { rider_.ride(step, stage, tangents.vector, recent_volume); }
 
-  DYN_INLINE void glide(const Step&) {
-    const Real growth = rider_.advance(Real(1), tangents.vector);
+  DYN_INLINE void glide(const Step& step) {
+    const Real growth = rider_.glide(step, tangents.vector, recent_volume);
     if constexpr (Settings::with_volume) recent_volume = growth;
   }
 
@@ -171,9 +171,8 @@ struct FlowCarrier : Analysis<Settings> {
 
  private:
   Wide length_;
-  Variational<Settings, vectors, Settings::with_volume> variational_;
-  Variational<Settings, System::steady ? smaller(vectors, Vectors::own_count) : 0,
- !System::steady || Settings::with_volume> rider_;
+  VariationalOf<Settings, vectors, Settings::with_volume> variational_;
+  VariationalOf<Settings, smaller(vectors, Vectors::own_count), Settings::with_volume> rider_;
 
   DYN_INLINE User& user() { return static_cast<User&>(*this); }
 };

@@ -4,6 +4,13 @@
 
 #include "kernels/generic.hpp"
 
+// Many vectors lie in memory in any case, so one copy of a long function serves all its callers as well.
+#ifdef DYN_MANY_VECTORS
+#define DYN_OVER_VECTORS DYN_APART
+#else
+#define DYN_OVER_VECTORS DYN_INLINE
+#endif
+
 namespace dyn {
 
 constexpr double log_of_two = 0.6931471805599453;
@@ -18,6 +25,23 @@ struct Tangents {
   Int recent_doublings[Count];
   Int recent_lost[Count];
 
+#ifdef DYN_MANY_VECTORS
+  // The compiler's own copy would be written out value by value.
+  Tangents() = default;
+  DYN_INLINE Tangents(const Tangents& other) { *this = other; }
+  DYN_INLINE Tangents& operator=(const Tangents& other) {  // NOLINT(cert-oop54-cpp)
+    DYN_ROLLED
+    for (int k = 0; k < Count; ++k) {
+      copy(other.vector[k], vector[k]);
+      doublings[k] = other.doublings[k];
+      lost[k] = other.lost[k];
+      recent_doublings[k] = other.recent_doublings[k];
+      recent_lost[k] = other.recent_lost[k];
+    }
+    return *this;
+  }
+#endif
+
   template <class Visitor>
   DYN_INLINE void serialise(Visitor& visit) {
     visit(vector, doublings, recent_doublings);
@@ -25,7 +49,7 @@ struct Tangents {
   }
 
   DYN_INLINE void reset() {
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < Count; ++k) {
       fill(vector[k], Real(0));
       reseed(k, all_lanes());
@@ -36,7 +60,7 @@ struct Tangents {
 
   DYN_INLINE void start_at_identity(const Mask& lanes) {
     clear_growth(lanes);
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < Count; ++k) {
       DYN_UNROLL
       for (int i = 0; i < Dimension; ++i) vector[k][i] = select(lanes, Real(i == k ? 1 : 0), vector[k][i]);
@@ -54,7 +78,7 @@ struct Tangents {
   DYN_INLINE void revive(Mask lanes) {
     if (!any(lanes)) return;
     Mask sound = all_lanes();
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < Count; ++k) {
       Real size = Real(0);
       DYN_UNROLL
@@ -66,7 +90,7 @@ struct Tangents {
   }
 
   DYN_INLINE void rescale_all() {
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < Count; ++k) rescale(k);
   }
 
@@ -89,12 +113,12 @@ struct Tangents {
   // From split() to join(), a member of a crew has only its own vector, in the first place.
   static constexpr int own_count = crew::size > 1 ? 1 : Count;
   DYN_INLINE void split() {
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = own_count; k < Count; ++k)
       copy_where(mask_of(crew::member() == k ? 1 : 0), vector[k], vector[0]);
   }
   DYN_INLINE void join(const crew::Warp& warp) {
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = Count - 1; k >= 0 && crew::size > 1; --k) {
       DYN_UNROLL
       for (int i = 0; i < Dimension; ++i) vector[k][i] = warp.value_of(k, vector[0][i]);
@@ -103,11 +127,13 @@ struct Tangents {
 
   // `other` is a copy that has been worked on, but not settled.
   DYN_INLINE void take_where(const Mask& lanes, const Tangents& other) {
-    DYN_UNROLL
-    for (int k = 0; k < Count; ++k) copy_where(lanes, other.vector[k], vector[k]);
-    copy_where(lanes, other.doublings, doublings);
-    copy_where(lanes, other.recent_doublings, recent_doublings);
-    if constexpr (Count > 1) copy_where(lanes, other.recent_lost, recent_lost);
+    DYN_UNROLL_VECTORS
+    for (int k = 0; k < Count; ++k) {
+      copy_where(lanes, other.vector[k], vector[k]);
+      doublings[k] = select(lanes, other.doublings[k], doublings[k]);
+      recent_doublings[k] = select(lanes, other.recent_doublings[k], recent_doublings[k]);
+      if constexpr (Count > 1) recent_lost[k] = select(lanes, other.recent_lost[k], recent_lost[k]);
+    }
   }
 
   // Any direction that is lost here counts as mapped to zero.
@@ -115,7 +141,7 @@ struct Tangents {
     Int lost_before[Count];
     copy(recent_lost, lost_before);
     orthogonalise<false>(lanes);
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 1; k < Count; ++k)
       doublings[k] = select(recent_lost[k] != lost_before[k], Wide(-infinity()), doublings[k]);
   }
@@ -123,7 +149,7 @@ struct Tangents {
   // Growth is counted from here: the vectors' present lengths are taken off in advance.
   DYN_INLINE void start_measuring(const Mask& lanes) {
     clear_growth(lanes);
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < Count; ++k) {
       const Real scale = select(lanes, Real(1) / sqrt(dot(vector[k], vector[k])), Real(1));
       DYN_UNROLL
@@ -134,9 +160,9 @@ struct Tangents {
   // Modified Gram-Schmidt. A vector that has collapsed is replaced, so that it spoils neither the others
   // nor, if that happens in the transient, the result. Lanes outside `live` may hold anything.
   template <bool Measuring>
-  DYN_INLINE void orthogonalise(const Mask& live) {
+  DYN_OVER_VECTORS void orthogonalise(const Mask& live) {
     Real inverse_square[Count];
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < Count; ++k) {
       const Real size = rescale(k);
       if constexpr (Count > 1 || !Measuring) {
@@ -155,10 +181,10 @@ struct Tangents {
 
   // The same without a branch, so that a GPU can overlap it with other work. Returns the lanes for which that
   // is not good enough; their vectors are spoilt.
-  DYN_INLINE Mask orthogonalise_quickly() {
+  DYN_OVER_VECTORS Mask orthogonalise_quickly() {
     Real inverse_square[Count];
     Real least = Real(1);
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < Count; ++k) {
       rescale(k);
       project(k, inverse_square, all_lanes());
@@ -170,7 +196,7 @@ struct Tangents {
   }
 
   DYN_INLINE void settle() {
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < Count; ++k) {
       doublings[k] = doublings[k] + widen(recent_doublings[k]);
       if constexpr (Count > 1) lost[k] = lost[k] + widen(recent_lost[k]);
@@ -189,7 +215,7 @@ struct Tangents {
   DYN_INLINE double log_growth(int k, int index, double rounds) const {
     if (Count > 1 && 2 * lane(lost[k], index) > rounds) return -infinity();
     double square = 0;
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int i = 0; i < Dimension; ++i) {
       const double component = lane(vector[k][i], index);
       square += component * component;
@@ -199,7 +225,7 @@ struct Tangents {
 
  private:
   DYN_INLINE void clear_growth(const Mask& lanes) {
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < Count; ++k) {
       doublings[k] = select(lanes, Wide(0.0), doublings[k]);
       lost[k] = select(lanes, Wide(0.0), lost[k]);
@@ -230,14 +256,14 @@ struct Tangents {
   }
 
   DYN_INLINE void reseed(int k, const Mask& lanes, Scalar size = 1) {
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int i = 0; i < Dimension; ++i)
       vector[k][i] = select(lanes, Real(size * generic_component(k, i)), vector[k][i]);
   }
 
   // Takes the earlier vectors' directions out of vector k, in the given lanes.
   DYN_INLINE void project(int k, const Real* inverse_square, const Mask& lanes) {
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int j = 0; j < k; ++j) {
       const Real share = select(lanes, dot(vector[k], vector[j]) * inverse_square[j], Real(0));
       DYN_UNROLL

@@ -1,6 +1,7 @@
 // The kernels that a GPU module exports. Each thread runs one orbit.
 #pragma once
 
+#include "kernels/lanes/hurry.hpp"
 #include "kernels/orbit/group.hpp"
 
 #if DYN_GPU
@@ -8,16 +9,6 @@ namespace dyn {
 
 constexpr u32 no_slot = ~0U;
 constexpr u32 whole_warp = ~0U;
-
-// The blocks that a multiprocessor must have registers for; 0 leaves it to the compiler. Values that lie idle in
-// the inner loop should not crowd out other warps: in a small map those of a bulky analysis, and in a flow those of
-// rare events.
-template <class Orbit>
-constexpr int least_blocks =
-#ifdef DYN_X_BLOCKS
-    true ? DYN_X_BLOCKS :
-#endif
-    Orbit::System::dimension <= 2 && Orbit::Analyses::template any_has<Hook::bulky> ? 2 : 0;
 
 // A tiled launch gives each bundle whole blocks. Its batch is whole bundles, or a part of one.
 template <class System>
@@ -102,6 +93,11 @@ DYN_INLINE void finish_on_gpu(const Launch& launch, u64 bundles) {
 
 }  // namespace dyn
 
+#ifdef DYN_X_BLOCKS  // TEMP
+#define DYN_LB(P) DYN_X_BLOCKS
+#else
+#define DYN_LB(P) P::Main::least_blocks
+#endif
 #define DYN_KERNEL extern "C" __global__ void __launch_bounds__(dyn::block_threads)
 #define DYN_SURVEY_ENTRY(Program)                                 \
   DYN_KERNEL dynscan_survey(const dyn::Launch launch) {           \
@@ -114,7 +110,7 @@ DYN_INLINE void finish_on_gpu(const Launch& launch, u64 bundles) {
   }
 #define DYN_ENTRIES(Program)                                                                         \
   DYN_KERNEL dynscan_describe(dyn::KernelTraits* traits) { *traits = Program::traits(); }            \
-  extern "C" __global__ void __launch_bounds__(dyn::block_threads, dyn::least_blocks<Program::Main>) \
+  extern "C" __global__ void __launch_bounds__(dyn::block_threads, DYN_LB(Program)) \
       dynscan_advance(const dyn::Launch launch) {                                                    \
     dyn::advance_on_gpu<Program, Program::Main, true>(launch);                                       \
   }                                                                                                  \

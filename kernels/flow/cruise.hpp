@@ -35,7 +35,8 @@ struct Cruise {
   // live lane nears the bound, its notes overflow, or tidying comes too late for it.
   static DYN_HOT_LOOP u32 take(const Context<System>& context, const Course& course, const Wide& first, State& x,
                                State& slope, Analyses& analyses, Lookout& lookout, const Mask& live) {
-    Cruise copies(context, course, first, analyses, lookout, live);
+    Analyses own_analyses = analyses;  // It stands apart, since one with many vectors must lie in memory.
+    Cruise copies(context, course, first, own_analyses, lookout, live);
     if (!copies.warp_.has_whole_crews()) return 0;
     copies.stage_.move_to(context.constant, x, {course.time(first * course.dt), 0, context.point, lookout.modes()});
     copy(slope, copies.slope_);
@@ -47,7 +48,7 @@ struct Cruise {
     }
     copy(copies.stage_.x, x);
     copy(copies.slope_, slope);
-    analyses = copies.analyses_;
+    analyses = own_analyses;
     return copies.taken_;
   }
 
@@ -58,7 +59,7 @@ struct Cruise {
   const Context<System>& context_;
   const Course course_;
   const Wide first_;
-  Analyses analyses_;
+  Analyses& analyses_;
   Lookout lookout_;
   const Mask live_;
   crew::Warp warp_;
@@ -69,7 +70,7 @@ struct Cruise {
   Mask late_ = no_lanes();
 
   DYN_INLINE Cruise(const Context<System>& context, const Course& course, const Wide& first,
-                    const Analyses& analyses, const Lookout& lookout, const Mask& live)
+                    Analyses& analyses, const Lookout& lookout, const Mask& live)
       : context_(context), course_(course), first_(first), analyses_(analyses), lookout_(lookout), live_(live) {}
 
   // Where nothing needs the time, this costs nothing.

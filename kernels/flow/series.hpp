@@ -75,14 +75,14 @@ struct Series {
 
  private:
   // Only unrolled loops keep the coefficients in a GPU's registers, but their code grows with the order's square.
-  static constexpr bool unrolled = DYN_GPU && count * Order * Order <= 24'000;
+  static constexpr bool unrolled = count * Order * Order <= (DYN_GPU ? 24'000 : 8'000);
   template <int Term>
   static constexpr bool varies = List::term_rule(Term) != rule_constant;
 
   template <class Visit>
   static DYN_INLINE void repeat(int first, int end, Visit&& visit) {
     if constexpr (unrolled) {
-      DYN_UNROLL_ON_GPU
+      DYN_UNROLL_SERIES
       for (int i = first; i < end; ++i) visit(i);
     } else {
       DYN_ROLLED

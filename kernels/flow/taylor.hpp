@@ -142,7 +142,7 @@ struct Taylor {
       });
     }
     // Terms fall by about e^2 with each order, so this is well above the first that is left out.
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int i = 0; i < Count * dimension + (WithVolume ? 1 : 0); ++i) {
       trial.complete(i);
       trial.error[i] = fma(Real(0.5), abs(trial.coefficient[i][Order]), Real(1.0 / 16) * abs(trial.coefficient[i][Order - 1]));

@@ -30,6 +30,9 @@ struct Variational {
     if (s + 1 < Method::stages) find_slope(step, s, s == 0 ? trial.start : trial.end, stages_.slope[s]);
   }
 
+  // After the last of them; as advance().
+  DYN_INLINE Real glide(const FlowStep<System>&, Vector* vectors, const Real&) const { return advance(Real(1), vectors); }
+
   // After the state's step. Returns the error over its tolerance. Each vector is held to `rtol` of its own
   // length, however short, because only its growth counts.
   DYN_INLINE Real attempt(const FlowStep<System>& step, const Vector* vectors, const Real& volume = Real(0)) {
@@ -61,7 +64,7 @@ struct Variational {
   DYN_INLINE Real advance(const Real& cut, Vector* vectors) const {
     Real y[size];
     System::guard_count > 0 ? trial.at(cut, y) : copy(trial.end, y);
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int k = 0; k < Count; ++k) copy(as_vectors(y)[k], vectors[k]);
     return y[size - 1];
   }
@@ -111,5 +114,73 @@ struct Variational {
 
   static DYN_INLINE Vector* as_vectors(Real* values) { return reinterpret_cast<Vector*>(values); }
 };
+
+// The same for more vectors than the registers hold. Each takes its whole step before the next begins.
+template <class Settings, int Count, bool WithVolume>
+struct OneByOne {
+  using System = typename Settings::System;
+  using Vector = Real[System::dimension];
+  static constexpr bool cuts = System::guard_count > 0;
+
+  OneByOne() = default;
+  DYN_INLINE OneByOne(const OneByOne&) {}
+  DYN_INLINE OneByOne& operator=(const OneByOne&) { return *this; }  // NOLINT(cert-oop54-cpp)
+
+  DYN_INLINE void ride(const FlowStep<System>&, int, const Vector*, const Real&) {}
+
+  DYN_INLINE Real glide(const FlowStep<System>& step, Vector* vectors, const Real& volume) {
+    DYN_ROLLED
+    for (int k = 0; k < Count; ++k) {
+      Variational<Settings, 1, false> one;
+      one.attempt(step, vectors + k);
+      one.advance(Real(1), vectors + k);
+    }
+    if constexpr (!WithVolume) return volume;
+    Variational<Settings, 0, true> alone;
+    alone.attempt(step, vectors, volume);
+    return alone.advance(Real(1), vectors);
+  }
+
+  DYN_INLINE Real attempt(const FlowStep<System>& step, const Vector* vectors, const Real& volume) {
+    Real worst = Real(0);
+    if constexpr (WithVolume) worst = volume_.attempt(step, vectors, volume);
+    DYN_ROLLED
+    for (int k = 0; k < Count; ++k) {
+      Variational<Settings, 1, false> one;
+      worst = max(one.attempt(step, vectors + k), worst);
+      if constexpr (cuts) {
+        kept_[k] = one.trial;
+      } else {
+        copy(one.trial.end, kept_[k]);
+      }
+    }
+    return worst;
+  }
+
+  DYN_INLINE Real advance(const Real& cut, Vector* vectors) const {
+    DYN_ROLLED
+    for (int k = 0; k < Count; ++k) {
+      if constexpr (cuts) {
+        kept_[k].at(cut, vectors[k]);
+      } else {
+        copy(kept_[k], vectors[k]);
+      }
+    }
+    return WithVolume ? volume_.advance(cut, vectors) : Real(0);
+  }
+
+ private:
+  Variational<Settings, 0, true> volume_;
+  Either<cuts, Dense<System::dimension, System::Method::degree>, Vector> kept_[Count];
+};
+
+#ifdef DYN_MANY_VECTORS
+template <class Settings, int Count, bool WithVolume>
+using VariationalOf = Either<(Count > 1 && !Settings::System::Method::is_series), OneByOne<Settings, Count, WithVolume>,
+                             Variational<Settings, Count, WithVolume>>;
+#else
+template <class Settings, int Count, bool WithVolume>
+using VariationalOf = Variational<Settings, Count, WithVolume>;
+#endif
 
 }  // namespace dyn

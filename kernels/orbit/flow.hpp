@@ -13,6 +13,8 @@ namespace dyn {
 struct FlowKeys : StepKeys, StageKeys, ToleranceKeys, SectionKeys, SurfaceKeys, SettlingKeys {
   DYN_KEY(Flag, steady);  // all steps are explicit, fixed and whole
   DYN_KEY(Flag, ragged);  // orbits differ in their numbers of steps
+  // A step needs so few registers that what only rare events need should not get more.
+  DYN_KEY(Flag, has_small_step);
   DYN_KEY(Number, max_steps);
   DYN_KEY(ExactTerms, course);  // the members of a Course, with the signed time for the heading
 };
@@ -26,6 +28,7 @@ struct FlowOrbit {
   using State = Real[System::dimension];
   static constexpr bool lockstep = false;
   static constexpr bool ragged = System::ragged;
+  static constexpr int least_blocks = System::has_small_step ? 2 : 0;  // as for a map
   static constexpr bool has_surfaces = System::guard_count > 0;
   static constexpr bool may_stop = Analyses::template any_has<Hook::cut_short>;
   static constexpr bool cuts_steps = has_surfaces || may_stop;

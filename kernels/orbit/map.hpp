@@ -16,6 +16,9 @@ struct MapOrbit {
   // The lanes of a group share their step number, which is their first field.
   static constexpr bool lockstep = true;
   static constexpr bool ragged = false;
+  // The blocks that a GPU's multiprocessor must have registers for; 0 leaves it to the compiler. In a small map, a
+  // bulky analysis's values lie idle for most of the orbit, and should not crowd out other warps.
+  static constexpr int least_blocks = System::dimension <= 2 && Analyses::template any_has<Hook::bulky> ? 2 : 0;
 
   u64 n;
   State x;

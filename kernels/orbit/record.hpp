@@ -47,7 +47,7 @@ struct RecordVisitor {
   }
   template <class T, int N>
   DYN_INLINE void value(T (&array)[N]) {
-    DYN_UNROLL
+    DYN_UNROLL_VECTORS
     for (int i = 0; i < N; ++i) value(array[i]);
   }
 

@@ -19,6 +19,14 @@ std::string double_literal(double value) {
   return fmt::format("{:a}", value);
 }
 
+// Compilers turn a division by one into a multiplication.
+bool is_power_of_two(std::optional<double> literal) {
+  int exponent = 0;
+  return literal && std::abs(std::frexp(*literal, &exponent)) == 0.5;
+}
+
+bool can_be_hurried(Op op) { return op == Op::exp || op == Op::sin || op == Op::cos || op == Op::divide; }
+
 std::string constant_member(const KernelSettings::Constant& constant, Target target) {
   using Form = KernelSettings::Constant::Form;
   const Integers& values = constant.values.on(target);
@@ -61,7 +69,7 @@ bool Emitter::is_hoisted(Node node) const {
 
 void Emitter::begin_function(bool cold) {
   cold_ = cold;
-  in_pieces_ = false;
+  calls_ = Calls::plain;
   passed_.clear();
   variables_.clear();
 }
@@ -108,8 +116,6 @@ std::optional<std::string> Emitter::inverse_for(const Term& quotient) {
   }
   const double value = fixed_.value(divisor, false);
   const bool is_literal = graph_[divisor].op == Op::number;
-  // Compilers turn a division by a power of two into a multiplication.
-  if (int exponent = 0; is_literal && std::abs(std::frexp(value, &exponent)) == 0.5) return std::nullopt;
   const double limit = dyn::widest_divisor(scan_.single_precision);
   const double inverse = std::abs(value) < limit && std::abs(value) * limit > 1 ? 1 / value : NAN;
   std::string& known = given_inverses_[divisor];
@@ -153,8 +159,12 @@ std::string Emitter::definition(Node node, NameOf name_of, bool exact) {
       case Op::add: return infix(" + ");
       case Op::multiply: return infix(" * ");
       case Op::divide: {
-        const auto inverse = exact ? std::nullopt : inverse_for(term);
-        return inverse ? fmt::format("divide_by({}, {})", join(operands), *inverse) : infix(" / ");
+        if (exact || is_power_of_two(graph_.number_of(term.operands[1]))) return infix(" / ");
+        if (calls_ == Calls::apart && !scan_.single_precision) return call("apart::divide");
+        const bool hurried = calls_ == Calls::hurried;
+        if (const auto inverse = inverse_for(term))
+          return fmt::format("{}divide_by({}, {})", hurried ? "hurry." : "", join(operands), *inverse);
+        return hurried ? call("hurry.divide") : infix(" / ");
       }
       case Op::less: return infix(" < ");
       case Op::less_equal: return infix(" <= ");
@@ -168,8 +178,9 @@ std::string Emitter::definition(Node node, NameOf name_of, bool exact) {
       case Op::near_zero: return call("near_zero");
       case Op::huge: return call("huge");
       default: {
-        const bool apart = in_pieces_ && target_ == Target::gpu && !exact && is_in_library(term.op);
-        return (apart ? "apart::" : "") + call(find_builtin(term.op)->name);
+        const bool hurried = calls_ == Calls::hurried && can_be_hurried(term.op);
+        const bool apart = calls_ == Calls::apart && !exact && is_in_library(term.op);
+        return (hurried ? "hurry." : apart ? "apart::" : "") + call(find_builtin(term.op)->name);
       }
     }
   }();
@@ -226,8 +237,8 @@ std::string Emitter::sine_with_cosine(Node sine, Node cosine, std::set<Node>& de
   defined.insert({sine, cosine});
   const std::string first = variable(sine);
   const std::string second = variable(cosine);
-  return fmt::format("    {0} {1}, {2};\n    sin_cos({3}, {1}, {2});\n", exact ? "Wide" : "Real", first, second,
-                     operand(graph_[sine].operands[0], exact));
+  return fmt::format("    {0} {1}, {2};\n    {4}sin_cos({3}, {1}, {2});\n", exact ? "Wide" : "Real", first, second,
+                     operand(graph_[sine].operands[0], exact), calls_ == Calls::hurried ? "hurry." : "");
 }
 
 std::string Emitter::exact_function(const KernelSettings::Function& function) {
@@ -240,6 +251,11 @@ std::string Emitter::exact_function(const KernelSettings::Function& function) {
       function.name, body);
 }
 
+bool Emitter::gains_from_hurry(const Nodes& nodes) const {
+  return target_ == Target::gpu && !scan_.single_precision && !cold_ &&
+         std::any_of(nodes.begin(), nodes.end(), [&](Node node) { return can_be_hurried(graph_[node].op); });
+}
+
 Nodes Emitter::needed_by(const Nodes& outputs) const {
   Nodes nodes = graph_.usually_needed_by(outputs, [&](Node input) { return needs_no_line(input); });
   std::erase_if(nodes, [&](Node node) { return needs_no_line(node); });
@@ -248,7 +264,7 @@ Nodes Emitter::needed_by(const Nodes& outputs) const {
 
 std::array<std::string, 2> Emitter::lines_for(const Nodes& nodes) {
   const auto is_circular = [&](Node node) {
-    return (graph_[node].op == Op::sin || graph_[node].op == Op::cos) && !in_pieces_;
+    return (graph_[node].op == Op::sin || graph_[node].op == Op::cos) && calls_ != Calls::apart;
   };
   std::map<Node, Nodes> of_angle;
   for (const Node node : nodes) {
@@ -274,7 +290,7 @@ std::array<std::string, 2> Emitter::lines_for(const Nodes& nodes) {
 
 std::array<std::string, 2> Emitter::lines_in_pieces(const KernelSettings::Function& function, const Nodes& nodes,
                                                     std::string& definitions) {
-  in_pieces_ = true;
+  if (target_ == Target::gpu) calls_ = Calls::apart;
   const bool tangent = function.kind == KernelSettings::Function::Kind::tangent_terms;
   const auto can_be_passed = [&](Node node) { return !graph_[node].is_condition() && !is_exact(node); };
   std::array<std::string, 2> calls;
@@ -312,14 +328,27 @@ std::string Emitter::function(const KernelSettings::Function& function) {
   const Nodes nodes = needed_by(function.outputs);
   std::string pieces;
   std::array<std::string, 2> lines;
-  // A system file is one call, and a field's functions must be inlined into its loop over sites.
-  if (!scan_.system.source && !scan_.system.is_field() && needs_pieces(graph_, nodes, function.outputs)) {
-    lines = lines_in_pieces(function, nodes, pieces);
-  } else {
-    // All values are computed before any is stored, so the output may be the input.
-    lines = lines_for(nodes);
+  // All values are computed before any is stored, so the output may be the input.
+  const auto stores = [&] {
+    std::string text;
     for (std::size_t i = 0; i < function.outputs.size(); ++i)
-      lines[1] += fmt::format("    out{}[{}] = {};\n", tangent ? "[k]" : "", i, operand(function.outputs[i], false));
+      text += fmt::format("    out{}[{}] = {};\n", tangent ? "[k]" : "", i, operand(function.outputs[i], false));
+    return text;
+  };
+  // A system file is one call, and a field's functions must be inlined into its loop over sites.
+  const bool is_free = !scan_.system.source && !scan_.system.is_field();
+  if (is_free && needs_pieces(graph_, nodes, function.outputs)) {
+    lines = lines_in_pieces(function, nodes, pieces);
+  } else if (is_free && !tangent && gains_from_hurry(nodes)) {
+    calls_ = Calls::hurried;
+    lines[0] = "    {\n    Hurry hurry;\n" + lines_for(nodes)[0];
+    lines[0] += "    if (__builtin_expect(hurry.was_right(), 1)) {\n" + stores() + "    return;\n    }\n    }\n";
+    calls_ = Calls::apart;
+    lines[0] += lines_for(nodes)[0];
+    lines[1] = stores();
+  } else {
+    lines = lines_for(nodes);
+    lines[1] += stores();
   }
   if (!tangent) {
     return fmt::format(
@@ -330,7 +359,7 @@ std::string Emitter::function(const KernelSettings::Function& function) {
       "{0}  template <int Count>\n"
       "  static DYN_INLINE void {1}(const Real* c, const Real* x, const Moment& at, const Real (*in)[{2}], "
       "Real (*out)[{3}]) {{\n"
-      "{4}    DYN_UNROLL\n    for (int k = 0; k < Count; ++k) {{\n{5}    }}\n  }}\n",
+      "{4}    DYN_UNROLL_VECTORS\n    for (int k = 0; k < Count; ++k) {{\n{5}    }}\n  }}\n",
       pieces, function.name, scan_.system.arguments(), function.outputs.size(), lines[0], lines[1]);
 }
 

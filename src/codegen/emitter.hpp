@@ -39,6 +39,7 @@ class Emitter {
   // Adds the function's pieces to `definitions`, and returns the lines that call them.
   std::array<std::string, 2> lines_in_pieces(const KernelSettings::Function& function, const Nodes& nodes,
                                              std::string& definitions);
+  bool gains_from_hurry(const Nodes& nodes) const;
   Nodes needed_by(const Nodes& outputs) const;
   std::string exact_function(const KernelSettings::Function& function);
   // Defines a node, and adds it to `defined`. What only a rare choice needs is computed in a branch.
@@ -86,7 +87,8 @@ class Emitter {
 
   // Of the function being written.
   bool cold_ = false;
-  bool in_pieces_ = false;
+  // How it calls the library on a GPU: inline, through kernels/lanes/hurry.hpp, or out of line.
+  enum class Calls { plain, hurried, apart } calls_ = Calls::plain;
   std::map<Node, std::size_t> passed_;  // from earlier pieces, with their places in the array `t`
   std::map<Node, std::size_t> variables_;
 };

@@ -16,6 +16,14 @@ namespace {
 
 constexpr std::size_t largest_unrolled_state = 10;
 
+// They would not fit in the registers together.
+bool has_many_vectors(const Scan& scan, Target target) {
+  const u64 most_components = target == Target::gpu ? 64 : 32;
+  return !scan.plan.runs_fields && std::any_of(scan.plan.parts.begin(), scan.plan.parts.end(), [&](const KernelPart& part) {
+    return part.tangent_vectors > 1 && part.tangent_vectors * scan.system.dimension() > most_components;
+  });
+}
+
 // Writes the headers out in place, each once, so that the text alone decides the compiled kernel.
 class Includer {
  public:
@@ -123,6 +131,7 @@ std::shared_ptr<const Preamble> preamble_for(const Scan& scan, Target target) {
   std::string text;
   if (scan.single_precision) text += "#define DYN_SINGLE\n";
   if (scan.system.dimension() > largest_unrolled_state) text += "#define DYN_LARGE_STATE\n";
+  if (has_many_vectors(scan, target)) text += "#define DYN_MANY_VECTORS\n";
   if (target == Target::gpu) text += fmt::format("#define DYN_CREW {}\n", plan.crew);
   Names paths{"axis.hpp", "random.hpp"};
   for (const std::string& name : plan.runs_fields ? Names{"field.hpp"} : Names{"cpu.hpp", "gpu.hpp"})

@@ -183,6 +183,16 @@ void plan_course(const Ode& ode, Scan& scan) {
   if (time && dt) scan.plan.orbit_steps = std::abs(*time / *dt);
 }
 
+bool has_small_step(const Ode& ode, const Scan& scan) {
+  constexpr u64 most_words = 80;
+  u64 copies = 1;
+  for (const KernelPart& part : scan.plan.parts) copies += part.tangent_vectors;
+  // About so many arrays of the state's size are in use at once.
+  const u64 arrays = ode.method == Ode::Method::rk4 ? 4 : 9;
+  return (ode.method == Ode::Method::rk4 || ode.method == Ode::Method::tsit5) &&
+         arrays * copies * scan.system.dimension() * (scan.single_precision ? 1 : 2) <= most_words;
+}
+
 // A scan too small to fill a GPU gives each orbit a thread for each tangent vector.
 u64 crew_size(const Ode& ode, const Scan& scan) {
   constexpr u64 idle_threads = 16'384;  // About a warp for each scheduler of a large GPU.
@@ -215,6 +225,7 @@ void plan_stepper(const Ode& ode, const Setting& section, Scan& scan) {
   KernelSettings& settings = plan.stepper;
   settings.set(dyn::FlowKeys::adaptive, ode.adaptive);
   settings.set(dyn::FlowKeys::steady, ode.steady());
+  settings.set(dyn::FlowKeys::has_small_step, ByTarget<bool>{false, has_small_step(ode, scan)});
   plan_tolerances(scan, settings);
   plan_populations(scan, settings);
   settings.set(dyn::FlowKeys::max_steps, static_cast<double>(ode.max_steps));
