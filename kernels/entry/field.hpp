@@ -11,6 +11,18 @@ struct FieldProgram {
   using System = SystemType;
   using Orbit = FieldOrbit<System, Member...>;
 
+  static constexpr bool pipelined = Tiles<System>::depth != 0;
+  // On a multiprocessor. 0 leaves it to the compiler.
+  static constexpr int least_blocks = pipelined ? pipeline_threads / System::team_threads : 0;
+
+  static constexpr u32 shared_bytes() {
+    if constexpr (DYN_GPU && pipelined) {
+      static_assert(Windows<System>::cells * sizeof(Scalar) < shared_sizes[shared_class] << 10);
+      return Windows<System>::cells * sizeof(Scalar);
+    }
+    return 0;
+  }
+
   static DYN_INLINE KernelTraits traits() {
     return {.record_values = Orbit::record_values(),
             .lanes = lane_count,
@@ -20,7 +32,7 @@ struct FieldProgram {
             .team_threads = System::team_threads,
             .team_blocks =
                 System::spans_device ? (FieldOf<System>::array_cells - 1) / System::team_threads + 1 : 0,
-            .unused = 0,
+            .shared_bytes = shared_bytes(),
             .work_bytes = Orbit::work_bytes};
   }
 
@@ -63,7 +75,7 @@ struct FieldProgram {
 #if DYN_GPU
 #define DYN_FIELD_ENTRIES(Program)                                                                        \
   extern "C" __global__ void dynscan_describe(dyn::KernelTraits* traits) { *traits = Program::traits(); } \
-  extern "C" __global__ void __launch_bounds__(Program::System::team_threads)                             \
+  extern "C" __global__ void __launch_bounds__(Program::System::team_threads, Program::least_blocks)      \
       dynscan_advance(const dyn::Launch launch) {                                                         \
     Program::advance(launch);                                                                             \
   }

@@ -21,8 +21,9 @@ struct FieldKeys {
   DYN_KEY(Size, leaves);
   DYN_KEY(Sizes, leaf_kind);
   DYN_KEY(Sizes, leaf_index);
-  DYN_KEY(Sizes, leaf_offset);  // three for each
-  DYN_KEY(Size, reach);         // of the equations along a row
+  DYN_KEY(Sizes, leaf_offset);   // three for each
+  DYN_KEY(Sizes, leaf_in_step);  // whether the equations use it
+  DYN_KEY(Sizes, reach);         // of the equations along each axis
   DYN_KEY(Size, means);
   DYN_KEY(Terms, mean_terms);
   DYN_KEY(Sizes, mean_variable);  // where a term is just that variable; else -1
@@ -118,7 +119,7 @@ struct FieldBase {
       for (int i = 0; i < lane_count; ++i) {
         keys[i] = field.context.point[0] * Grid::count +
                   (u64{Grid::columns} * (first(0, site.at[0]) * System::shape(1) + first(1, site.at[1]))) +
-                  first(2, site.at[2] + i);
+                  first(2, Grid::column_of(site, i));
       }
       return at = {Wide(time), InBlocks ? field.passes : field.n, keys};
     }
@@ -149,7 +150,7 @@ struct FieldBase {
     if constexpr (System::leaf_kind(J) == leaf_coordinate) {
       constexpr int distance = System::leaf_offset(3 * J + which);
       const Real first = static_cast<Scalar>(site.at[which] + distance);
-      const Real index = which == 2 ? first + lane_numbers() : first;
+      const Real index = which == 2 ? Grid::wrapped_columns(first + lane_numbers()) : first;
       if constexpr (distance == 0) return index;
       // A neighbour's index, as a lattice's mirror shows it.
       const Real last = static_cast<Scalar>(System::shape(which) - 1);

@@ -1,8 +1,10 @@
 // A field with a number at each site. A lattice steps from one buffer to the other. A PDE has the state, two
-// buffers for the stages of Runge-Kutta, and the sum of their slopes.
+// buffers for the stages of Runge-Kutta, and the sum of their slopes; with a pipeline, it steps as a lattice
+// does.
 #pragma once
 
 #include "kernels/field/base.hpp"
+#include "kernels/field/pipeline.hpp"
 #include "kernels/field/registers.hpp"
 
 // NOLINTBEGIN(bugprone-infinite-loop): it does not see that `n` comes from the base
@@ -18,10 +20,13 @@ struct DenseField : FieldBase<System, DenseField<System>> {
   static constexpr bool counts_bits = false;
   static constexpr u32 array_cells = Grid::padded;
   static constexpr u32 state_cells = layers * variables * array_cells;
-  static constexpr u32 buffers = System::continuous ? 4 : 2;
+  static constexpr bool pipelined = Tiles<System>::depth != 0;
+  static constexpr bool alternates = !System::continuous || pipelined;
+  static constexpr u32 buffers = alternates ? 2 : 4;
 
   Cell* cells;
   u32 present = 0;  // the buffer
+  Either<pipelined, WindowMemory<System>, Absent> window_memory;
 
   DYN_INLINE DenseField(const Context<System>& here, FieldTeam<System>& threads, double* room, Cell* memory)
       : Base(here, threads, room), cells(memory) {}
@@ -30,7 +35,7 @@ struct DenseField : FieldBase<System, DenseField<System>> {
     return cells + (u64{buffer} * state_cells + (layer * variables + variable) * array_cells);
   }
   DYN_INLINE Cell* array(int layer, int variable) const {
-    return array_in(System::continuous ? 0 : present, layer, variable);
+    return array_in(alternates ? present : 0, layer, variable);
   }
 
   template <int D0, int D1, int D2>
@@ -83,12 +88,16 @@ struct DenseField : FieldBase<System, DenseField<System>> {
       while (n < end) {
         const bool shorter = cut && n + 1 == end;
         const u64 stop = cut && !shorter ? end - 1 : end;
-        if (layers > 1 && used > 1) {
+        if constexpr (pipelined) {
+          Pipeline<DenseField>::advance(*this, stop, used, shorter ? last : clock.dt);
+        } else if (layers > 1 && used > 1) {
           integrate<layers>(stop, shorter ? last : clock.dt);
         } else {
           integrate<1>(stop, shorter ? last : clock.dt);
         }
       }
+    } else if constexpr (pipelined) {
+      Pipeline<DenseField>::advance(*this, end, used, 1);
     } else {
       DYN_ROLLED
       for (; n < end; ++n) {
@@ -96,6 +105,22 @@ struct DenseField : FieldBase<System, DenseField<System>> {
         if constexpr (System::has_block_rule) apply_blocks();
       }
     }
+  }
+
+  // Gives those of a PDE's values that the boundary holds at a site their values at a time.
+  DYN_INLINE void hold_site(const Site& site, double time, Real (&values)[variables]) const {
+    if (!Grid::touches_end(site)) return;
+    Leaves x;
+    unrolled<System::leaves>([&](auto leaf) {
+      constexpr int j = decltype(leaf)::value;
+      if constexpr (j < System::dimension) {
+        x[j] = values[j];
+      } else if constexpr (System::leaf_kind(j) == leaf_coordinate) {
+        x[j] = this->template other_leaf<j>(site, 0);
+      }
+    });
+    typename Base::Now now;
+    System::held_state(context.constant, x, now.of(*this, site, time), values);
   }
 
  private:
@@ -137,18 +162,10 @@ struct DenseField : FieldBase<System, DenseField<System>> {
   DYN_INLINE void hold(u32 buffer, double time) {
     Grid::each(team, [&](const Site& site) {
       if (!Grid::touches_end(site)) return;
-      Leaves x;
-      unrolled<System::leaves>([&](auto leaf) {
-        constexpr int j = decltype(leaf)::value;
-        if constexpr (j < System::dimension) {
-          x[j] = load(array_in(buffer, 0, j) + site.offset);
-        } else if constexpr (System::leaf_kind(j) == leaf_coordinate) {
-          x[j] = this->template other_leaf<j>(site, 0);
-        }
-      });
-      typename Base::Now now;
       Real values[variables];
-      System::held_state(context.constant, x, now.of(*this, site, time), values);
+      unrolled<variables>(
+          [&](auto v) { values[v.value] = load(array_in(buffer, 0, v.value) + site.offset); });
+      hold_site(site, time, values);
       unrolled<variables>(
           [&](auto v) { store(values[v.value], array_in(buffer, 0, v.value) + site.offset); });
     });

@@ -38,8 +38,8 @@ class FieldOrbit {
   static constexpr u64 buffer_bytes =
       (u64{Field::buffers} * Field::state_cells * sizeof(Cell) + 255) / 256 * 256;
   static constexpr u64 partial_values = (Sites<System>::chunks + 31) / 32 * 32;
-  static constexpr bool on_chip =
-      DYN_GPU && !System::spans_device && buffer_bytes + 8 * partial_values <= 46 << 10;
+  static constexpr bool on_chip = DYN_GPU && !System::spans_device && Tiles<System>::depth == 0 &&
+                                  buffer_bytes + 8 * partial_values <= on_chip_bytes;
 
   static constexpr u64 scratch_values() {
     u64 most = 0;

@@ -28,7 +28,7 @@ template <class System, int Layers>
 struct InRegisters {
   static constexpr int threads = System::team_threads;
   static constexpr int run = (Sites<System>::columns + threads - 1) / threads;
-  static constexpr int reach = System::reach;
+  static constexpr int reach = System::reach(2);
   static constexpr int variables = System::dimension;
   static constexpr int arrays = Layers * variables;
   static constexpr bool shuffles = threads == 32 && reach <= run;

@@ -60,6 +60,16 @@ struct Sites {
     return columns % 32 == 0 || left >= lane_count ? all_lanes() : mask_of(left > 0 ? (1ULL << left) - 1 : 0);
   }
 
+  // Lanes past the end of a periodic row stand for its first sites.
+  static constexpr bool lanes_wrap = System::edge(2) == edge_periodic && columns % lane_count != 0;
+  static DYN_INLINE int column_of(const Site& site, int index) {
+    return lanes_wrap ? (site.at[2] + index) % columns : site.at[2] + index;
+  }
+  static DYN_INLINE Real wrapped_columns(const Real& indices) {
+    const Real length = static_cast<Scalar>(columns);
+    return lanes_wrap ? select(indices < length, indices, indices - length) : indices;
+  }
+
   // Whether any lane is at an end of an axis that has ends.
   static DYN_INLINE bool touches_end(const Site& site) {
     bool found = false;
@@ -140,7 +150,7 @@ struct Sites {
       total = of_chunk(0);
     } else {
       constexpr u32 together = DYN_GPU ? 32 : 1;
-      for (u32 chunk = team.rank() / together; chunk < chunks; chunk += team.size() / together) {
+      for (u32 chunk = team.scattered_rank() / together; chunk < chunks; chunk += team.size() / together) {
         const double value = of_chunk(chunk);
         if (team.rank() % together == 0) partial[chunk] = value;
       }
@@ -169,7 +179,20 @@ struct Sites {
   static DYN_INLINE double add_strips(u32 first, u32 end, F&& values_at) {
 #if DYN_GPU
     double total = 0;
-    for (u32 strip = first; strip < end; ++strip) total += values_at(32 * strip + threadIdx.x % 32);
+    u32 strip = first;
+    if constexpr (chunk_strips > 8) {
+      // The order leaves few warps with work, so each must have many loads under way.
+      DYN_ROLLED
+      for (; strip + 8 <= end; strip += 8) {
+        double values[8];
+        unrolled<8>([&](auto i) { values[i.value] = values_at(32 * (strip + i.value) + threadIdx.x % 32); });
+        unrolled<8>([&](auto i) { total += values[i.value]; });
+      }
+      DYN_ROLLED
+      for (; strip < end; ++strip) total += values_at(32 * strip + threadIdx.x % 32);
+    } else {
+      for (; strip < end; ++strip) total += values_at(32 * strip + threadIdx.x % 32);
+    }
     for (int distance = 16; distance != 0; distance /= 2) total += __shfl_xor_sync(~0U, total, distance);
     return total;
 #else

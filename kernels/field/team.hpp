@@ -23,6 +23,20 @@ class FieldTeam {
 
   DYN_INLINE u32 rank() const { return (spans ? blockIdx.x * threads : 0) + threadIdx.x; }
   DYN_INLINE u32 size() const { return spans ? gridDim.x * threads : threads; }
+  // Another numbering, in which each warp is in a different block from the one before.
+  DYN_INLINE u32 scattered_rank() const {
+    return (threadIdx.x / 32 * parts() + part()) * 32 + threadIdx.x % 32;
+  }
+
+  // A *part* of a team shares fast memory: it is a block, or one CPU thread.
+  DYN_INLINE u32 part() const { return spans ? blockIdx.x : 0; }
+  DYN_INLINE u32 parts() const { return spans ? gridDim.x : 1; }
+  static DYN_INLINE void sync_part() { __syncthreads(); }
+  template <u32 Count, class F>
+  static DYN_INLINE void each_in_part(F&& visit) {
+    DYN_ROLLED
+    for (u32 i = threadIdx.x; i < Count; i += threads) visit(i);
+  }
 
   // A launch that spans the GPU is cooperative, so all its blocks run at once.
   DYN_INLINE void sync() {
@@ -77,6 +91,15 @@ class FieldTeam {
 
   DYN_INLINE u32 rank() const { return rank_; }
   DYN_INLINE u32 size() const { return size_; }
+  DYN_INLINE u32 scattered_rank() const { return rank_; }
+
+  DYN_INLINE u32 part() const { return rank_; }
+  DYN_INLINE u32 parts() const { return size_; }
+  static DYN_INLINE void sync_part() {}
+  template <u32 Count, class F>
+  static DYN_INLINE void each_in_part(F&& visit) {
+    for (u32 i = 0; i < Count; ++i) visit(i);
+  }
 
   DYN_INLINE void sync() {
     if (System::spans_device && size_ > 1) wait_for_all();

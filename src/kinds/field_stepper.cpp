@@ -25,9 +25,14 @@ void plan_leaves(Scan& scan) {
   settings.set(dyn::FieldKeys::leaf_kind, kinds);
   settings.set(dyn::FieldKeys::leaf_index, indices);
   settings.set(dyn::FieldKeys::leaf_offset, offsets);
-  std::int64_t reach = 0;
-  for (const std::size_t index : leaves_of(field, system.graph, system.equations))
-    reach = std::max<std::int64_t>(reach, std::abs(field.leaves[index].offset[2]));
+  Integers in_step(field.leaves.size()), reach(3);
+  for (const std::size_t index : leaves_of(field, system.graph, system.equations)) {
+    const Leaf& leaf = field.leaves[index];
+    in_step[index] = 1;
+    for (std::size_t axis = 0; axis < 3 && leaf.kind == dyn::leaf_value; ++axis)
+      reach[axis] = std::max<std::int64_t>(reach[axis], std::abs(leaf.offset[axis]));
+  }
+  settings.set(dyn::FieldKeys::leaf_in_step, in_step);
   settings.set(dyn::FieldKeys::reach, reach);
 
   // An array cannot be empty.
@@ -82,17 +87,6 @@ void plan_functions(Scan& scan) {
     settings.set(dyn::FieldKeys::mean_tangent, derivatives(g, field.mean_terms, direction));
 }
 
-// A warp for each of many small fields; a block where they are few or larger; the whole device for large
-// ones.
-void plan_team(u64 cells, u64 bytes, Scan& scan) {
-  const u64 units = scan.layout.units();
-  const bool warp = cells <= 32 || (cells <= 1024 && bytes <= 20'000 && units >= 512);
-  scan.plan.spans_device = cells > (units >= 128 ? u64{1} << 18 : 8192);
-  scan.plan.stepper.set(dyn::FieldKeys::spans_device, scan.plan.spans_device);
-  const u64 threads = warp ? 32 : std::min<u64>(divide_up(cells, 32) * 32, cells > 2048 ? 512 : 256);
-  scan.plan.stepper.set(dyn::FieldKeys::team_threads, {.cpu = 1, .gpu = static_cast<std::int64_t>(threads)});
-}
-
 }  // namespace
 
 void refuse_section(const OrbitRequest& request) {
@@ -134,9 +128,10 @@ void plan_field(const Setting& section, bool sliced, Scan& scan) {
   const u64 state_bytes = state * (sliced || scan.single_precision ? 4 : 8);
   const u64 buffers = field.continuous ? 4 : 2;
   scan.plan.field_bytes += (buffers + 2) * state_bytes;
-  plan_team(cells, buffers * state_bytes, scan);
+  const u64 in_a_pass = plan_team(cells, buffers * state_bytes, sliced, scan);
   const u64 work = state * std::max<u64>(field.block_passes, 1);
-  settings.set(dyn::FieldKeys::pause_steps, std::bit_floor(std::clamp<u64>((u64{1} << 24) / work, 1, 512)));
+  settings.set(dyn::FieldKeys::pause_steps,
+               std::bit_floor(std::clamp<u64>((u64{1} << 24) / work, in_a_pass, 512)));
 }
 
 }  // namespace dynscan

@@ -75,12 +75,13 @@ class CudaEngine final : public Engine {
     channel_->start_timing();
     const char* kernel = pass == Pass::survey ? "dynscan_survey" : "dynscan_advance";
     const dyn::KernelTraits& traits = device_.traits;
+    std::array<void*, 1> arguments{&launch};
     if (traits.team_blocks != 0) {
-      std::array<void*, 1> arguments{&launch};
       DYNSCAN_DRIVER(cuLaunchCooperativeKernel, module_.function(kernel), traits.team_blocks, 1U, 1U,
-                     traits.team_threads, 1U, 1U, 0U, channel_->stream(), arguments.data());
+                     traits.team_threads, 1U, 1U, traits.shared_bytes, channel_->stream(), arguments.data());
     } else if (traits.team_threads != 0) {
-      run(kernel, launch.units, traits.team_threads, launch);
+      DYNSCAN_DRIVER(cuLaunchKernel, module_.function(kernel), launch.units, 1U, 1U, traits.team_threads, 1U,
+                     1U, traits.shared_bytes, channel_->stream(), arguments.data(), nullptr);
     } else if (pass == Pass::main && traits.tiled != 0) {
       const u64 bundle = std::min<u64>(bundle_points, launch.units);
       run(kernel, launch.units / bundle * divide_up(bundle, dyn::block_threads), dyn::block_threads, launch);
@@ -171,10 +172,13 @@ class CudaDevice final : public Device {
     CudaEngine engine(gpu_, *module_, *this);
     if (!arguments.empty()) engine.upload(module_->arguments(), arguments.data(), arguments.size());
     traits = engine.describe();
+    if (traits.shared_bytes != 0)
+      DYNSCAN_DRIVER(cuFuncSetAttribute, module_->function("dynscan_advance"),
+                     CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(traits.shared_bytes));
     int blocks = 0;
     DYNSCAN_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, module_->function("dynscan_advance"),
                    static_cast<int>(traits.team_threads != 0 ? traits.team_threads : dyn::block_threads),
-                   std::size_t{0});
+                   std::size_t{traits.shared_bytes});
     const auto multiprocessors = static_cast<u64>(gpu_.multiprocessors);
     // Twice what is resident, so that blocks that end early have successors.
     parallel_orbits = 2 * static_cast<u64>(std::max(blocks, 1)) * dyn::block_threads * multiprocessors;
