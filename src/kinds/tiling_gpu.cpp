@@ -35,7 +35,11 @@ double site_cycles(const Workload& work, double loads, int run) {
 double cycles_without_pipeline(const Workload& work, GpuTeam team) {
   const double values = (1.0 + work.vectors) * work.size[0] * work.size[1] * work.size[2];
   const double bytes = work.variables * (work.continuous ? 4.25 : 2) * work.value_bytes;
-  const double all = values * (bytes / memory_bandwidth + 1.5 * site_cycles(work, work.loads(1), 1));
+  const double moving = bytes / memory_bandwidth;
+  const double computing = site_cycles(work, work.loads(1), 1);
+  // Costly equations hide the wait for memory, and would only be slowed by margins.
+  const bool costly = work.cost * work.value_bytes / arithmetic_bandwidth > moving;
+  const double all = values * (costly ? 0.8 * computing : moving + 1.5 * computing);
   return team.spans ? all / multiprocessors + grid_barrier : all;
 }
 
