@@ -102,14 +102,13 @@ struct FieldBase {
   u64 passes = 0;  // of the block rule
   Scalar mean[layers][larger<int>(System::means, 1)] = {};
 
-  // Holds what a Moment points to.
+  // Holds what a Moment points to. If it held the Moment too, a GPU would keep both in local memory.
   struct Now {
     u64 keys[lane_count];
-    Moment at;
 
     // In a block rule, the sites of a block draw the same random numbers.
     template <bool InBlocks = false>
-    DYN_INLINE const Moment& of(const FieldBase& field, const Site& site, double time) {
+    DYN_INLINE Moment of(const FieldBase& field, const Site& site, double time) {
       const auto first = [&](int axis, int index) {
         const int before = InBlocks ? index - static_cast<int>((index + field.passes) & 1) : index;
         return before >= 0                                                           ? before
@@ -121,7 +120,7 @@ struct FieldBase {
                   (u64{Grid::columns} * (first(0, site.at[0]) * System::shape(1) + first(1, site.at[1]))) +
                   first(2, Grid::column_of(site, i));
       }
-      return at = {Wide(time), InBlocks ? field.passes : field.n, keys};
+      return {Wide(time), InBlocks ? field.passes : field.n, keys};
     }
   };
 
@@ -232,13 +231,14 @@ struct FieldBase {
             site, 0, [&](int variable) { return arrays(0, variable); }, x);
         Now now;
         Real terms[1][System::means];
-        System::mean_terms(context.constant, x, now.of(*this, site, time), terms[0]);
+        const Moment at = now.of(*this, site, time);
+        System::mean_terms(context.constant, x, at, terms[0]);
         if constexpr (layers > 1) {
           if (layer == 0) return terms[0][Which];
           Leaves change[1];
           gather(
               site, layer, [&](int variable) { return arrays(layer, variable); }, change[0]);
-          System::template mean_tangent<1>(context.constant, x, now.at, change, terms);
+          System::template mean_tangent<1>(context.constant, x, at, change, terms);
         }
         return terms[0][Which];
       });

@@ -183,7 +183,8 @@ struct DenseField : FieldBase<System, DenseField<System>> {
           site, 0, [&](int variable) { return array_in(buffer, 0, variable); }, x);
       typename Base::Now now;
       Real out[1][variables];
-      System::step(context.constant, x, now.of(*this, site, time), out[0]);
+      const Moment at = now.of(*this, site, time);
+      System::step(context.constant, x, at, out[0]);
       unrolled<variables>([&](auto v) { use(0, v.value, site, out[0][v.value]); });
       if constexpr (layers > 1) {
         DYN_ROLLED
@@ -191,7 +192,7 @@ struct DenseField : FieldBase<System, DenseField<System>> {
           Leaves change[1];
           this->gather(
               site, layer, [&](int variable) { return array_in(buffer, layer, variable); }, change[0]);
-          System::template tangent<1>(context.constant, x, now.at, change, out);
+          System::template tangent<1>(context.constant, x, at, change, out);
           unrolled<variables>([&](auto v) { use(layer, v.value, site, out[0][v.value]); });
         }
       }

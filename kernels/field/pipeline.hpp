@@ -30,7 +30,7 @@ class Pipeline {
     DYN_ROLLED
     while (field.n < end) {
       const auto steps = static_cast<int>(System::continuous ? 1 : smaller<u64>(end - field.n, Cut::depth));
-      Cut::each(field.team, [&](const Region& tile) {
+      Cut::each(field.team, [&](const Region& tile) DYN_INLINED {
         // Each group of tangent vectors needs the state's sweeps, and takes them again.
         int done = 0;
         DYN_ROLLED
@@ -84,7 +84,7 @@ class Pipeline {
       windows_.complete(0, first, layers_, beyond_);
       if constexpr (DYN_GPU) fetch(input, first + Cut::band);
       if constexpr (System::continuous) {
-        unrolled<4>([&](auto stage) { sweep<decltype(stage)::value>(stage.value, first); });
+        unrolled<4>([&](auto stage) DYN_INLINED { sweep<decltype(stage)::value>(stage.value, first); });
       } else {
         DYN_ROLLED
         for (int number = 0; number < sweeps_; ++number) sweep<0>(number, first);
@@ -104,7 +104,7 @@ class Pipeline {
 
   // Begins to copy a band into the first window.
   DYN_INLINE void fetch(const Region& input, int first) const {
-    Cut::each_run(windows_.tile, input, first, [&](int slab, int row, int column) {
+    Cut::each_run(windows_.tile, input, first, [&](int slab, int row, int column) DYN_INLINED {
       DYN_ROLLED
       for (int layer = 0; layer < layers_; ++layer) {
         if (run == 1 || (slab >= 0 && slab + run <= Cut::size(0))) {
@@ -123,7 +123,8 @@ class Pipeline {
     const Site site = Cut::site_at(slab, row, column);
     const Scalar* from = from_ + offset_of(layer) + site.offset;
     const Cursor to = windows_.cursor(0, slab, row, column);
-    each_value<Count>([&](int k, int v) { copy_lanes(from + apart(k, v), site.at[2], to.at(k, layer, v)); });
+    each_value<Count>([&](int k, int v)
+                          DYN_INLINED { copy_lanes(from + apart(k, v), site.at[2], to.at(k, layer, v)); });
   }
 
   static DYN_INLINE void copy_lanes(const Scalar* from, [[maybe_unused]] int column, Scalar* to) {
@@ -154,8 +155,9 @@ class Pipeline {
     const int first = fetched - (number + 1) * reach;
     const Region wanted = Cut::widened(windows_.tile, sweeps_ - 1 - number);
     if (first + Cut::band <= wanted.low[0]) return;
-    Cut::each_run(windows_.tile, wanted, first,
-                  [&](int slab, int row, int column) { take_run<Stage>(number, slab, row, column); });
+    Cut::each_run(windows_.tile, wanted, first, [&](int slab, int row, int column) DYN_INLINED {
+      take_run<Stage>(number, slab, row, column);
+    });
     if (number + 1 < sweeps_) windows_.complete(number + 1, first, layers_, beyond_);
   }
 
@@ -166,28 +168,29 @@ class Pipeline {
     Site sites[run];
     Leaves x[run];
     Real out[run][variables];
-    unrolled<run>([&](auto place) {
+    unrolled<run>([&](auto place) DYN_INLINED {
       constexpr int k = decltype(place)::value;
       sites[k] = Cut::site_at(slab + k, row, column);
       gather(in, k, 0, sites[k], x[k]);
       Now now;
       System::step(field_.context.constant, x[k], moment(now, sites[k], number), out[k]);
     });
-    const auto put = [&](int layer) {
+    const auto put = [&](int layer) DYN_INLINED {
       prefetch(number, layer, slab, row, column);
       if constexpr (System::continuous) end_stage<Stage>(layer, slab, row, column, x, out);
       if constexpr (System::held_values_move) {
         // The boundary is that of the next stage's time.
         const double then =
             Stage == 3 ? field_.clock.time(field_.n + 1) : time_ + stage_node(Stage + 1) * dt_;
-        if (layer == 0) unrolled<run>([&](auto k) { field_.hold_site(sites[k.value], then, out[k.value]); });
+        if (layer == 0)
+          unrolled<run>([&](auto k) DYN_INLINED { field_.hold_site(sites[k.value], then, out[k.value]); });
       }
       if (number + 1 < sweeps_) {
         const Cursor next = windows_.cursor(number + 1, slab, row, column);
-        each_value([&](int k, int v) { store(out[k][v], next.at(k, layer, v)); });
+        each_value([&](int k, int v) DYN_INLINED { store(out[k][v], next.at(k, layer, v)); });
       } else {
         Scalar* to = to_ + offset_of(layer) + Sites<System>::offset_of(0, row, column) + apart(slab, 0);
-        each_value([&](int k, int v) {
+        each_value([&](int k, int v) DYN_INLINED {
           if (run == 1 || (slab + k >= windows_.tile.low[0] && slab + k < windows_.tile.high[0]))
             store(out[k][v], to + apart(k, v));
         });
@@ -197,7 +200,7 @@ class Pipeline {
     if constexpr (Cut::layers > 1) {
       DYN_ROLLED
       for (int layer = 1; layer < layers_; ++layer) {
-        unrolled<run>([&](auto place) {
+        unrolled<run>([&](auto place) DYN_INLINED {
           constexpr int k = decltype(place)::value;
           Leaves change[1];
           gather(in, k, layer, sites[k], change[0]);
@@ -228,11 +231,11 @@ class Pipeline {
   DYN_INLINE void prefetch(int, int, int, int, int) const {}
 #endif
 
-  DYN_INLINE const Moment& moment(Now& now, const Site& site, int sweep) const {
+  DYN_INLINE Moment moment(Now& now, const Site& site, int sweep) const {
     if constexpr (System::continuous) return now.of(field_, site, time_ + stage_node(sweep) * dt_);
-    now.of(field_, site, static_cast<double>(field_.n + sweep));
-    now.at.step += sweep;
-    return now.at;
+    Moment at = now.of(field_, site, static_cast<double>(field_.n + sweep));
+    at.step += sweep;
+    return at;
   }
 
   // Turns a run's slopes into the next stage's values.
@@ -242,17 +245,18 @@ class Pipeline {
     const Cursor starts = windows_.cursor(0, slab, row, column);
     const Cursor sums = windows_.cursor(Store::sums, slab, row, column);
     Real sum[run][variables];
-    each_value([&](int k, int v) {
+    each_value([&](int k, int v) DYN_INLINED {
       sum[k][v] = Stage == 0 ? values[k][v] : load(sums.at(k, layer, v));
       const Real start = Stage == 0 && layer == 0 ? x[k][v] : load(starts.at(k, layer, v));
       values[k][v] = take_stage<Stage>(start, values[k][v], sum[k][v], sizes_);
     });
-    if constexpr (Stage < 3) each_value([&](int k, int v) { store(sum[k][v], sums.at(k, layer, v)); });
+    if constexpr (Stage < 3)
+      each_value([&](int k, int v) DYN_INLINED { store(sum[k][v], sums.at(k, layer, v)); });
   }
 
   // `in` lies `reach` slabs before the run.
   DYN_INLINE void gather(const Cursor& in, int k, int layer, const Site& site, Leaves& x) const {
-    unrolled<System::leaves>([&](auto leaf) {
+    unrolled<System::leaves>([&](auto leaf) DYN_INLINED {
       constexpr int j = decltype(leaf)::value;
       constexpr int slabs = System::leaf_offset(3 * j + Cut::axis_of(0));
       constexpr int cells =
@@ -267,7 +271,7 @@ class Pipeline {
 
   template <int Slabs = run, class F>
   static DYN_INLINE void each_value(F&& visit) {
-    unrolled<Slabs * variables>([&](auto i) { visit(i.value / variables, i.value % variables); });
+    unrolled<Slabs * variables>([&](auto i) DYN_INLINED { visit(i.value / variables, i.value % variables); });
   }
 };
 

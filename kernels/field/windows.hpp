@@ -85,7 +85,7 @@ struct Windows {
       constexpr u32 slabs = Side == 0 ? 2 * deep : Cut::band;
       constexpr u32 rows = Side == 1 ? 2 * deep : Cut::extent(1);
       constexpr u32 columns = Side == 2 ? 2 * deep : row_cells / lane_count;
-      FieldTeam<System>::template each_in_part<slabs * rows * columns>([&](u32 i) {
+      FieldTeam<System>::template each_in_part<slabs * rows * columns>([&](u32 i) DYN_INLINED {
         const int place[3] = {static_cast<int>(i / (rows * columns)), static_cast<int>(i / columns % rows),
                               static_cast<int>(i % columns)};
         const int ghost = place[Side] - deep + (place[Side] < deep ? 0 : Cut::size(Side));
@@ -93,7 +93,7 @@ struct Windows {
         // A slab of ghosts is due when the band has come to both it and its image.
         const int due = Side == 0 ? larger(ghost, image.index) : ghost;
         if (due < low || due >= high) return;
-        const auto at = [&](int index) {
+        const auto at = [&](int index) DYN_INLINED {
           return cursor(window, Side == 0 ? index : first + place[0],
                         Side == 1 ? index : corner(1) + place[1],
                         Side == 2 ? index : corner(2) + place[2] * lane_count);
@@ -109,8 +109,8 @@ struct Windows {
                                  int layers, const Real (&beyond)[variables]) {
     DYN_ROLLED
     for (int layer = 0; layer < layers; ++layer) {
-      unrolled<variables>([&](auto v) {
-        const auto read = [&](const Cursor& from) {
+      unrolled<variables>([&](auto v) DYN_INLINED {
+        const auto read = [&](const Cursor& from) DYN_INLINED {
           const Scalar* cell = from.at(0, layer, v.value);
           return OneLane ? Real(*cell) : load(cell);
         };
