@@ -21,8 +21,9 @@ struct FieldKeys {
   DYN_KEY(Size, leaves);
   DYN_KEY(Sizes, leaf_kind);
   DYN_KEY(Sizes, leaf_index);
-  DYN_KEY(Sizes, leaf_offset);  // three for each
-  DYN_KEY(Size, reach);         // of the equations along a row
+  DYN_KEY(Sizes, leaf_offset);   // three for each
+  DYN_KEY(Sizes, leaf_in_step);  // whether the equations use it
+  DYN_KEY(Sizes, reach);         // of the equations along each axis
   DYN_KEY(Size, means);
   DYN_KEY(Terms, mean_terms);
   DYN_KEY(Sizes, mean_variable);  // where a term is just that variable; else -1
@@ -101,14 +102,13 @@ struct FieldBase {
   u64 passes = 0;  // of the block rule
   Scalar mean[layers][larger<int>(System::means, 1)] = {};
 
-  // Holds what a Moment points to.
+  // Holds what a Moment points to. If it held the Moment too, a GPU would keep both in local memory.
   struct Now {
     u64 keys[lane_count];
-    Moment at;
 
     // In a block rule, the sites of a block draw the same random numbers.
     template <bool InBlocks = false>
-    DYN_INLINE const Moment& of(const FieldBase& field, const Site& site, double time) {
+    DYN_INLINE Moment of(const FieldBase& field, const Site& site, double time) {
       const auto first = [&](int axis, int index) {
         const int before = InBlocks ? index - static_cast<int>((index + field.passes) & 1) : index;
         return before >= 0                                                           ? before
@@ -118,9 +118,9 @@ struct FieldBase {
       for (int i = 0; i < lane_count; ++i) {
         keys[i] = field.context.point[0] * Grid::count +
                   (u64{Grid::columns} * (first(0, site.at[0]) * System::shape(1) + first(1, site.at[1]))) +
-                  first(2, site.at[2] + i);
+                  first(2, Grid::column_of(site, i));
       }
-      return at = {Wide(time), InBlocks ? field.passes : field.n, keys};
+      return {Wide(time), InBlocks ? field.passes : field.n, keys};
     }
   };
 
@@ -149,7 +149,7 @@ struct FieldBase {
     if constexpr (System::leaf_kind(J) == leaf_coordinate) {
       constexpr int distance = System::leaf_offset(3 * J + which);
       const Real first = static_cast<Scalar>(site.at[which] + distance);
-      const Real index = which == 2 ? first + lane_numbers() : first;
+      const Real index = which == 2 ? Grid::wrapped_columns(first + lane_numbers()) : first;
       if constexpr (distance == 0) return index;
       // A neighbour's index, as a lattice's mirror shows it.
       const Real last = static_cast<Scalar>(System::shape(which) - 1);
@@ -231,13 +231,14 @@ struct FieldBase {
             site, 0, [&](int variable) { return arrays(0, variable); }, x);
         Now now;
         Real terms[1][System::means];
-        System::mean_terms(context.constant, x, now.of(*this, site, time), terms[0]);
+        const Moment at = now.of(*this, site, time);
+        System::mean_terms(context.constant, x, at, terms[0]);
         if constexpr (layers > 1) {
           if (layer == 0) return terms[0][Which];
           Leaves change[1];
           gather(
               site, layer, [&](int variable) { return arrays(layer, variable); }, change[0]);
-          System::template mean_tangent<1>(context.constant, x, now.at, change, terms);
+          System::template mean_tangent<1>(context.constant, x, at, change, terms);
         }
         return terms[0][Which];
       });
