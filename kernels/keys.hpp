@@ -43,6 +43,8 @@ struct Terms : Key {};
 struct StartTerms : Key {};
 // name<Count>(constants, x, moment, in, out) applies a linear map to each of `Count` tangent vectors.
 struct TangentTerms : Key {};
+// The same for one vector, with the outputs computed one after the other, so that no value is kept for long.
+struct JointTerms : Key {};
 // name(inputs, points, out) gives terms of the parameters alone, in double precision. Their numbers are
 // arguments.
 struct ExactTerms : Key {};

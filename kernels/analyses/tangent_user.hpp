@@ -144,7 +144,7 @@ struct FlowCarrier : Analysis<Settings> {
     return Watches ? (Aligns ? no_lanes() : elapsed < after) : began >= Wide(0.0) || elapsed < after;
   }
 
-  DYN_INLINE void ride(const Step& step, int stage) { rider_.ride(step, stage, tangents.vector, recent_volume); }
+  DYN_INLINE void ride(const Step& step, int stage, Real* slope) { rider_.ride(step, stage, tangents.vector, recent_volume, slope); }
 
   DYN_INLINE void glide(const Step& step) {
     const Real growth = rider_.glide(step, tangents.vector, recent_volume);

@@ -187,13 +187,13 @@ struct Sites {
 #if DYN_GPU
     double total = 0;
     u32 strip = first;
-    if constexpr (chunk_strips > 8) {
+    if constexpr (chunk_strips > 16) {
       // The order leaves few warps with work, so each must have many loads under way.
       DYN_ROLLED
-      for (; strip + 8 <= end; strip += 8) {
-        double values[8];
-        unrolled<8>([&](auto i) { values[i.value] = values_at(32 * (strip + i.value) + threadIdx.x % 32); });
-        unrolled<8>([&](auto i) { total += values[i.value]; });
+      for (; strip + 16 <= end; strip += 16) {
+        double values[16];
+        unrolled<16>([&](auto i) { values[i.value] = values_at(32 * (strip + i.value) + threadIdx.x % 32); });
+        unrolled<16>([&](auto i) { total += values[i.value]; });
       }
       DYN_ROLLED
       for (; strip < end; ++strip) total += values_at(32 * strip + threadIdx.x % 32);

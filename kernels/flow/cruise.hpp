@@ -18,8 +18,6 @@ struct NoLookout {
   static constexpr u32 lengthening = 1;
 
   DYN_INLINE const Real* modes() const { return nullptr; }
-  template <class Step>
-  DYN_INLINE void note(const Step&, const Mask&) {}
   DYN_INLINE Mask overflowed() const { return no_lanes(); }
 };
 
@@ -35,20 +33,35 @@ struct Cruise {
   // live lane nears the bound, its notes overflow, or tidying comes too late for it.
   static DYN_HOT_LOOP u32 take(const Context<System>& context, const Course& course, const Wide& first, State& x,
                                State& slope, Analyses& analyses, Lookout& lookout, const Mask& live) {
-    Analyses own_analyses = analyses;  // It stands apart, since one with many vectors must lie in memory.
-    Cruise copies(context, course, first, own_analyses, lookout, live);
+    Cruise copies(context, course, first, analyses, lookout, live);
     if (!copies.warp_.has_whole_crews()) return 0;
     copies.stage_.move_to(context.constant, x, {course.time(first * course.dt), 0, context.point, lookout.modes()});
     copy(slope, copies.slope_);
     if constexpr (Lookout::wary) {
       copies.run_warily();
+      copies.hand_back(x, slope, analyses);
+    } else if constexpr (DYN_GPU && !System::has_small_step) {
+      // The start is needed again only if the stretch is given up. Left in registers, it would be moved out of them
+      // and back in every step.
+      Start start;
+      copy(x, start.x);
+      copy(slope, start.slope);
+      start.analyses = analyses;
+      keep_in_memory(&start);
+      const bool stands = copies.run();
+      copies.hand_back(x, slope, analyses);
+      if (!stands) {
+        keep_in_memory(&start);
+        copy(start.x, x);
+        copy(start.slope, slope);
+        analyses = start.analyses;
+        return 0;
+      }
     } else {
       if (!copies.run()) return 0;
-      lookout = copies.lookout_;
+      copies.hand_back(x, slope, analyses);
     }
-    copy(copies.stage_.x, x);
-    copy(copies.slope_, slope);
-    analyses = own_analyses;
+    lookout = copies.lookout_;
     return copies.taken_;
   }
 
@@ -59,7 +72,7 @@ struct Cruise {
   const Context<System>& context_;
   const Course course_;
   const Wide first_;
-  Analyses& analyses_;
+  Analyses analyses_;
   Lookout lookout_;
   const Mask live_;
   crew::Warp warp_;
@@ -70,7 +83,7 @@ struct Cruise {
   Mask late_ = no_lanes();
 
   DYN_INLINE Cruise(const Context<System>& context, const Course& course, const Wide& first,
-                    Analyses& analyses, const Lookout& lookout, const Mask& live)
+                    const Analyses& analyses, const Lookout& lookout, const Mask& live)
       : context_(context), course_(course), first_(first), analyses_(analyses), lookout_(lookout), live_(live) {}
 
   // Where nothing needs the time, this costs nothing.
@@ -82,8 +95,11 @@ struct Cruise {
               System::has_usual_step ? Real(System::usual_whole()) : narrow(course_.dt));
     step.is_usual = System::has_usual_step;
     step.stage[0] = stage_;
-    step.take_from_first_stage(slope_, [&](int stage) {
-      analyses_.template each<Hook::ride>([&](auto& analysis, auto) { analysis.ride(step, stage); });
+    step.take_from_first_stage(slope_, [&](int stage, Real* slope) {
+      const bool joint = System::has_joint_rates && stage > 0 && stage + 1 < System::Method::stages;
+      analyses_.template each<Hook::ride>(
+          [&](auto& analysis, auto) { analysis.ride(step, stage, joint ? slope : nullptr); });
+      return joint;
     });
     if constexpr (Lookout::wary) {
       Mask stops = lookout_.obstructed(step);
@@ -96,7 +112,10 @@ struct Cruise {
       for (int i = 0; i < System::dimension; ++i) peak_.show(step.trial.end[i]);
     }
     analyses_.template each<Hook::glide>([&](auto& analysis, auto) { analysis.glide(step); });
-    if constexpr (!Lookout::wary) lookout_.note(step, live_);
+    if constexpr (!Lookout::wary && !is_same<Lookout, NoLookout>) {
+      lookout_.note(step, live_);
+      crew::gather(warp_);
+    }
     stage_ = step.stage[System::Method::stages - 1];
     copy(step.trial.end_slope, slope_);
     ++taken_;
@@ -125,6 +144,23 @@ struct Cruise {
       analyses_.template each<Hook::tidy>([&](auto& analysis, auto) { late_ = either(late_, analysis.tidy(true)); });
       split();
     }
+  }
+
+  struct Start {
+    State x, slope;
+    Analyses analyses;
+  };
+
+  DYN_INLINE void hand_back(State& x, State& slope, Analyses& analyses) const {
+    copy(stage_.x, x);
+    copy(slope_, slope);
+    analyses = analyses_;
+  }
+
+  static DYN_INLINE void keep_in_memory([[maybe_unused]] void* values) {
+#if DYN_GPU
+    asm volatile("" : : "l"(values) : "memory");
+#endif
   }
 
   DYN_INLINE bool run() {

@@ -14,6 +14,10 @@ struct StageKeys {
   DYN_KEY(Terms, time_terms);
   DYN_KEY(Terms, state_terms);  // from the terms of time
   DYN_KEY(Terms, rates);        // what `step` gives, from both
+  // A system that barely fits in the registers with its one tangent vector takes both slopes in one function, which
+  // gives each variable's rate and then that of its component of the vector.
+  DYN_KEY(Flag, has_joint_rates);
+  DYN_KEY(JointTerms, joint_rates);
 };
 
 template <class System>

@@ -128,7 +128,7 @@ struct FlowStep {
 
   DYN_INLINE void take(const State& x, const State& slope) {
     stage[0].move_to(context.constant, x, moment_at_end(false));
-    take_from_first_stage(slope, [](int) {});
+    take_from_first_stage(slope, [](int, Real*) { return false; });
   }
 
   // An adaptive step. Returns its error over the tolerance, roughly; that is not finite where the step is not.
@@ -157,11 +157,11 @@ struct FlowStep {
     return select(before > Real(0), abs(h) / before, Real(1));
   }
 
-  // Calls ride(s) as soon as stage s is there.
+  // Calls ride(s, out) as soon as stage s is there. That returns whether it has put the slope there.
   template <class Ride>
   DYN_INLINE void take_from_first_stage(const State& slope, Ride&& ride) {
     const State& x = stage[0].x;
-    ride(0);
+    ride(0, nullptr);
     copy(slope, first_slope_);
     Real time_derivative[implicit_size];
     if constexpr (Method::implicit) {
@@ -181,8 +181,7 @@ struct FlowStep {
         [&](int s, const State& y, Real* out) {
           stage[s].move_to(context.constant, y, moment_of_stage(s),
                            Method::node(s) == Method::node(s - 1) ? stage + s - 1 : nullptr);
-          ride(s);
-          stage[s].rates(context.constant, moment_of_stage(s), out);
+          if (!ride(s, out)) stage[s].rates(context.constant, moment_of_stage(s), out);
         },
         [&](int s, auto* b) {
           if constexpr (Method::implicit) {

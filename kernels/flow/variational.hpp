@@ -24,9 +24,22 @@ struct Variational {
 
   // While cruising, the vectors ride along with the state: this is called for each stage as it comes. The
   // integral goes on from `volume`.
-  DYN_INLINE void ride(const FlowStep<System>& step, int s, const Vector* vectors, const Real& volume) {
+  DYN_INLINE void ride(const FlowStep<System>& step, int s, const Vector* vectors, const Real& volume, Real* state_slope) {
     if (s == 0) start_from(vectors, volume);
     if (s > 0) stages_.point(s, trial.start, step, trial.end);
+    if constexpr (System::has_joint_rates) {
+      if (state_slope != nullptr) {
+        Real in_turn[1][2 * dimension];
+        System::template joint_rates<1>(step.context.constant, step.stage[s].x, step.moment_of_stage(s),
+                                        as_vectors(trial.end), in_turn);
+        DYN_UNROLL
+        for (int i = 0; i < dimension; ++i) {
+          state_slope[i] = in_turn[0][2 * i];
+          stages_.slope[s][i] = in_turn[0][2 * i + 1];
+        }
+        return;
+      }
+    }
     if (s + 1 < Method::stages) find_slope(step, s, s == 0 ? trial.start : trial.end, stages_.slope[s]);
   }
 
@@ -126,7 +139,7 @@ struct OneByOne {
   DYN_INLINE OneByOne(const OneByOne&) {}
   DYN_INLINE OneByOne& operator=(const OneByOne&) { return *this; }  // NOLINT(cert-oop54-cpp)
 
-  DYN_INLINE void ride(const FlowStep<System>&, int, const Vector*, const Real&) {}
+  DYN_INLINE void ride(const FlowStep<System>&, int, const Vector*, const Real&, Real*) {}
 
   DYN_INLINE Real glide(const FlowStep<System>& step, Vector* vectors, const Real& volume) {
     DYN_ROLLED

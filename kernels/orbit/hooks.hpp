@@ -52,7 +52,7 @@ namespace dyn {
   /* attempt() nor follow(). An analysis with either must therefore forbid it, or do their work in glide(). */ \
   X(may_cruise_to)  /* (elapsed, after): the lanes that may cruise up to that time. */                        \
   X(glide)          /* (step): a step in all lanes; it must give the same bits as attempt() and follow(). */  \
-  X(ride)           /* (step, stage): before that, as each stage of the step comes to be known. */            \
+  X(ride)           /* (step, stage, slope): before that, at each stage; it gives the `slope` if asked. */ \
   X(split)          /* (): before a run of glides, in which a crew shares out the work... */                  \
   X(join)           /* (warp): ...and after it. */                                                            \
                                                                                                               \

@@ -291,7 +291,7 @@ std::array<std::string, 2> Emitter::lines_for(const Nodes& nodes) {
 std::array<std::string, 2> Emitter::lines_in_pieces(const KernelSettings::Function& function, const Nodes& nodes,
                                                     std::string& definitions) {
   if (target_ == Target::gpu) calls_ = Calls::apart;
-  const bool tangent = function.kind == KernelSettings::Function::Kind::tangent_terms;
+  const bool tangent = function.takes_vectors();
   const auto can_be_passed = [&](Node node) { return !graph_[node].is_condition() && !is_exact(node); };
   std::array<std::string, 2> calls;
   std::size_t places = function.outputs.size();
@@ -324,7 +324,7 @@ std::string Emitter::function(const KernelSettings::Function& function) {
   using Form = KernelSettings::Function::Kind;
   if (function.kind == Form::exact_terms) return exact_function(function);
   begin_function(function.kind == Form::start_terms);
-  const bool tangent = function.kind == Form::tangent_terms;
+  const bool tangent = function.takes_vectors();
   const Nodes nodes = needed_by(function.outputs);
   std::string pieces;
   std::array<std::string, 2> lines;
@@ -339,6 +339,12 @@ std::string Emitter::function(const KernelSettings::Function& function) {
   const bool is_free = !scan_.system.source && !scan_.system.is_field();
   if (is_free && needs_pieces(graph_, nodes, function.outputs)) {
     lines = lines_in_pieces(function, nodes, pieces);
+  } else if (function.kind == Form::joint_terms) {
+    std::set<Node> defined;
+    for (const Node output : function.outputs) {
+      for (const Node node : needed_by({output})) lines[1] += defined.contains(node) ? "" : statements(node, defined);
+    }
+    lines[1] += stores();
   } else if (is_free && !tangent && gains_from_hurry(nodes)) {
     calls_ = Calls::hurried;
     lines[0] = "    {\n    Hurry hurry;\n" + lines_for(nodes)[0];

@@ -65,6 +65,13 @@ Nodes using_shared(Graph& g, const Nodes& outputs, const Nodes& shared) {
   return result;
 }
 
+bool is_crowded(const Scan& scan) {
+  u64 vectors = 0;
+  for (const KernelPart& part : scan.plan.parts) vectors += part.follows_stages ? part.tangent_vectors : 0;
+  const std::size_t dimension = scan.system.dimension();
+  return scan.system.ode().steady() && vectors == 1 && dimension > 8 && dimension <= 48;
+}
+
 }  // namespace
 
 void plan_shared_terms(Scan& scan) {
@@ -94,9 +101,16 @@ void plan_shared_terms(Scan& scan) {
   if (!shared.empty()) settings.set(dyn::StageKeys::time_terms, shared);
   if (!of_state.empty()) settings.set(dyn::StageKeys::state_terms, using_shared(g, of_state, shared));
   shared.insert(shared.end(), of_state.begin(), of_state.end());
-  if (shared.empty()) return;
-  settings.set(dyn::StageKeys::rates, using_shared(g, equations, shared));
+  const Nodes rates = using_shared(g, equations, shared);
+  if (!shared.empty()) settings.set(dyn::StageKeys::rates, rates);
   for (Nodes* outputs : functions) *outputs = using_shared(g, *outputs, shared);
+
+  const bool joint = is_crowded(scan);
+  settings.set(dyn::StageKeys::has_joint_rates, joint);
+  if (!joint) return;
+  Nodes in_turn;
+  for (std::size_t i = 0; i < rates.size(); ++i) in_turn.insert(in_turn.end(), {rates[i], (*functions[0])[i]});
+  settings.set(dyn::StageKeys::joint_rates, in_turn);
 }
 
 }  // namespace dynscan

@@ -47,6 +47,10 @@ void KernelSettings::set(dyn::key::TangentTerms key, const Nodes& outputs) {
   functions.push_back({key.name, Function::Kind::tangent_terms, outputs});
 }
 
+void KernelSettings::set(dyn::key::JointTerms key, const Nodes& outputs) {
+  functions.push_back({key.name, Function::Kind::joint_terms, outputs});
+}
+
 void KernelSettings::set(dyn::key::ExactTerms key, const Nodes& outputs) {
   functions.push_back({key.name, Function::Kind::exact_terms, outputs});
 }

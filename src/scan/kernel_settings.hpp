@@ -49,11 +49,13 @@ struct KernelSettings {
   };
 
   struct Function {
-    enum class Kind { terms, start_terms, tangent_terms, exact_terms };
+    enum class Kind { terms, start_terms, tangent_terms, joint_terms, exact_terms };
 
     std::string name;
     Kind kind = Kind::terms;
     Nodes outputs;
+
+    bool takes_vectors() const { return kind == Kind::tangent_terms || kind == Kind::joint_terms; }
   };
 
   std::vector<Constant> constants;
@@ -81,6 +83,7 @@ struct KernelSettings {
   void set(dyn::key::Terms key, const Nodes& outputs);
   void set(dyn::key::StartTerms key, const Nodes& outputs);
   void set(dyn::key::TangentTerms key, const Nodes& outputs);
+  void set(dyn::key::JointTerms key, const Nodes& outputs);
   void set(dyn::key::ExactTerms key, const Nodes& outputs);
 };
 

@@ -93,7 +93,7 @@ class CudaEngine final : public Engine {
       // Few orbits go in small blocks, which spread over all multiprocessors.
       const u64 all = u64{launch.fresh != 0 ? launch.units : launch.queued} * device_.traits.crew;
       const unsigned threads =
-          all < 2 * multiprocessors_ * dyn::block_threads ? warp_threads : dyn::block_threads;
+          all < 2 * multiprocessors_ * dyn::block_threads ? warp_threads : (getenv("T") ? atoi(getenv("T")) : dyn::block_threads);  // TEMP
       if (all != 0) run(kernel, divide_up(all, threads), threads, launch);
     }
     channel_->end_timing();
