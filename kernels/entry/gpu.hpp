@@ -93,11 +93,6 @@ DYN_INLINE void finish_on_gpu(const Launch& launch, u64 bundles) {
 
 }  // namespace dyn
 
-#ifdef DYN_X_BLOCKS  // TEMP
-#define DYN_LB(P) DYN_X_BLOCKS
-#else
-#define DYN_LB(P) P::Main::least_blocks
-#endif
 #define DYN_KERNEL extern "C" __global__ void __launch_bounds__(dyn::block_threads)
 #define DYN_SURVEY_ENTRY(Program)                                 \
   DYN_KERNEL dynscan_survey(const dyn::Launch launch) {           \
@@ -110,7 +105,7 @@ DYN_INLINE void finish_on_gpu(const Launch& launch, u64 bundles) {
   }
 #define DYN_ENTRIES(Program)                                                                         \
   DYN_KERNEL dynscan_describe(dyn::KernelTraits* traits) { *traits = Program::traits(); }            \
-  extern "C" __global__ void __launch_bounds__(dyn::block_threads, DYN_LB(Program)) \
+  extern "C" __global__ void __launch_bounds__(dyn::block_threads, Program::Main::least_blocks) \
       dynscan_advance(const dyn::Launch launch) {                                                    \
     dyn::advance_on_gpu<Program, Program::Main, true>(launch);                                       \
   }                                                                                                  \

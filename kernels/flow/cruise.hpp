@@ -86,12 +86,16 @@ struct Cruise {
                     const Analyses& analyses, const Lookout& lookout, const Mask& live)
       : context_(context), course_(course), first_(first), analyses_(analyses), lookout_(lookout), live_(live) {}
 
-  // Where nothing needs the time, this costs nothing.
-  DYN_INLINE Wide elapsed_after(u32 count) const { return (first_ + Wide(static_cast<double>(count))) * course_.dt; }
+  // In grid steps. If only rare work needs a step's times, they are computed there, as long as the compiler does not see
+  // that one step's end is the next one's start.
+  DYN_INLINE Wide next_start() const { return first_ + Wide(static_cast<double>(taken_)); }
+  DYN_INLINE Wide next_end() const {
+    return System::autonomous ? next_start() + Wide(1.0) : first_ + Wide(static_cast<double>(taken_ + 1));
+  }
 
   // Returns whether it was taken.
   DYN_INLINE bool take_step() {
-    Step step(context_, course_, lookout_.modes(), elapsed_after(taken_), elapsed_after(taken_ + 1),
+    Step step(context_, course_, lookout_.modes(), next_start() * course_.dt, next_end() * course_.dt,
               System::has_usual_step ? Real(System::usual_whole()) : narrow(course_.dt));
     step.is_usual = System::has_usual_step;
     step.stage[0] = stage_;
@@ -112,10 +116,7 @@ struct Cruise {
       for (int i = 0; i < System::dimension; ++i) peak_.show(step.trial.end[i]);
     }
     analyses_.template each<Hook::glide>([&](auto& analysis, auto) { analysis.glide(step); });
-    if constexpr (!Lookout::wary && !is_same<Lookout, NoLookout>) {
-      lookout_.note(step, live_);
-      crew::gather(warp_);
-    }
+    if constexpr (!Lookout::wary && !is_same<Lookout, NoLookout>) lookout_.note(step, live_);
     stage_ = step.stage[System::Method::stages - 1];
     copy(step.trial.end_slope, slope_);
     ++taken_;

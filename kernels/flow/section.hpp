@@ -143,7 +143,7 @@ struct ZeroSection {
   }
 
   // Of a tame term: the four Bernstein coefficients over a step. For maxima the inner two are those of the interpolant's own slope, which is a
-  // quadratic, and they are longer by the step's size.
+  // quadratic, and they are longer by a third of the step's size.
   static DYN_INLINE void bound(const FlowStep<System>& step, Real (&b)[4]) {
     constexpr int dimension = System::dimension;
     Real bounds[1][4];
@@ -159,7 +159,7 @@ struct ZeroSection {
       DYN_UNROLL
       for (int i = 0; i <= dimension; ++i) change[i] = i < dimension ? step.trial.change[i] : step.h;
       System::section_rate(step.context.constant, step.trial.start, step.moment_at_end(false, change), rise);
-      b[1] = b[2] = fma(-step.rate_unit(), rate[0] + rate[1], Real(3) * rise[0]);
+      b[1] = b[2] = fma(step.rate_unit() * Real(-1.0 / 3), rate[0] + rate[1], rise[0]);
     }
   }
 

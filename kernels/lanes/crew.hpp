@@ -32,10 +32,6 @@ DYN_INLINE int member() { return 0; }
 DYN_INLINE bool all(bool wish) { return wish; }
 
 struct Warp {
-#if DYN_GPU
-  u32 threads = __activemask();
-#endif
-
   DYN_INLINE bool agrees(bool wish) const { return neighbours_agree(wish); }
   DYN_INLINE bool has_whole_crews() const { return true; }
   template <class T>
@@ -44,12 +40,5 @@ struct Warp {
   }
 };
 #endif
-
-// After a rare branch, the threads that took it might otherwise run on alone.
-DYN_INLINE void gather([[maybe_unused]] const Warp& warp) {
-#if DYN_GPU
-  __syncwarp(warp.threads);
-#endif
-}
 
 }  // namespace dyn::crew

@@ -183,14 +183,12 @@ void plan_course(const Ode& ode, Scan& scan) {
   if (time && dt) scan.plan.orbit_steps = std::abs(*time / *dt);
 }
 
+// Fixed steps of RK4 keep four arrays of the state and of its tangent vectors.
 bool has_small_step(const Ode& ode, const Scan& scan) {
-  constexpr u64 most_words = 80;
+  constexpr u64 most_values = 10;
   u64 copies = 1;
   for (const KernelPart& part : scan.plan.parts) copies += part.tangent_vectors;
-  // About so many arrays of the state's size are in use at once.
-  const u64 arrays = ode.method == Ode::Method::rk4 ? 4 : 9;
-  return (ode.method == Ode::Method::rk4 || ode.method == Ode::Method::tsit5) &&
-         arrays * copies * scan.system.dimension() * (scan.single_precision ? 1 : 2) <= most_words;
+  return ode.method == Ode::Method::rk4 && copies * scan.system.dimension() <= most_values;
 }
 
 // A scan too small to fill a GPU gives each orbit a thread for each tangent vector.

@@ -53,6 +53,20 @@ TEST_P(RareEvents, BitsDependNeitherOnNeighboursNorOnPauses) {
   }
 }
 
+TEST_P(RareEvents, ResetsAndSwitchesHaveTheSameBitsWhenEveryStepIsTakenAlone) {
+  // Tangent vectors keep a flow with surfaces from cruising.
+  const std::string config =
+      ode("v: -65, u: -13", "v: '0.04*v^2 + 5*v + 150 - u + a*sin(t/7)', u: 'if(v < -60, 0.02, 0.03)*(0.2*v - u)'",
+          "parameters: {a: 1}, events: [{zero: v - 30, direction: up, set: {v: -65, u: u + 8}}]") +
+      "scan: {a: {from: 0, to: 30, points: 67}}\norbit: {time: 600, transient: 100 + a, dt: 0.05}\n"
+      "section: {maxima: v}\nanalysis: {statistics: {}, last_states: {count: 9}}\n";
+  const Names results{"min", "max", "mean", "wave_number", "last_states", "last_times", "status"};
+  const Data alone = scan(config, {"--set", "analysis.lyapunov={exponents: 1}"});
+  EXPECT_EQ(present(alone["last_times"]).size(), 67U * 9);
+  EXPECT_EQ(scan(config).differing(alone, results), Names{});
+  EXPECT_EQ(scan(config, {"--batch-points", "3", "--checkpoint-every", "0.1ms"}).differing(alone, results), Names{});
+}
+
 TEST_P(RareEvents, StatisticsOfVariablesAreThoseOfRecordedTerms) {
   for (const char* orbit : {"dt: 0.01", "dt: 0.01, method: tsit5", "method: rosenbrock, rtol: 1e-5"}) {
     const std::string config = lorenz_scan + "orbit: {time: 8, transient: 2.005, " + orbit + "}\n";

@@ -130,9 +130,8 @@ std::string cuda_arithmetic() {
 }
 
 KernelRecipe cuda_recipe(const KernelSource& source, const std::string& target) {
-  Names options{"--std=c++20", "--gpu-architecture=" + target, "--fmad=false",
+  const Names options{"--std=c++20", "--gpu-architecture=" + target, "--fmad=false",
                       "--device-as-default-execution-space", "--disable-warnings"};
-  if (const char* x = getenv("X")) options.push_back(std::string("-DDYN_X_BLOCKS=") + x);  // TEMP
   const std::string key = digest(join({cuda_arithmetic(), join(options), source.text_digest()}, "\n"));
   const auto compile = [=, &source] {
     require_supported(target);

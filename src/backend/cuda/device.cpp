@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "backend/cuda/channel.hpp"
 #include "backend/cuda/cuda.hpp"
@@ -90,10 +91,8 @@ class CudaEngine final : public Engine {
         run("dynscan_gather", divide_up(launch.units, dyn::block_threads), dyn::block_threads, launch);
         launch.queued = read<dyn::LaunchReport>().queued;
       }
-      // Few orbits go in small blocks, which spread over all multiprocessors.
       const u64 all = u64{launch.fresh != 0 ? launch.units : launch.queued} * device_.traits.crew;
-      const unsigned threads =
-          all < 2 * multiprocessors_ * dyn::block_threads ? warp_threads : (getenv("T") ? atoi(getenv("T")) : dyn::block_threads);  // TEMP
+      const unsigned threads = getenv("T") ? atoi(getenv("T")) : block_size_for(all);  // TEMP
       if (all != 0) run(kernel, divide_up(all, threads), threads, launch);
     }
     channel_->end_timing();
@@ -119,6 +118,13 @@ class CudaEngine final : public Engine {
 
  private:
   static constexpr unsigned warp_threads = 32;
+
+  // A block keeps its registers until its last warp has ended, and few orbits should spread over all multiprocessors.
+  // So blocks are as small as the number that a multiprocessor can hold allows; on some GPUs that is 16.
+  unsigned block_size_for(u64 threads) const {
+    const u64 resident = std::min(threads, device_.parallel_orbits / 2) / multiprocessors_;
+    return static_cast<unsigned>(std::bit_ceil(std::clamp<u64>(divide_up(resident, 16), warp_threads, dyn::block_threads)));
+  }
 
   template <class... Argument>
   void run(const char* name, u64 blocks, unsigned threads, Argument... arguments) {
@@ -156,7 +162,7 @@ class CudaDevice final : public Device {
     target = gpu_.target;
     memory = gpu_.memory;
     // While one worker copies its results or waits for a batch, the other's kernel runs.
-    workers = 2;
+    workers = getenv("W") ? atoi(getenv("W")) : 2;  // TEMP
   }
 
   void load(const KernelRecipe& recipe, const Bytes& arguments) override {
