@@ -133,9 +133,10 @@ DYN_INLINE void split_exactly(Wide value, Real* parts) {
   }
 }
 
-// A division by a term that stays the same along the orbit takes three operations, with the very bits of a / b
-// (Brisebarre, Muller and Raina, IEEE Trans. Comput. 53 (2004) 1069). That holds while nothing overflows or
-// underflows. So a divisor of extreme size gets NaN for its inverse, and an extreme quotient is computed anew.
+// A division by a term that stays the same along the orbit takes three operations, with the very bits of a /
+// b (Brisebarre, Muller and Raina, IEEE Trans. Comput. 53 (2004) 1069). That holds while nothing overflows or
+// underflows. So a divisor of extreme size gets NaN for its inverse, and an extreme quotient is computed
+// anew.
 DYN_INLINE Real inverse_of_divisor(const Real& b) {
   const Real limit = Real(widest_divisor(sizeof(Scalar) == 4));
   return select(abs(b) < limit && abs(b) * limit > Real(1), Real(1) / b, Real(not_a_number()));
@@ -145,8 +146,8 @@ DYN_INLINE Real divide_by(const Real& a, const Real& b, const Real& inverse) {
   const Real rough = a * inverse;
   const Real quotient = fma(fma(-rough, b, a), inverse, rough);
   const Int word = upper_word(rough);
-  const Mask extreme = either(word < Int((exponent_bias - range) << upper_fraction_bits),
-                              word > Int((exponent_bias + range) << upper_fraction_bits));
+  const Mask extreme = either(word<Int((exponent_bias - range) << upper_fraction_bits), word> Int(
+      (exponent_bias + range) << upper_fraction_bits));
   if (__builtin_expect(any(extreme), 0)) return a / b;
   return quotient;
 }

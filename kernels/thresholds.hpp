@@ -12,7 +12,10 @@ DYN_INLINE constexpr double series_radius(bool single_precision) { return single
 // Beyond this, a term's derivative can overflow, though the term itself has not yet.
 DYN_INLINE constexpr double huge_size(bool single_precision) { return single_precision ? 1e30 : 1e290; }
 
-// Up to this size, and down to its inverse, a constant divisor is replaced by its reciprocal; see divide_by().
-DYN_INLINE constexpr double widest_divisor(bool single_precision) { return single_precision ? 0x1p32 : 0x1p400; }
+// Up to this size, and down to its inverse, a constant divisor is replaced by its reciprocal; see
+// divide_by().
+DYN_INLINE constexpr double widest_divisor(bool single_precision) {
+  return single_precision ? 0x1p32 : 0x1p400;
+}
 
 }  // namespace dyn

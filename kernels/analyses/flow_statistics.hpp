@@ -201,8 +201,8 @@ struct FlowStatistics : Analysis<Settings> {
     }
   }
 
-  // No quartic fits a step of Taylor's method. The mean takes Gauss's rule of the method's order, and extremes are
-  // zeros of the observables' own rates.
+  // No quartic fits a step of Taylor's method. The mean takes Gauss's rule of the method's order, and
+  // extremes are zeros of the observables' own rates.
   DYN_INLINE void add_long_part(const Step& step, const Real& cut, const Wide& after, const Mask& lanes) {
     const Real first = step.theta_of(after);
     const Wide length = (step.elapsed(cut) - greater(step.from, after)) * Wide(90.0);
@@ -225,7 +225,8 @@ struct FlowStatistics : Analysis<Settings> {
     Real low = first;
     DYN_ROLLED
     for (int node = 0; wants_turns && node <= 4; ++node) {
-      const Real high = node == 4 ? cut : fma(Real(Scalar(0.25) * static_cast<Scalar>(node)), cut - first, first);
+      const Real high =
+          node == 4 ? cut : fma(Real(Scalar(0.25) * static_cast<Scalar>(node)), cut - first, first);
       find_rates(high, rate);
       const Sample<System> seen = step.sample(high);
       DYN_UNROLL_ON_GPU

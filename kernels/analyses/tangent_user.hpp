@@ -78,7 +78,8 @@ struct FlowCarrier : Analysis<Settings> {
   using Vectors = TangentsOf<Settings>;
   static constexpr int vectors = Settings::vectors;
   static constexpr Hooks hooks = follower | Hook::set_course | Hook::lands_on_transient | Hook::attempt |
-                                 Hook::cross | Hook::ride | Hook::glide | Hook::split | Hook::join | Hook::tidy;
+                                 Hook::cross | Hook::ride | Hook::glide | Hook::split | Hook::join |
+                                 Hook::tidy;
 
   Vectors tangents;
   Wide began;  // the elapsed time at which measuring did; negative until then
@@ -144,7 +145,9 @@ struct FlowCarrier : Analysis<Settings> {
     return Watches ? (Aligns ? no_lanes() : elapsed < after) : began >= Wide(0.0) || elapsed < after;
   }
 
-  DYN_INLINE void ride(const Step& step, int stage, Real* slope) { rider_.ride(step, stage, tangents.vector, recent_volume, slope); }
+  DYN_INLINE void ride(const Step& step, int stage, Real* slope) {
+    rider_.ride(step, stage, tangents.vector, recent_volume, slope);
+  }
 
   DYN_INLINE void glide(const Step& step) {
     const Real growth = rider_.glide(step, tangents.vector, recent_volume);

@@ -51,8 +51,8 @@ DYN_INLINE Mask find_linear_peak(const FlowStep<System>& step, Mixed&& mixed, co
 
 // The same on a step of Taylor's method, whose derivative is as accurate as its values.
 template <class System, class Mixed>
-DYN_INLINE Mask find_series_peak(const FlowStep<System>& step, Mixed&& mixed, const Real& cut, const Mask& lanes,
-                                 Mask& rising, Real& theta) {
+DYN_INLINE Mask find_series_peak(const FlowStep<System>& step, Mixed&& mixed, const Real& cut,
+                                 const Mask& lanes, Mask& rising, Real& theta) {
   const auto rises = [&](const Real& at) {
     Real rate[System::dimension];
     DYN_UNROLL
@@ -89,7 +89,8 @@ struct Peaks {
         Settings::feature_rate(step.context.constant, x, step.moment(at), rate);
         return of_lead(rate) * step.h > Real(0);
       };
-      return find_peak<System::Method::is_series ? fraction_bits * 3 / 4 : 22>(rises, cut, lanes, rising, theta);
+      return find_peak < System::Method::is_series ? fraction_bits * 3 / 4
+                                                   : 22 > (rises, cut, lanes, rising, theta);
     } else {
       const auto quantity = [&](const Real* values) { return mixed(values); };
       if constexpr (System::Method::is_series) {

@@ -103,14 +103,14 @@ DYN_INLINE void finish_on_gpu(const Launch& launch, u64 bundles) {
     const dyn::u64 row = dyn::u64{blockIdx.x} * blockDim.x + threadIdx.x; \
     if (row < rows) Program::label(launch, row);                          \
   }
-#define DYN_ENTRIES(Program)                                                                         \
-  DYN_KERNEL dynscan_describe(dyn::KernelTraits* traits) { *traits = Program::traits(); }            \
+#define DYN_ENTRIES(Program)                                                                    \
+  DYN_KERNEL dynscan_describe(dyn::KernelTraits* traits) { *traits = Program::traits(); }       \
   extern "C" __global__ void __launch_bounds__(dyn::block_threads, Program::Main::least_blocks) \
-      dynscan_advance(const dyn::Launch launch) {                                                    \
-    dyn::advance_on_gpu<Program, Program::Main, true>(launch);                                       \
-  }                                                                                                  \
-  DYN_KERNEL dynscan_gather(const dyn::Launch launch) { dyn::gather_alive(launch); }                 \
-  DYN_KERNEL dynscan_finish(const dyn::Launch launch, dyn::u64 bundles) {                            \
-    dyn::finish_on_gpu<Program>(launch, bundles);                                                    \
+      dynscan_advance(const dyn::Launch launch) {                                               \
+    dyn::advance_on_gpu<Program, Program::Main, true>(launch);                                  \
+  }                                                                                             \
+  DYN_KERNEL dynscan_gather(const dyn::Launch launch) { dyn::gather_alive(launch); }            \
+  DYN_KERNEL dynscan_finish(const dyn::Launch launch, dyn::u64 bundles) {                       \
+    dyn::finish_on_gpu<Program>(launch, bundles);                                               \
   }
 #endif

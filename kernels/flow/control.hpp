@@ -49,7 +49,8 @@ struct StepControl {
                     select(accepted, last_log_error, Int(0)) * Int(log_units(gain * memory));
     const Int wish = (sum >> Int(log_bits)) - Int(log_units(gain * 0.15));
     // What a series fails on is seldom smooth, so its order is no guide then.
-    const Int most = select(System::Method::is_series ? accepted : all_lanes(), Int(log_units(2.3)), Int(log_units(-0.8)));
+    const Int most =
+        select(System::Method::is_series ? accepted : all_lanes(), Int(log_units(2.3)), Int(log_units(-0.8)));
     const Int factor = greater(lesser(lesser(wish, wish + wish), most), Int(log_units(-3)));
     size = select(lanes && !(accepted && shortened && wish > Int(0)), tried * rough_exp2(factor), size);
     last_log_error = select(accepted, greater(log_error, Int(log_units(-13))), last_log_error);

@@ -68,8 +68,10 @@ struct TameSection : ZeroSection<System> {
     if (any(wanted)) {
       const Real noise = this->noise_in(step);
       // A flow at rest on the section only jitters across it.
-      const Mask plain = either(either(abs(farthest()) > noise, abs(b[3]) > noise),
-                                greater(abs(b[1]), abs(b[2])) > (System::section_of_maxima ? abs(step.h) * Real(1.0 / 3) * noise : noise));
+      const Mask plain =
+          either(either(abs(farthest()) > noise, abs(b[3]) > noise),
+                 greater(abs(b[1]), abs(b[2])) >
+                     (System::section_of_maxima ? abs(step.h) * Real(1.0 / 3) * noise : noise));
       append({step.trial, step.from, step.to, noise, farthest()}, wanted && plain && !is_full(), backlog);
     }
     farthest() = select(suspect && changes, Real(0), farthest());

@@ -1,5 +1,5 @@
-// The inner loop of a flow with explicit fixed steps. It takes a stretch of whole steps in which nothing begins,
-// ends or is sampled, so it needs no masks, and gives the same bits as taking them one by one.
+// The inner loop of a flow with explicit fixed steps. It takes a stretch of whole steps in which nothing
+// begins, ends or is sampled, so it needs no masks, and gives the same bits as taking them one by one.
 //
 // A steady flow does not even test each step. If the stretch turns out to hold something rare, it is given up
 // and taken again in the general loop. A flow with surfaces meets those too often for that, so it is
@@ -29,20 +29,22 @@ struct Cruise {
   static constexpr u32 tidy_every = System::Method::error_order > 4 ? tidy_steps / 2 : tidy_steps;
   static constexpr u32 steps = (System::step_cost < 2000 ? 32 : tidy_every) * Lookout::lengthening;
 
-  // From grid step `first`. Returns the number of steps taken. Unless it is wary, that is all or none: none if a
-  // live lane nears the bound, its notes overflow, or tidying comes too late for it.
-  static DYN_HOT_LOOP u32 take(const Context<System>& context, const Course& course, const Wide& first, State& x,
-                               State& slope, Analyses& analyses, Lookout& lookout, const Mask& live) {
+  // From grid step `first`. Returns the number of steps taken. Unless it is wary, that is all or none: none
+  // if a live lane nears the bound, its notes overflow, or tidying comes too late for it.
+  static DYN_HOT_LOOP u32 take(const Context<System>& context, const Course& course, const Wide& first,
+                               State& x, State& slope, Analyses& analyses, Lookout& lookout,
+                               const Mask& live) {
     Cruise copies(context, course, first, analyses, lookout, live);
     if (!copies.warp_.has_whole_crews()) return 0;
-    copies.stage_.move_to(context.constant, x, {course.time(first * course.dt), 0, context.point, lookout.modes()});
+    copies.stage_.move_to(context.constant, x,
+                          {course.time(first * course.dt), 0, context.point, lookout.modes()});
     copy(slope, copies.slope_);
     if constexpr (Lookout::wary) {
       copies.run_warily();
       copies.hand_back(x, slope, analyses);
     } else if constexpr (DYN_GPU && !System::has_small_step) {
-      // The start is needed again only if the stretch is given up. Left in registers, it would be moved out of them
-      // and back in every step.
+      // The start is needed again only if the stretch is given up. Left in registers, it would be moved out
+      // of them and back in every step.
       Start start;
       copy(x, start.x);
       copy(slope, start.slope);
@@ -66,7 +68,8 @@ struct Cruise {
   }
 
  private:
-  static constexpr u32 unrolled = !DYN_GPU || System::step_cost >= 2000 || Analyses::template any_has<Hook::bulky> ? 1 : 4;
+  static constexpr u32 unrolled =
+      !DYN_GPU || System::step_cost >= 2000 || Analyses::template any_has<Hook::bulky> ? 1 : 4;
 
   // Copies, which the compiler is free to keep in registers.
   const Context<System>& context_;
@@ -84,10 +87,15 @@ struct Cruise {
 
   DYN_INLINE Cruise(const Context<System>& context, const Course& course, const Wide& first,
                     const Analyses& analyses, const Lookout& lookout, const Mask& live)
-      : context_(context), course_(course), first_(first), analyses_(analyses), lookout_(lookout), live_(live) {}
+      : context_(context),
+        course_(course),
+        first_(first),
+        analyses_(analyses),
+        lookout_(lookout),
+        live_(live) {}
 
-  // In grid steps. If only rare work needs a step's times, they are computed there, as long as the compiler does not see
-  // that one step's end is the next one's start.
+  // In grid steps. If only rare work needs a step's times, they are computed there, as long as the compiler
+  // does not see that one step's end is the next one's start.
   DYN_INLINE Wide next_start() const { return first_ + Wide(static_cast<double>(taken_)); }
   DYN_INLINE Wide next_end() const {
     return System::autonomous ? next_start() + Wide(1.0) : first_ + Wide(static_cast<double>(taken_ + 1));
@@ -142,7 +150,8 @@ struct Cruise {
       take_step();
       if (!tidies || i != 0) continue;
       join();
-      analyses_.template each<Hook::tidy>([&](auto& analysis, auto) { late_ = either(late_, analysis.tidy(true)); });
+      analyses_.template each<Hook::tidy>(
+          [&](auto& analysis, auto) { late_ = either(late_, analysis.tidy(true)); });
       split();
     }
   }

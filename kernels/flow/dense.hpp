@@ -19,7 +19,8 @@ struct Dense {
     for (int i = 0; i < N; ++i) {
       Real inner = bend[1][i];
       if constexpr (Degree == 4) inner = fma(rest, bend[2][i], inner);
-      out[i] = select(at_end, end[i], fma(theta, fma(rest, fma(theta, inner, bend[0][i]), change[i]), start[i]));
+      out[i] =
+          select(at_end, end[i], fma(theta, fma(rest, fma(theta, inner, bend[0][i]), change[i]), start[i]));
     }
   }
 

@@ -1,5 +1,5 @@
-// Step control needs powers and quotients only roughly. It takes them from the bits of its numbers, which is faster
-// than library functions and makes the same choices on every back end.
+// Step control needs powers and quotients only roughly. It takes them from the bits of its numbers, which is
+// faster than library functions and makes the same choices on every back end.
 #pragma once
 
 #include "kernels/lanes.hpp"

@@ -6,8 +6,8 @@
 
 namespace dyn {
 
-// One step, stage by stage, so that the state and its tangent vectors can go side by side. No stage then has to
-// be kept for long, which decides whether a larger system fits in the registers.
+// One step, stage by stage, so that the state and its tangent vectors can go side by side. No stage then has
+// to be kept for long, which decides whether a larger system fits in the registers.
 template <class Tableau, int N>
 struct Stages {
   static constexpr int stages = Tableau::stages;
@@ -24,7 +24,8 @@ struct Stages {
       const auto weight = static_cast<Scalar>(Tableau::weight(last, s - 1) / Tableau::factor(last));
       mean_[i] = s == 1 ? Real(weight) * slope[0][i] : fma(Real(weight), slope[s - 1][i], mean_[i]);
       const Real mean_slope =
-          s == last ? mean_[i] : combine(i, s, [s](int j) { return Tableau::weight(s, j) / Tableau::factor(s); });
+          s == last ? mean_[i]
+                    : combine(i, s, [s](int j) { return Tableau::weight(s, j) / Tableau::factor(s); });
       out[i] = fma(length, mean_slope, y[i]);
     }
   }

@@ -15,7 +15,7 @@ struct SectionKeys {
   DYN_KEY(Terms, section_noise);
   DYN_KEY(Flag, section_is_tame);  // as kernels/flow/crossings.hpp needs it
   DYN_KEY(Flag, may_defer_crossings);
-  DYN_KEY(Terms, section_rate);    // along the moment's direction; for maxima, the variable's
+  DYN_KEY(Terms, section_rate);  // along the moment's direction; for maxima, the variable's
 };
 
 // Points at the multiples of the course's interval.
@@ -37,7 +37,8 @@ struct TimedSection {
   }
 
   DYN_INLINE Real step_limit(const Course& course, const Wide& elapsed) const {
-    return narrow((next + Wide(16.0)) * course.interval - elapsed);
+    // An orbit that has leapt may have left many points behind.
+    return narrow(greater((next + Wide(16.0)) * course.interval - elapsed, course.interval));
   }
 
   DYN_INLINE Mask may_cruise_to(const Course& course, const Wide& elapsed) const {
@@ -142,8 +143,8 @@ struct ZeroSection {
     watch.armed = watch.armed && !changed;
   }
 
-  // Of a tame term: the four Bernstein coefficients over a step. For maxima the inner two are those of the interpolant's own slope, which is a
-  // quadratic, and they are longer by a third of the step's size.
+  // Of a tame term: the four Bernstein coefficients over a step. For maxima the inner two are those of the
+  // interpolant's own slope, which is a quadratic, and they are longer by a third of the step's size.
   static DYN_INLINE void bound(const FlowStep<System>& step, Real (&b)[4]) {
     constexpr int dimension = System::dimension;
     Real bounds[1][4];

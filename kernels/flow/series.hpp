@@ -33,7 +33,8 @@ struct SeriesKeys {
   DYN_KEY(Sizes, term_d);
   DYN_KEY(Sizes, rate_term);  // of each variable
   DYN_KEY(Terms, term_values);
-  // With a tangent vector, whose components follow the variables, and whose rates are listed instead of theirs.
+  // With a tangent vector, whose components follow the variables, and whose rates are listed instead of
+  // theirs.
   DYN_KEY(TangentTerms, term_values_with_vector);
   DYN_KEY(Size, first_term_of_vector);  // Those before it are the same for all vectors.
   DYN_KEY(Size, volume_term);
@@ -69,12 +70,14 @@ struct Series {
       extend<First, (First + End) / 2>(k, h);
       extend<(First + End) / 2, End>(k, h);
     } else if constexpr (End > First) {
-      if constexpr (varies<First> && List::term_rule(First) != rule_variable) of[First][k] = next<First>(k, h);
+      if constexpr (varies<First> && List::term_rule(First) != rule_variable)
+        of[First][k] = next<First>(k, h);
     }
   }
 
  private:
-  // Only unrolled loops keep the coefficients in a GPU's registers, but their code grows with the order's square.
+  // Only unrolled loops keep the coefficients in a GPU's registers, but their code grows with the order's
+  // square.
   static constexpr bool unrolled = count * Order * Order <= (DYN_GPU ? 24'000 : 8'000);
   template <int Term>
   static constexpr bool varies = List::term_rule(Term) != rule_constant;
@@ -92,9 +95,11 @@ struct Series {
 
   static DYN_INLINE Real inverse(int k) { return Real(Scalar(1) / static_cast<Scalar>(k)); }
 
-  // At a pole or a root's zero there is no series. The term then stands still, and the check at the step's end
-  // tells whether that will do.
-  static DYN_INLINE Real over(const Real& a, const Real& b) { return a * select(b == Real(0), Real(0), Real(1) / b); }
+  // At a pole or a root's zero there is no series. The term then stands still, and the check at the step's
+  // end tells whether that will do.
+  static DYN_INLINE Real over(const Real& a, const Real& b) {
+    return a * select(b == Real(0), Real(0), Real(1) / b);
+  }
 
   template <int Term>
   DYN_INLINE Real coefficient(int k) const {
@@ -119,7 +124,8 @@ struct Series {
     if constexpr (varies<A>) {
       const int first = varies<B> ? 1 : k;
       const int last = List::term_rule(A) == rule_time ? 1 : k;
-      repeat(first, last + 1, [&](int j) { sum = fma(Real(static_cast<Scalar>(j)) * of[A][j], of[B][k - j], sum); });
+      repeat(first, last + 1,
+             [&](int j) { sum = fma(Real(static_cast<Scalar>(j)) * of[A][j], of[B][k - j], sum); });
     }
     return sum;
   }
@@ -139,7 +145,8 @@ struct Series {
     } else if constexpr (rule == rule_product && !(varies<a> && varies<b>)) {
       return fma(of[a][varies<a> ? k : 0], of[b][varies<b> ? k : 0], coefficient<c>(k));
     } else if constexpr (rule == rule_product && a == b) {
-      return fma(of[a][0] + of[a][0], of[a][k], varies<c> ? inner_square(a, k) + of[c][k] : inner_square(a, k));
+      return fma(of[a][0] + of[a][0], of[a][k],
+                 varies<c> ? inner_square(a, k) + of[c][k] : inner_square(a, k));
     } else if constexpr (rule == rule_product) {
       // The newest coefficients come last, so that the rest need not wait for them.
       const Real older = convolve(a, b, k, 1, k, coefficient<c>(k));

@@ -1,8 +1,8 @@
 // Notices that an orbit has converged to a cycle or come to rest, so that it can leap to near its end.
 //
 // The state stays as it is, and the clock moves on by whole laps. Analyses are shown the last lap's crossings
-// again for each lap that is left out. Between one and two laps remain to be integrated, which gives extremes and the
-// last state as usual.
+// again for each lap that is left out. Between one and two laps remain to be integrated, which gives extremes
+// and the last state as usual.
 #pragma once
 
 #include "kernels/analyses/ring.hpp"
@@ -17,7 +17,7 @@ struct SettlingKeys {
   // A variable's tolerance is the lesser of this share of its size, and this number.
   DYN_KEY(Rounded, settling_share);
   DYN_KEY(Rounded, settling_limit);
-  DYN_KEY(Count, kept_crossings);  // one more than the longest lap has
+  DYN_KEY(Count, kept_crossings);    // one more than the longest lap has
   DYN_KEY(Result, settling_result);  // memory for them: each state, and its elapsed time
 };
 
@@ -105,7 +105,8 @@ struct Settling {
     DYN_ROLLED
     for (u32 back = 1; back < kept(); ++back) {
       State earlier;
-      const Mask open = recall(context, Real(static_cast<Scalar>(back)), lanes && found == Real(0), earlier, nullptr);
+      const Mask open =
+          recall(context, Real(static_cast<Scalar>(back)), lanes && found == Real(0), earlier, nullptr);
       if (!any(open)) break;
       const Real distance = distance_of(context, x, earlier, scale);
       const Mask returns = open && distance <= Real(Convergence::widest_gap);
@@ -128,7 +129,8 @@ struct Settling {
   // `grain`, unless that is 0.
   template <class Emit>
   DYN_COLD Wide find_leap(const Here& context, const Course& course, const State& x, const State& slope,
-                          const Wide& elapsed, const Real& stretch, const Wide& grain, const Mask& lanes, Emit&& emit) {
+                          const Wide& elapsed, const Real& stretch, const Wide& grain, const Mask& lanes,
+                          Emit&& emit) {
     include(x, lanes);
     State scale;
     find_scale(scale);
@@ -144,8 +146,11 @@ struct Settling {
     window_ends = select(due, elapsed + window, window_ends);
     copy_where(due, x, reference);
     crossed = crossed && !due;
-    const auto in_grains = [&](const Wide& time) { return select(grain > Wide(0.0), round(time / grain) * grain, time); };
-    Wide leap = select(rests, greater(in_grains(course.length - window - elapsed) - grain, Wide(0.0)), Wide(0.0));
+    const auto in_grains = [&](const Wide& time) {
+      return select(grain > Wide(0.0), round(time / grain) * grain, time);
+    };
+    Wide leap =
+        select(rests, greater(in_grains(course.length - window - elapsed) - grain, Wide(0.0)), Wide(0.0));
 
     if constexpr (System::has_section) {
       if (any(lanes && cycles)) {
@@ -157,9 +162,10 @@ struct Settling {
         const Wide whole_laps = floor((course.length - elapsed) / lap) - Wide(1.0);
         const Wide time = in_grains(whole_laps * lap);
         // The crossings of a spiral converge too, but they will stop. And a force must keep its phase.
-        const Mask sound = System::Section::finds_zeros ? speed * narrow(lap) > Real(64 * Convergence::widest_gap)
-                           : System::autonomous         ? all_lanes()
-                                                        : abs(time - whole_laps * lap) <= Wide(0x1p-44) * time;
+        const Mask sound = System::Section::finds_zeros
+                               ? speed * narrow(lap) > Real(64 * Convergence::widest_gap)
+                           : System::autonomous ? all_lanes()
+                                                : abs(time - whole_laps * lap) <= Wide(0x1p-44) * time;
         const Mask leaps = lanes && cycles && !rests && sound && whole_laps > Wide(0.0) && time > Wide(0.0);
         repeat_laps(context, course, lap, select(leaps, whole_laps, Wide(0.0)), emit);
         leap = select(leaps, time, leap);
@@ -219,7 +225,8 @@ struct Settling {
   }
 
   // Loads the crossing that lies `back` before the newest. Returns the lanes that have one.
-  DYN_INLINE Mask recall(const Here& context, const Real& back, const Mask& lanes, State& x, Wide* elapsed) const {
+  DYN_INLINE Mask recall(const Here& context, const Real& back, const Mask& lanes, State& x,
+                         Wide* elapsed) const {
     const Mask known = lanes && (ring.full || back < ring.next);
     const Real unwrapped = ring.next - back - Real(1);
     const Real place = select(unwrapped < Real(0), unwrapped + Real(static_cast<Scalar>(kept())), unwrapped);
@@ -234,8 +241,8 @@ struct Settling {
   }
 
   template <class Emit>
-  DYN_INLINE void repeat_laps(const Here& context, const Course& course, const Wide& lap, const Wide& count_of_laps,
-                              Emit&& emit) const {
+  DYN_INLINE void repeat_laps(const Here& context, const Course& course, const Wide& lap,
+                              const Wide& count_of_laps, Emit&& emit) const {
     Wide number = 1.0;
     Real back = lag - Real(1);
     DYN_ROLLED

@@ -1,7 +1,7 @@
 // A point at which a step takes the slope, with the costly terms that would otherwise be computed there more
-// than once. Terms of time alone, such as a force, are the same for all stages at one time. Others, such as an
-// exponential, occur both in the equations and in their derivatives. Generated functions find both kinds in
-// the Moment's `shared`.
+// than once. Terms of time alone, such as a force, are the same for all stages at one time. Others, such as
+// an exponential, occur both in the equations and in their derivatives. Generated functions find both kinds
+// in the Moment's `shared`.
 #pragma once
 
 #include "kernels/orbit/context.hpp"
@@ -14,8 +14,8 @@ struct StageKeys {
   DYN_KEY(Terms, time_terms);
   DYN_KEY(Terms, state_terms);  // from the terms of time
   DYN_KEY(Terms, rates);        // what `step` gives, from both
-  // A system that barely fits in the registers with its one tangent vector takes both slopes in one function, which
-  // gives each variable's rate and then that of its component of the vector.
+  // A system that barely fits in the registers with its one tangent vector takes both slopes in one function,
+  // which gives each variable's rate and then that of its component of the vector.
   DYN_KEY(Flag, has_joint_rates);
   DYN_KEY(JointTerms, joint_rates);
 };

@@ -82,8 +82,12 @@ struct FlowStep {
   // The interpolant's slope at its start or end, in units that rate_unit() turns into a change for each step.
   // An explicit method's has the flow's own slopes there, which cost nothing.
   DYN_INLINE Real end_rate(int i, bool last) const {
-    if constexpr (!Method::implicit) return last ? trial.end_slope[i] : first_slope_[i];
-    return last ? trial.change[i] - trial.bend[0][i] - trial.bend[1][i] : trial.change[i] + trial.bend[0][i];
+    if constexpr (Method::implicit) {
+      return last ? trial.change[i] - trial.bend[0][i] - trial.bend[1][i]
+                  : trial.change[i] + trial.bend[0][i];
+    } else {
+      return last ? trial.end_slope[i] : first_slope_[i];
+    }
   }
   DYN_INLINE Real rate_unit() const { return Method::implicit ? Real(1) : h; }
 
@@ -131,10 +135,12 @@ struct FlowStep {
     take_from_first_stage(slope, [](int, Real*) { return false; });
   }
 
-  // An adaptive step. Returns its error over the tolerance, roughly; that is not finite where the step is not.
+  // An adaptive step. Returns its error over the tolerance, roughly; that is not finite where the step is
+  // not.
   DYN_INLINE Real take(const State& x, const State& slope, const Tolerance<System>& rule) {
     if constexpr (Method::is_series) {
       copy(x, trial.start);
+      copy(slope, first_slope_);
       set_tolerance(rule, false);
       Method::expand(*this);
       System::step(context.constant, trial.end, moment_at_end(true), trial.end_slope);
@@ -228,7 +234,8 @@ struct FlowStep {
 
   DYN_INLINE void set_tolerance(const Tolerance<System>& rule, bool at_end) {
     if constexpr (System::atol_follows_orbit)
-      rule.find_floors(context.constant, at_end ? trial.end : trial.start, moment_at_end(at_end), h, narrow(to), floors_);
+      rule.find_floors(context.constant, at_end ? trial.end : trial.start, moment_at_end(at_end), h,
+                       narrow(to), floors_);
   }
 
   DYN_INLINE Real error() const {

@@ -1,5 +1,5 @@
-// Taylor's method: a step follows the solution's own power series. Order and step are chosen as by Jorba and Zou
-// (Exp. Math. 14 (2005) 99): the step is as long as leaves the last two terms within the tolerance.
+// Taylor's method: a step follows the solution's own power series. Order and step are chosen as by Jorba and
+// Zou (Exp. Math. 14 (2005) 99): the step is as long as leaves the last two terms within the tolerance.
 #pragma once
 
 #include "kernels/flow/logarithms.hpp"
@@ -24,7 +24,8 @@ struct SeriesTrial {
   DYN_INLINE Real rate(int i, const Real& theta) const {
     Real sum = Real(Order) * coefficient[i][Order];
     DYN_UNROLL_SERIES
-    for (int k = Order - 1; k > 0; --k) sum = fma(sum, theta, Real(static_cast<Scalar>(k)) * coefficient[i][k]);
+    for (int k = Order - 1; k > 0; --k)
+      sum = fma(sum, theta, Real(static_cast<Scalar>(k)) * coefficient[i][k]);
     return sum;
   }
 
@@ -67,7 +68,8 @@ struct Taylor {
     series.start(values);
     series.each_order([&](int k) {
       DYN_UNROLL
-      for (int i = 0; i < dimension; ++i) series.of[1 + i][k] = series.integral(System::rate_term(i), k, step.h);
+      for (int i = 0; i < dimension; ++i)
+        series.of[1 + i][k] = series.integral(System::rate_term(i), k, step.h);
       if (k < Order) series.template extend<0, System::term_count>(k, step.h);
     });
 
@@ -93,16 +95,17 @@ struct Taylor {
     for (int i = 0; i < dimension; ++i) trial.complete(i);
   }
 
-  // The series knows the equations only at the step's start. So once the slope at the end is there, the error is
-  // taken from how far it is from the series' own, which shows what the last terms cannot: a saturated sigmoid
-  // that has flipped, or a root that has left its zero.
+  // The series knows the equations only at the step's start. So once the slope at the end is there, the error
+  // is taken from how far it is from the series' own, which shows what the last terms cannot: a saturated
+  // sigmoid that has flipped, or a root that has left its zero.
   template <class Step>
   static DYN_INLINE void check(Step& step) {
     auto& trial = step.trial;
     DYN_UNROLL
     for (int i = 0; i < Step::dimension; ++i) {
       const Real defect = abs(fma(step.h, trial.end_slope[i], -trial.rate(i, Real(1))));
-      const Real rounding = Real(32 * epsilon) * (abs(trial.coefficient[i][1]) + abs(trial.coefficient[i][2]));
+      const Real rounding =
+          Real(32 * epsilon) * (abs(trial.coefficient[i][1]) + abs(trial.coefficient[i][2]));
       trial.error[i] = select(defect <= rounding, Real(0), Real(0.125) * defect);
     }
   }
@@ -116,7 +119,8 @@ struct Taylor {
     const auto start = [&](int vector) {
       Real in[1][dimension], values[1][Settings::term_count];
       DYN_UNROLL
-      for (int i = 0; i < dimension; ++i) in[0][i] = Count > 0 ? trial.start[vector * dimension + i] : Real(0);
+      for (int i = 0; i < dimension; ++i)
+        in[0][i] = Count > 0 ? trial.start[vector * dimension + i] : Real(0);
       Settings::template term_values_with_vector<1>(step.context.constant, step.trial.start,
                                                     step.moment_at_end(false), in, values);
       series.start(values[0]);
@@ -145,7 +149,8 @@ struct Taylor {
     DYN_UNROLL_VECTORS
     for (int i = 0; i < Count * dimension + (WithVolume ? 1 : 0); ++i) {
       trial.complete(i);
-      trial.error[i] = fma(Real(0.5), abs(trial.coefficient[i][Order]), Real(1.0 / 16) * abs(trial.coefficient[i][Order - 1]));
+      trial.error[i] = fma(Real(0.5), abs(trial.coefficient[i][Order]),
+                           Real(1.0 / 16) * abs(trial.coefficient[i][Order - 1]));
     }
   }
 

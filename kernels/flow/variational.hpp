@@ -24,7 +24,8 @@ struct Variational {
 
   // While cruising, the vectors ride along with the state: this is called for each stage as it comes. The
   // integral goes on from `volume`.
-  DYN_INLINE void ride(const FlowStep<System>& step, int s, const Vector* vectors, const Real& volume, Real* state_slope) {
+  DYN_INLINE void ride(const FlowStep<System>& step, int s, const Vector* vectors, const Real& volume,
+                       Real* state_slope) {
     if (s == 0) start_from(vectors, volume);
     if (s > 0) stages_.point(s, trial.start, step, trial.end);
     if constexpr (System::has_joint_rates) {
@@ -44,7 +45,9 @@ struct Variational {
   }
 
   // After the last of them; as advance().
-  DYN_INLINE Real glide(const FlowStep<System>&, Vector* vectors, const Real&) const { return advance(Real(1), vectors); }
+  DYN_INLINE Real glide(const FlowStep<System>&, Vector* vectors, const Real&) const {
+    return advance(Real(1), vectors);
+  }
 
   // After the state's step. Returns the error over its tolerance. Each vector is held to `rtol` of its own
   // length, however short, because only its growth counts.
@@ -137,7 +140,7 @@ struct OneByOne {
 
   OneByOne() = default;
   DYN_INLINE OneByOne(const OneByOne&) {}
-  DYN_INLINE OneByOne& operator=(const OneByOne&) { return *this; }  // NOLINT(cert-oop54-cpp)
+  DYN_INLINE OneByOne& operator=(const OneByOne&) { return *this; }  // NOLINT(cert-oop54-cpp,bugprone-*)
 
   DYN_INLINE void ride(const FlowStep<System>&, int, const Vector*, const Real&, Real*) {}
 
@@ -189,8 +192,8 @@ struct OneByOne {
 
 #ifdef DYN_MANY_VECTORS
 template <class Settings, int Count, bool WithVolume>
-using VariationalOf = Either<(Count > 1 && !Settings::System::Method::is_series), OneByOne<Settings, Count, WithVolume>,
-                             Variational<Settings, Count, WithVolume>>;
+using VariationalOf = Either<(Count > 1 && !Settings::System::Method::is_series),
+                             OneByOne<Settings, Count, WithVolume>, Variational<Settings, Count, WithVolume>>;
 #else
 template <class Settings, int Count, bool WithVolume>
 using VariationalOf = Variational<Settings, Count, WithVolume>;

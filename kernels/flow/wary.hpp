@@ -1,5 +1,5 @@
-// The lookout of a cruise among surfaces, or with a section whose crossings cannot wait. All their terms must be
-// tame, as kernels/flow/crossings.hpp explains it.
+// The lookout of a cruise among surfaces, or with a section whose crossings cannot wait. All their terms must
+// be tame, as kernels/flow/crossings.hpp explains it.
 #pragma once
 
 #include "kernels/flow/section.hpp"

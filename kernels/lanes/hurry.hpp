@@ -1,7 +1,7 @@
-// On a GPU, each exponential, sine and division in double precision has a branch for extreme arguments. Those keep
-// the compiler from overlapping neighbouring ones, and from loading their coefficients once for all. So a generated
-// function first runs in a *hurry*, which takes the usual way everywhere and only notes whether that was right. If
-// not, it runs again with care. The bits are the same either way.
+// On a GPU, each exponential, sine and division in double precision has a branch for extreme arguments. Those
+// keep the compiler from overlapping neighbouring ones, and from loading their coefficients once for all. So
+// a generated function first runs in a *hurry*, which takes the usual way everywhere and only notes whether
+// that was right. If not, it runs again with care. The bits are the same either way.
 #pragma once
 
 #include "kernels/lanes.hpp"
@@ -18,7 +18,8 @@ class Hurry {
   DYN_INLINE bool was_right() const { return right_; }
 
   DYN_INLINE double exp(double a) {
-    constexpr float limit = 4.1917929649353027F;  // the upper half of 708.4, where results leave the normal range
+    constexpr float limit =
+        4.1917929649353027F;  // the upper half of 708.4, where results leave the normal range
     right_ &= size_of(a) < limit;
     const double copy = hidden_copy(a);
     __builtin_assume(size_of(copy) < limit);
@@ -27,7 +28,9 @@ class Hurry {
 
   DYN_INLINE double sin(double a) { return ::sin(as_small_angle(a)); }
   DYN_INLINE double cos(double a) { return ::cos(as_small_angle(a)); }
-  DYN_INLINE void sin_cos(double a, double& sine, double& cosine) { ::sincos(as_small_angle(a), &sine, &cosine); }
+  DYN_INLINE void sin_cos(double a, double& sine, double& cosine) {
+    ::sincos(as_small_angle(a), &sine, &cosine);
+  }
 
   // Newton's method gives the reciprocal. Its start is made odd, or that of 2 - ulp would be rounded wrongly.
   DYN_INLINE double divide(double a, double b) {
@@ -53,7 +56,9 @@ class Hurry {
 
   // A double's upper half, read as a float, keeps its order.
   static DYN_INLINE float size_of(double a) { return ::fabsf(__int_as_float(__double2hiint(a))); }
-  static DYN_INLINE bool is_zero(double a) { return ((__double2hiint(a) & 0x7fffffff) | __double2loint(a)) == 0; }
+  static DYN_INLINE bool is_zero(double a) {
+    return ((__double2hiint(a) & 0x7fffffff) | __double2loint(a)) == 0;
+  }
 
   // What the compiler is told to assume of the copy, it must not conclude of the original.
   static DYN_INLINE double hidden_copy(double a) {

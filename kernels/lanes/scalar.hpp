@@ -86,12 +86,18 @@ DYN_INLINE T greater(T a, T b) {
 #define DYN_BINARY(name, c_name)                                        \
   DYN_INLINE float name(float a, float b) { return ::c_name##f(a, b); } \
   DYN_INLINE double name(double a, double b) { return ::c_name(a, b); }
-// Each call of a library function becomes a copy of it. Large generated functions therefore call those in `apart`.
-#define DYN_UNARY_APART(name) \
-  namespace apart { DYN_APART Real name(Real a) { return dyn::name(a); } }
+// Each call of a library function becomes a copy of it. Large generated functions therefore call those in
+// `apart`.
+#define DYN_UNARY_APART(name)                          \
+  namespace apart {                                    \
+  DYN_APART Real name(Real a) { return dyn::name(a); } \
+  }
 #define DYN_LIBRARY_UNARY(name, accuracy) DYN_UNARY(name, name) DYN_UNARY_APART(name)
-#define DYN_LIBRARY_BINARY(name, accuracy) DYN_BINARY(name, name) \
-  namespace apart { DYN_APART Real name(Real a, Real b) { return dyn::name(a, b); } }
+#define DYN_LIBRARY_BINARY(name, accuracy)                        \
+  DYN_BINARY(name, name)                                          \
+  namespace apart {                                               \
+  DYN_APART Real name(Real a, Real b) { return dyn::name(a, b); } \
+  }
 // In single precision, CUDA's sine and cosine hold a long reduction for large angles, parts of which would
 // run at every call. So the usual way is taken on an angle that the compiler knows to be small, and a large
 // one's result is then replaced. Handing the usual result to that function keeps its code out of a branch, so
@@ -110,15 +116,15 @@ DYN_INLINE float as_small_angle(float a) {
     const float usual = ::name##f(as_small_angle(a));            \
     return is_large_angle(a) ? name##_in_full(a, usual) : usual; \
   }                                                              \
-  DYN_INLINE double name(double a) { return ::name(a); } \
- DYN_UNARY_APART(name)
+  DYN_INLINE double name(double a) { return ::name(a); }         \
+  DYN_UNARY_APART(name)
 
 // The same bits as sin() and cos() give.
-#define DYN_LIBRARY_SIN_COS                                                      \
-  DYN_INLINE void sin_cos(float a, float& sine, float& cosine) {                 \
-    sine = sin(a);                                                               \
-    cosine = cos(a);                                                             \
-  }                                                                              \
+#define DYN_LIBRARY_SIN_COS                                      \
+  DYN_INLINE void sin_cos(float a, float& sine, float& cosine) { \
+    sine = sin(a);                                               \
+    cosine = cos(a);                                             \
+  }                                                              \
   DYN_INLINE void sin_cos(double a, double& sine, double& cosine) { ::sincos(a, &sine, &cosine); }
 
 DYN_UNARY(abs, fabs)

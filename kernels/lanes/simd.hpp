@@ -11,13 +11,13 @@
 #endif
 #define DYN_UNROLL_PARTS _Pragma("GCC unroll 16")
 
-// DYN_FOR_PARTS(count, statement) writes the statement out for i = 0 to count - 1. A loop would keep all lanes in
-// memory until the compiler unrolls it, which doubles the time that a kernel takes to compile.
+// DYN_FOR_PARTS(count, statement) writes the statement out for i = 0 to count - 1. A loop would keep all
+// lanes in memory until the compiler unrolls it, which doubles the time that a kernel takes to compile.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are statements
-#define DYN_PARTS_1(first, count, ...)  \
-  if constexpr (first < count) {        \
-    constexpr int i = first;            \
-    __VA_ARGS__;                        \
+#define DYN_PARTS_1(first, count, ...) \
+  if constexpr (first < count) {       \
+    constexpr int i = first;           \
+    __VA_ARGS__;                       \
   }
 #define DYN_PARTS_2(first, ...) DYN_PARTS_1(first, __VA_ARGS__) DYN_PARTS_1(first + 1, __VA_ARGS__)
 #define DYN_PARTS_4(first, ...) DYN_PARTS_2(first, __VA_ARGS__) DYN_PARTS_2(first + 2, __VA_ARGS__)
@@ -25,7 +25,8 @@
 #define DYN_JOIN(a, b) a##b
 #define DYN_PARTS(number) DYN_JOIN(DYN_PARTS_, number)
 #ifdef DYN_SINGLE  // Doubles then take twice as many vectors.
-#define DYN_FOR_PARTS(...) DYN_PARTS(DYN_VECTORS)(0, __VA_ARGS__) DYN_PARTS(DYN_VECTORS)(DYN_VECTORS, __VA_ARGS__)
+#define DYN_FOR_PARTS(...) \
+  DYN_PARTS(DYN_VECTORS)(0, __VA_ARGS__) DYN_PARTS(DYN_VECTORS)(DYN_VECTORS, __VA_ARGS__)
 #else
 #define DYN_FOR_PARTS(...) DYN_PARTS(DYN_VECTORS)(0, __VA_ARGS__)
 #endif
@@ -260,11 +261,11 @@ DYN_INLINE Lanes<T> fma(const Lanes<T>& a, const Lanes<T>& b, const Lanes<T>& c)
   DYN_UNARY(name)
 #define DYN_LIBRARY_PERIODIC DYN_LIBRARY_UNARY
 // SLEEF's joint function rounds otherwise than its sine and cosine.
-#define DYN_LIBRARY_SIN_COS                                                     \
-  template <class T>                                                            \
+#define DYN_LIBRARY_SIN_COS                                                      \
+  template <class T>                                                             \
   DYN_INLINE void sin_cos(const Lanes<T>& a, Lanes<T>& sine, Lanes<T>& cosine) { \
-    sine = sin(a);                                                              \
-    cosine = cos(a);                                                            \
+    sine = sin(a);                                                               \
+    cosine = cos(a);                                                             \
   }
 #define DYN_LIBRARY_BINARY(name, accuracy)                         \
   namespace native {                                               \

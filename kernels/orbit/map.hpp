@@ -16,9 +16,10 @@ struct MapOrbit {
   // The lanes of a group share their step number, which is their first field.
   static constexpr bool lockstep = true;
   static constexpr bool ragged = false;
-  // The blocks that a GPU's multiprocessor must have registers for; 0 leaves it to the compiler. In a small map, a
-  // bulky analysis's values lie idle for most of the orbit, and should not crowd out other warps.
-  static constexpr int least_blocks = System::dimension <= 2 && Analyses::template any_has<Hook::bulky> ? 2 : 0;
+  // The blocks that a GPU's multiprocessor must have registers for; 0 leaves it to the compiler. In a small
+  // map, a bulky analysis's values lie idle for most of the orbit, and should not crowd out other warps.
+  static constexpr int least_blocks =
+      System::dimension <= 2 && Analyses::template any_has<Hook::bulky> ? 2 : 0;
 
   u64 n;
   State x;
@@ -66,8 +67,8 @@ struct MapOrbit {
  private:
   // Beside a cheap step, the bookkeeping between blocks would show.
   static constexpr u32 run_steps = System::step_cost < 32 ? 8 * block_steps : block_steps;
-  static constexpr u32 unrolled = !DYN_GPU || System::step_cost >= 48 ? 1
- : System::step_cost >= 32 ? 4
+  static constexpr u32 unrolled = !DYN_GPU || System::step_cost >= 48                                 ? 1
+                                  : System::step_cost >= 32                                           ? 4
                                   : System::step_cost < 4                                             ? 64
                                   : System::step_cost < 8                                             ? 32
                                   : System::step_cost < 16 && Analyses::template any_has<Hook::tiled> ? 16
@@ -114,11 +115,12 @@ struct MapOrbit {
       // Past its first few, blocks come in runs within which no window opens and no anchor is taken.
       const bool in_run = n >= run_steps && n % run_steps == 0 && stop - n >= run_steps && !searched;
       u32 blocks = in_run ? run_steps / block_steps : 1;
+      const bool ends_block = (n + count) % block_steps == 0 || n + count == System::steps();
       const u64 first = n;
       do {
         if (!searched) take_steps<Now, false>(context, count);
         n += count;
-        if (!in_run && n % block_steps != 0 && n != System::steps()) break;
+        if (!ends_block) break;
         bounded = bounded && within_bound<System>(x) && !analyses.stopped_lanes();
         analyses.template each<Hook::settle>([&](auto& analysis, auto) { analysis.settle(); });
       } while (--blocks != 0 && any(bounded));

@@ -59,7 +59,8 @@ struct Slice {
   u64 deadline;
   u64 step_budget;
   bool refills = false;  // pause when an orbit ends, so that its lane can take another
-  // On a GPU, the budget serves to gather the orbits of thin warps, so it counts from when a warp became thin.
+  // On a GPU, the budget serves to gather the orbits of thin warps, so it counts from when a warp became
+  // thin.
   bool regroups = false;
   u64 thinned_at = 0;
   u64 steps = 0;

@@ -4,8 +4,8 @@
 // that is the same for the whole scan is an *argument*. One that stays the same along an orbit is *hoisted*:
 // prepare() computes it once, into the array `c`. Any other gets a line of its own.
 //
-// A compiler's time grows faster than the size of a function, and each call of a generated one makes a copy. So a
-// large one is cut into *pieces*, which are compiled once, and pass values on through an array.
+// A compiler's time grows faster than the size of a function, and each call of a generated one makes a copy.
+// So a large one is cut into *pieces*, which are compiled once, and pass values on through an array.
 #pragma once
 
 #include <map>
@@ -39,6 +39,9 @@ class Emitter {
   // Adds the function's pieces to `definitions`, and returns the lines that call them.
   std::array<std::string, 2> lines_in_pieces(const KernelSettings::Function& function, const Nodes& nodes,
                                              std::string& definitions);
+  static bool can_be_hurried(Op op) {
+    return op == Op::exp || op == Op::sin || op == Op::cos || op == Op::divide;
+  }
   bool gains_from_hurry(const Nodes& nodes) const;
   Nodes needed_by(const Nodes& outputs) const;
   std::string exact_function(const KernelSettings::Function& function);

@@ -19,9 +19,11 @@ constexpr std::size_t largest_unrolled_state = 10;
 // They would not fit in the registers together.
 bool has_many_vectors(const Scan& scan, Target target) {
   const u64 most_components = target == Target::gpu ? 64 : 32;
-  return !scan.plan.runs_fields && std::any_of(scan.plan.parts.begin(), scan.plan.parts.end(), [&](const KernelPart& part) {
-    return part.tangent_vectors > 1 && part.tangent_vectors * scan.system.dimension() > most_components;
-  });
+  return !scan.plan.runs_fields &&
+         std::any_of(scan.plan.parts.begin(), scan.plan.parts.end(), [&](const KernelPart& part) {
+           return part.tangent_vectors > 1 &&
+                  part.tangent_vectors * scan.system.dimension() > most_components;
+         });
 }
 
 // Writes the headers out in place, each once, so that the text alone decides the compiled kernel.
@@ -31,7 +33,8 @@ class Includer {
     if (!seen_.insert(path).second) return;
     constexpr std::string_view directive = "#include \"";
     std::string_view rest = kernel_header(path);
-    std::string temp; if (const char* k = getenv("KH")) rest = temp = read_file(Path(k) / path);  // TEMP
+    std::string temp;
+    if (const char* k = getenv("KH")) rest = temp = read_file(Path(k) / path);  // TEMP
     while (!rest.empty()) {
       const std::string_view line = rest.substr(0, rest.find('\n'));
       rest.remove_prefix(std::min(line.size() + 1, rest.size()));

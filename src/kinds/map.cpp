@@ -49,7 +49,7 @@ void read_orbit(Map& map, const OrbitRequest& request) {
   map.steps = read_steps(request.orbit.as_map({"steps", "transient", "bound", "settle"}), largest_count);
   if (read_settle(request.orbit)) {
     request.scan.plan.warnings.emplace_back(
-"orbit.settle has no effect: a map skips the laps of an orbit that repeats exactly in any case");
+        "orbit.settle has no effect: a map skips the laps of an orbit that repeats exactly in any case");
   }
 }
 

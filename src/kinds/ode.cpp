@@ -47,7 +47,8 @@ void read_method(Setting& orbit, Scan& scan) {
                             largest_implicit_state));
   }
   if ((ode.method == Ode::Method::rosenbrock || ode.method == Ode::Method::taylor) && scan.system.source)
-    method.fail(method.word().value + " needs derivatives, which a system file does not have; use tsit5 or rk4");
+    method.fail(method.word().value +
+                " needs derivatives, which a system file does not have; use tsit5 or rk4");
   ode.adaptive = !has_dt || tolerance != nullptr || ode.method == Ode::Method::taylor;
   ode.max_steps = orbit.get("max_steps", "1e8").count(1);
   if (!ode.adaptive) return;
@@ -98,8 +99,8 @@ void read_orbit(Ode& ode, const OrbitRequest& request) {
   Graph& graph = scan.system.graph;
   if (const Setting* steps = orbit.find("steps"))
     steps->fail_at_key("an ODE's orbit is measured in time; write time: 100 in place of steps");
-  orbit.as_map(
-      {"time", "transient", "start", "dt", "method", "rtol", "atol", "max_steps", "sample", "bound", "settle"});
+  orbit.as_map({"time", "transient", "start", "dt", "method", "rtol", "atol", "max_steps", "sample", "bound",
+                "settle"});
   ode.settles = read_settle(orbit);
   Setting& time = orbit.require("time", "100");
   ode.times.time = read_time(time, scan, scope);

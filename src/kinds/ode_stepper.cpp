@@ -71,7 +71,8 @@ void plan_surfaces(Scan& scan, KernelSettings& settings) {
   settings.set(dyn::FlowKeys::start_side, start_sides);
   if (guards.empty()) return;
   Integers tame;
-  for (const Node guard : guards) tame.push_back(system.ode().has_short_steps() && is_polynomial(g, guard, most_tame_degree) ? 1 : 0);
+  for (const Node guard : guards)
+    tame.push_back(system.ode().has_short_steps() && is_polynomial(g, guard, most_tame_degree) ? 1 : 0);
   settings.set(dyn::FlowKeys::guard_is_tame, tame);
   settings.set(dyn::FlowKeys::guards, guards);
   settings.set(dyn::FlowKeys::guard_rates, directional_derivatives(g, guards, dimension));
@@ -209,8 +210,9 @@ void plan_stepper(const Ode& ode, const Setting& section, Scan& scan) {
   plan.orbit_type = "FlowOrbit";
   plan.headers = {"orbit/flow.hpp"};
   if (const std::size_t surfaces = ode.events.size() + ode.guards.size(); surfaces > most_surfaces) {
-    section.fail(fmt::format("the system has {} events, switches and angles; an ODE may have {}{}", surfaces, most_surfaces,
-                             ode.method == Ode::Method::taylor ? ". For taylor, abs, min and max are switches too" : ""));
+    section.fail(fmt::format(
+        "the system has {} events, switches and angles; an ODE may have {}{}", surfaces, most_surfaces,
+        ode.method == Ode::Method::taylor ? ". For taylor, abs, min and max are switches too" : ""));
   }
   const Names methods{"Rk4", "Tsit5", "Rosenbrock", fmt::format("Taylor<{}>", taylor_order(ode.rtol))};
   plan.stepper_types = {

@@ -19,7 +19,8 @@ std::string obstacle_in_time(const System& system) {
   const Graph& g = system.graph;
   const Ode& ode = system.ode();
   Nodes terms = system.equations;
-  for (const Nodes* more : {&ode.modes, &system.observed}) terms.insert(terms.end(), more->begin(), more->end());
+  for (const Nodes* more : {&ode.modes, &system.observed})
+    terms.insert(terms.end(), more->begin(), more->end());
   for (const Event& event : ode.events) {
     terms.push_back(event.zero);
     terms.insert(terms.end(), event.reset.begin(), event.reset.end());
@@ -31,13 +32,16 @@ std::string obstacle_in_time(const System& system) {
   const Nodes rest = g.needed_by(terms, [&](Node node) { return is_periodic_force(g, node); });
   if (std::any_of(rest.begin(), rest.end(), [&](Node node) { return g[node].op == Op::time; }))
     return "the system depends on t other than through sines and cosines";
-  return ode.section == Ode::Section::every ? "" : "a forced system needs a section at the force's period, as in {every: 2*pi/w}";
+  return ode.section == Ode::Section::every
+             ? ""
+             : "a forced system needs a section at the force's period, as in {every: 2*pi/w}";
 }
 
 std::string obstacle_in_analyses(const Planner& planner) {
   for (const Setting& analysis : planner.analyses.items) {
     const std::string& name = analysis.key.value;
-    if (!index_of(Names{"period", "last_states", "symbols", "statistics"}, name)) return name + " needs the whole orbit";
+    if (!index_of(Names{"period", "last_states", "symbols", "statistics"}, name))
+      return name + " needs the whole orbit";
   }
   for (const std::string name : {"mean", "wave_number"}) {
     if (planner.scan.result_index(name) >= 0) return "the " + name + " of statistics needs the whole orbit";

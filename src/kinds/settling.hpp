@@ -8,7 +8,8 @@ namespace dynscan {
 // Reads the key. With and without `settle: false` it is the same scan.
 bool read_settle(Setting& orbit);
 
-// After the analyses. Gives the stepper its SettlingKeys, or the plan a warning that says what stands against it.
+// After the analyses. Gives the stepper its SettlingKeys, or the plan a warning that says what stands against
+// it.
 void plan_settling(Planner& planner);
 
 }  // namespace dynscan

@@ -58,7 +58,8 @@ Nodes using_shared(Graph& g, const Nodes& outputs, const Nodes& shared) {
   for (std::size_t i = 0; i < shared.size(); ++i) image[shared[i]] = g.leaf(Op::shared, static_cast<int>(i));
   for (const Node node : g.needed_by(outputs)) {
     const auto [a, b, c] = g[node].operands;
-    image.try_emplace(node, is_of_time_alone(g[node]) ? node : g.with_operands(node, {image[a], image[b], image[c]}));
+    image.try_emplace(
+        node, is_of_time_alone(g[node]) ? node : g.with_operands(node, {image[a], image[b], image[c]}));
   }
   Nodes result;
   for (const Node node : outputs) result.push_back(image[node]);
@@ -81,8 +82,8 @@ void plan_shared_terms(Scan& scan) {
   Nodes derivatives;
   for (KernelPart& part : scan.plan.parts) {
     for (KernelSettings::Function& function : part.settings.functions) {
-      if (!part.follows_stages ||
-          (function.name != dyn::TangentKeys::tangent.name && function.name != dyn::TangentKeys::volume_change.name))
+      if (!part.follows_stages || (function.name != dyn::TangentKeys::tangent.name &&
+                                   function.name != dyn::TangentKeys::volume_change.name))
         continue;
       functions.push_back(&function.outputs);
       derivatives.insert(derivatives.end(), function.outputs.begin(), function.outputs.end());
@@ -109,7 +110,8 @@ void plan_shared_terms(Scan& scan) {
   settings.set(dyn::StageKeys::has_joint_rates, joint);
   if (!joint) return;
   Nodes in_turn;
-  for (std::size_t i = 0; i < rates.size(); ++i) in_turn.insert(in_turn.end(), {rates[i], (*functions[0])[i]});
+  for (std::size_t i = 0; i < rates.size(); ++i)
+    in_turn.insert(in_turn.end(), {rates[i], (*functions[0])[i]});
   settings.set(dyn::StageKeys::joint_rates, in_turn);
 }
 

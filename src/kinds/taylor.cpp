@@ -104,8 +104,9 @@ class SeriesList {
     blamed_ = &blamed;
     slopes_ = std::move(needed);
     for (std::size_t next = 0; next < slopes_.size(); ++next) add(slopes_[next]);
-    const auto first = std::stable_partition(order_.begin() + static_cast<std::ptrdiff_t>(leaves_), order_.end(),
-                                             [&](Node node) { return (g_[node].depends & on_tangent) == 0; });
+    const auto first =
+        std::stable_partition(order_.begin() + static_cast<std::ptrdiff_t>(leaves_), order_.end(),
+                              [&](Node node) { return (g_[node].depends & on_tangent) == 0; });
     for (std::size_t i = 0; i < order_.size(); ++i) place_[order_[i]] = static_cast<std::int64_t>(i);
     return static_cast<std::size_t>(first - order_.begin());
   }
@@ -140,8 +141,9 @@ class SeriesList {
   void add(Node node) {
     if (rules_.contains(node)) return;
     if (blamed_ != nullptr && rules_.size() > most_series_terms) {
-      blamed_->fail_at_key(fmt::format("taylor would need the series of more than {} terms for this; use orbit.method: tsit5",
-                                grouped(most_series_terms)));
+      blamed_->fail_at_key(
+          fmt::format("taylor would need the series of more than {} terms for this; use orbit.method: tsit5",
+                      grouped(most_series_terms)));
     }
     Recurrence own = rules_[node] = recurrence_of(g_, node);
     bool varies = own.rule == dyn::rule_variable || own.rule == dyn::rule_time;

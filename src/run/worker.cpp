@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>  // TEMP
 
 #include "backend/batch.hpp"
 #include "base/clock.hpp"
@@ -44,13 +43,10 @@ class Worker {
       const double started = now();
       const bool fresh = !job.orbits;
       if (!begin(job, grant->seed)) break;
- const double t1 = now();  // TEMP
       const bool has_orbits = job.kind != Job::Kind::finish && job.pass != Pass::label;
       if (has_orbits && !compute(job, started)) break;
       if (fresh && has_orbits) adapt(job.units.size(), now() - started);
-const double t2 = now();  // TEMP
       deliver(job);
-if (getenv("TR")) fprintf(stderr, "w%d %d: %.2f begun %.2f computed %.2f delivered %.2f\n", int(number_), int(job.units.size()), fmod(started,1)*1e3, fmod(t1,1)*1e3, fmod(t2,1)*1e3, fmod(now(),1)*1e3);  // TEMP
     }
     shop_.busy_steps += batch_.totals().busy_steps;
     shop_.lane_steps += batch_.totals().lane_steps;

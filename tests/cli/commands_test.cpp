@@ -198,14 +198,18 @@ TEST_F(Commands, PackKeepsEveryBitInLessSpace) {
 
 // NVRTC can leave a member undefined if the braces that make its struct leave it out.
 TEST_F(Commands, KernelsInitialiseEveryMember) {
+  // The host's compiler reads a GPU's kernel, and needs to be told of what only a GPU has.
+  write("gpu.hpp", R"(namespace dyn {
+    struct Hurry { bool was_right(); template <class T> T sin(T); };
+    namespace apart { template <class T> T sin(T); } })");
   for (const std::string name :
        {"basins", "border_collision", "izhikevich", "life", "kuramoto_sivashinsky"}) {
     const Outcome saved = dynscan({{"check", source_path("configs/" + name + ".yaml").string(), "--arch",
                                     "sm_90", "--save-kernel", "kernel.cpp"}});
     if (saved.err.find("without CUDA") != std::string::npos) GTEST_SKIP() << "built without CUDA";
-    const Finished compiled =
-        run_program({"c++", "-std=c++20", "-march=native", "-fsyntax-only",
-                     "-Werror=missing-field-initializers", path("kernel.cpp").string()});
+    const Finished compiled = run_program({"c++", "-std=c++20", "-march=native", "-fsyntax-only", "-include",
+                                           path("gpu.hpp").string(), "-Werror=missing-field-initializers",
+                                           path("kernel.cpp").string()});
     EXPECT_TRUE(compiled.succeeded) << name << compiled.output;
   }
 }

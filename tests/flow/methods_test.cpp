@@ -176,9 +176,9 @@ TEST_P(Flows, BlowUpSlidingAndBadTimesGetAStatus) {
                                  "x: 'k == 0 ? -x : k == 1 ? x^2 : k == 2 ? -sign(x) : k == 3 ? -1/sqrt(x) : "
                                  "if(x > 0, -sqrt(x), 0) - 1'",
                                  "parameters: {k: 0, span: 1}") +
-                             "scan: {point: {file: p.csv}}\norbit: {time: span, rtol: 1e-9}\nanalysis: {last_states: {}, "
+                             "scan: {point: {file: p.csv}}\norbit: {time: span}\nanalysis: {last_states: {}, "
                              "first_time: {when: x > 2 and t > 0.1}}";
-  const Data adaptive = scan(config);
+  const Data adaptive = scan(config, {"--set", "orbit.rtol=1e-9"});
   EXPECT_EQ(adaptive["status"], (Values{1, 2, 3, 3, 1, 3}));
   EXPECT_TRUE(
       agree(adaptive["last_states"], {std::exp(-5), NAN, NAN, NAN, 2 - 2 * std::log(2) - 5, NAN}, 1e-6));

@@ -56,7 +56,8 @@ TEST_P(RareEvents, BitsDependNeitherOnNeighboursNorOnPauses) {
 TEST_P(RareEvents, ResetsAndSwitchesHaveTheSameBitsWhenEveryStepIsTakenAlone) {
   // Tangent vectors keep a flow with surfaces from cruising.
   const std::string config =
-      ode("v: -65, u: -13", "v: '0.04*v^2 + 5*v + 150 - u + a*sin(t/7)', u: 'if(v < -60, 0.02, 0.03)*(0.2*v - u)'",
+      ode("v: -65, u: -13",
+          "v: '0.04*v^2 + 5*v + 150 - u + a*sin(t/7)', u: 'if(v < -60, 0.02, 0.03)*(0.2*v - u)'",
           "parameters: {a: 1}, events: [{zero: v - 30, direction: up, set: {v: -65, u: u + 8}}]") +
       "scan: {a: {from: 0, to: 30, points: 67}}\norbit: {time: 600, transient: 100 + a, dt: 0.05}\n"
       "section: {maxima: v}\nanalysis: {statistics: {}, last_states: {count: 9}}\n";
@@ -64,7 +65,8 @@ TEST_P(RareEvents, ResetsAndSwitchesHaveTheSameBitsWhenEveryStepIsTakenAlone) {
   const Data alone = scan(config, {"--set", "analysis.lyapunov={exponents: 1}"});
   EXPECT_EQ(present(alone["last_times"]).size(), 67U * 9);
   EXPECT_EQ(scan(config).differing(alone, results), Names{});
-  EXPECT_EQ(scan(config, {"--batch-points", "3", "--checkpoint-every", "0.1ms"}).differing(alone, results), Names{});
+  EXPECT_EQ(scan(config, {"--batch-points", "3", "--checkpoint-every", "0.1ms"}).differing(alone, results),
+            Names{});
 }
 
 TEST_P(RareEvents, StatisticsOfVariablesAreThoseOfRecordedTerms) {

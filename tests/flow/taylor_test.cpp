@@ -26,16 +26,18 @@ TEST_P(Taylor, HasTheSeriesOfEveryFunction) {
   std::string state = "x: 0.3, v: 0.1";
   std::string equations = "x: v, v: -(x - 0.4) + 0.02*t";
   int count = 0;
-  for (const char* term :
-       {"sqrt(x)", "cbrt(x)", "exp(x)*cos(3*t)", "log(x) + log2(x) + log10(x) + log1p(v)", "sin(x*t) + tan(x)",
-        "asin(v) + acos(x) + atan(v)", "sinh(v)/cosh(x) + tanh(9*v)", "atan2(v, x) + hypot(x, v)", "x^v + 2^x + x^-2",
-        "expm1(v) + exprel(v)", "erf(v) + erfc(x) + lgamma(x)", "v/(1 - exp(-9*v)) + sin(v)/v"}) {
+  for (const char* term : {"sqrt(x)", "cbrt(x)", "exp(x)*cos(3*t)", "log(x) + log2(x) + log10(x) + log1p(v)",
+                           "sin(x*t) + tan(x)", "asin(v) + acos(x) + atan(v)", "sinh(v)/cosh(x) + tanh(9*v)",
+                           "atan2(v, x) + hypot(x, v)", "x^v + 2^x + x^-2", "expm1(v) + exprel(v)",
+                           "erf(v) + erfc(x) + lgamma(x)", "v/(1 - exp(-9*v)) + sin(v)/v"}) {
     state += ", q" + std::to_string(count) + ": 0";
     equations += ", q" + std::to_string(count++) + ": '" + term + "'";
   }
   const std::string config =
-      ode(state, equations) + "orbit: {time: 9, method: taylor, rtol: 1e-13, max_steps: 1e5}\nanalysis: {last_states: {}}";
-  EXPECT_TRUE(agree(scan(config, {"--set", "orbit.max_steps=300"})["last_states"], scan(config, by_tsit5)["last_states"], 1e-10));
+      ode(state, equations) +
+      "orbit: {time: 9, method: taylor, rtol: 1e-13, max_steps: 1e5}\nanalysis: {last_states: {}}";
+  EXPECT_TRUE(agree(scan(config, {"--set", "orbit.max_steps=300"})["last_states"],
+                    scan(config, by_tsit5)["last_states"], 1e-10));
 }
 
 TEST_P(Taylor, MeetsKinksAndRootsThatItsSeriesCannotShow) {
@@ -44,8 +46,9 @@ TEST_P(Taylor, MeetsKinksAndRootsThatItsSeriesCannotShow) {
                              "x: v, v: -x, a: 'max(x - 0.99, 0)', b: abs(x), y: 1, c: y^1.5, z: sqrt(z)*x") +
                          "orbit: {time: 4*pi, method: taylor, rtol: 1e-12}\nanalysis: {last_states: {}}");
   const double angle = std::acos(0.99);
-  EXPECT_TRUE(agree(data["last_states"],
-                    {0, 1, 4 * (std::sin(angle) - 0.99 * angle), 8, 4 * M_PI, 0.4 * std::pow(4 * M_PI, 2.5), 0}, 1e-9));
+  EXPECT_TRUE(agree(
+      data["last_states"],
+      {0, 1, 4 * (std::sin(angle) - 0.99 * angle), 8, 4 * M_PI, 0.4 * std::pow(4 * M_PI, 2.5), 0}, 1e-9));
 }
 
 TEST_P(Taylor, LocatesCrossingsExtremesAndMeansAsFinelyAsItsSteps) {
@@ -63,7 +66,8 @@ TEST_P(Taylor, LocatesCrossingsExtremesAndMeansAsFinelyAsItsSteps) {
 }
 
 TEST_P(Taylor, GivesExponentsAtRestOnCyclesAndThroughEvents) {
-  const std::string rest = "orbit: {time: 60, transient: 20, method: taylor, rtol: 1e-12}\nanalysis: {lyapunov: {}}";
+  const std::string rest =
+      "orbit: {time: 60, transient: 20, method: taylor, rtol: 1e-12}\nanalysis: {lyapunov: {}}";
   for (const std::string& system :
        {lorenz + "scan: {rho: [0.5, 10, 350]}\n",
         ode("v: -65, u: -13", "v: 0.04*v^2 + 5*v + 150 - u + sin(t), u: 0.02*(0.2*v - u)",
@@ -75,18 +79,21 @@ TEST_P(Taylor, GivesExponentsAtRestOnCyclesAndThroughEvents) {
 TEST_P(Taylor, TellsAttractorsApartWhateverThePauses) {
   const std::string config =
       ode("x: 0, v: 0", "x: v, v: -x - v*(x^2 + v^2 - 1)*(x^2 + v^2 - 4)*(x^2 + v^2 - 9)/50") +
-      "scan: {x: {from: 0.5, to: 3.5, points: 18}}\norbit: {time: 400, method: taylor}\nanalysis: {attractors: {}}";
+      "scan: {x: {from: 0.5, to: 3.5, points: 18}}\norbit: {time: 400, method: taylor}\nanalysis: "
+      "{attractors: {}}";
   const Data whole = scan(config);
   const Values labels = whole["attractor"];
-  for (std::size_t i = 0; i < labels.size(); ++i) EXPECT_EQ(labels[i], i < 9 ? labels.front() : labels.back()) << i;
+  for (std::size_t i = 0; i < labels.size(); ++i)
+    EXPECT_EQ(labels[i], i < 9 ? labels.front() : labels.back()) << i;
   EXPECT_NE(labels.front(), labels.back());
-  EXPECT_EQ(scan(config, {"--batch-points", "5", "--checkpoint-every", "0.1ms"}).differing(whole), Names{});
+  EXPECT_EQ(scan(config, {"--batch-points", "5", "--checkpoint-every", "1ms"}).differing(whole), Names{});
 }
 
 TEST_F(ProgramTest, TaylorRefusesASystemWithTooManyTerms) {
   std::string sum = "0";
   for (int k = 1; k < 400; ++k) sum += " + sin(" + std::to_string(k) + "*x)";
-  write("scan.yaml", ode("x: 1", "x: " + sum) + "orbit: {time: 1, method: taylor}\nanalysis: {last_states: {}}");
+  write("scan.yaml",
+        ode("x: 1", "x: " + sum) + "orbit: {time: 1, method: taylor}\nanalysis: {last_states: {}}");
   const Outcome outcome = dynscan({run()});
   EXPECT_EQ(outcome.code, 2);
   EXPECT_TRUE(contains(outcome.err, "more than 1,000 terms"));

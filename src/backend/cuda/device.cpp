@@ -119,11 +119,13 @@ class CudaEngine final : public Engine {
  private:
   static constexpr unsigned warp_threads = 32;
 
-  // A block keeps its registers until its last warp has ended, and few orbits should spread over all multiprocessors.
-  // So blocks are as small as the number that a multiprocessor can hold allows; on some GPUs that is 16.
+  // A block keeps its registers until its last warp has ended, and few orbits should spread over all
+  // multiprocessors. So blocks are as small as the number that a multiprocessor can hold allows; on some GPUs
+  // that is 16.
   unsigned block_size_for(u64 threads) const {
     const u64 resident = std::min(threads, device_.parallel_orbits / 2) / multiprocessors_;
-    return static_cast<unsigned>(std::bit_ceil(std::clamp<u64>(divide_up(resident, 16), warp_threads, dyn::block_threads)));
+    return static_cast<unsigned>(
+        std::bit_ceil(std::clamp<u64>(divide_up(resident, 16), warp_threads, dyn::block_threads)));
   }
 
   template <class... Argument>
@@ -162,7 +164,7 @@ class CudaDevice final : public Device {
     target = gpu_.target;
     memory = gpu_.memory;
     // While one worker copies its results or waits for a batch, the other's kernel runs.
-    workers = getenv("W") ? atoi(getenv("W")) : 2;  // TEMP
+    workers = 2;
   }
 
   void load(const KernelRecipe& recipe, const Bytes& arguments) override {
