@@ -36,7 +36,7 @@ add_custom_command(
 
 # The engine is compiled once, for the command, the shared library, the Python module and the tests.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/(cli|backend/cuda|cluster/mpi)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/src/(cli|backend/cuda|cluster/mpi)/[^/]*$|/launcher.cpp$")
 add_library(engine STATIC ${sources} ${PROJECT_BINARY_DIR}/kernel_headers.cpp)
 add_library(dynscan::dynscan ALIAS engine)
 set_target_properties(engine PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -61,11 +61,11 @@ target_sources(engine PRIVATE ${cuda_sources})
 unite_sources(engine)
 
 # What only a program of its own may do: start MPI, and catch signals.
-add_library(job_control STATIC src/cli/stop.cpp)
+add_library(job_control STATIC src/cli/stop.cpp src/cluster/launcher.cpp)
 target_link_libraries(job_control PUBLIC engine)
 if(DYNSCAN_MPI)
   target_sources(job_control PRIVATE
-    src/cluster/mpi/file.cpp src/cluster/mpi/mailbox.cpp src/cluster/mpi/reducer.cpp src/cluster/mpi/world.cpp)
+    src/cluster/mpi/chunk_file.cpp src/cluster/mpi/file.cpp src/cluster/mpi/mailbox.cpp src/cluster/mpi/world.cpp)
   target_link_libraries(job_control PUBLIC MPI::MPI_CXX)
   if(CUDAToolkit_FOUND AND NCCL_INCLUDE_DIR)
     target_sources(job_control PRIVATE src/cluster/mpi/nccl_reducer.cpp)

@@ -15,7 +15,14 @@ foreach(name IN ITEMS xxhash sleef)
   endif()
 endforeach()
 set(needed HDF5 yaml-cpp fmt CLI11 nlohmann_json xxhash sleef)
-# A parallel HDF5's headers include MPI's, although dynscan uses it only serially.
+# libdeflate packs faster than the zlib that comes with HDF5.
+find_path(deflate_INCLUDE_DIR libdeflate.h)
+find_library(deflate_LIBRARY deflate)
+if(NOT deflate_INCLUDE_DIR OR NOT deflate_LIBRARY)
+  find_package(ZLIB QUIET)
+  list(APPEND needed ZLIB)
+endif()
+# A parallel HDF5's headers include MPI's.
 if(DYNSCAN_MPI OR HDF5_IS_PARALLEL)
   find_package(MPI QUIET COMPONENTS CXX)
   list(PREPEND needed MPI)
@@ -54,6 +61,13 @@ target_link_libraries(dynscan_dependencies INTERFACE
   ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} fmt::fmt nlohmann_json::nlohmann_json ${xxhash_LIBRARY}
   $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> Threads::Threads ${CMAKE_DL_LIBS}
   ${sleef_LIBRARY})
+if(deflate_INCLUDE_DIR AND deflate_LIBRARY)
+  target_include_directories(dynscan_dependencies SYSTEM INTERFACE ${deflate_INCLUDE_DIR})
+  target_link_libraries(dynscan_dependencies INTERFACE ${deflate_LIBRARY})
+  target_compile_definitions(dynscan_dependencies INTERFACE DYNSCAN_LIBDEFLATE)
+else()
+  target_link_libraries(dynscan_dependencies INTERFACE ZLIB::ZLIB)
+endif()
 if(HDF5_IS_PARALLEL)
   target_link_libraries(dynscan_dependencies INTERFACE MPI::MPI_CXX)
 endif()

@@ -44,6 +44,14 @@ install_pinned() { install_in_venv "$1" --constraint "$root/scripts/requirements
 install_module_packages() { install_pinned module.txt h5py matplotlib nanobind tqdm xarray; }
 install_python_packages() { install_in_venv requirements.txt --requirement "$root/scripts/requirements.txt"; }
 
+# The tests compile the examples with it, if there is a toolkit to build the CUDA back end with.
+install_oldest_nvrtc() {
+  [[ ! -d $build/oldest-nvrtc && -x $venv/bin/pip ]] && may_install || return 0
+  ! grep -qs 'CUDAToolkit_BIN_DIR:PATH=/' "$build/CMakeCache.txt" ||
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps --target "$build/oldest-nvrtc" \
+      nvidia-cuda-nvrtc-cu12==12.4.99
+}
+
 # Lets the venv import the package that the build lays out in its folder `python`.
 link_module() {
   [[ -x $venv/bin/python ]] || return 0
@@ -60,7 +68,7 @@ require_programs() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build ccache libyaml-cpp-dev libfmt-dev libcli11-dev nlohmann-json3-dev \
-    libxxhash-dev libsleef-dev "$@"
+    libxxhash-dev libsleef-dev libdeflate-dev "$@"
 }
 
 module_target=()

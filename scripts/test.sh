@@ -5,8 +5,9 @@ source "$(dirname "$0")/setup.sh"
 
 install_python_packages
 configure -DDYNSCAN_TESTS=ON ${CI:+-DDYNSCAN_WERROR=ON}
-# Slurm's daemons need root, so only root gets them.
-[[ $EUID -ne 0 ]] || install_packages slurm-wlm munge hdf5-tools iproute2
+install_oldest_nvrtc
+# Slurm's daemons and networks of several hosts need root, so only root gets them.
+[[ $EUID -ne 0 ]] || install_packages slurm-wlm munge hdf5-tools iproute2 procps strace vde-wirefilter vde-switch
 require_programs mpirun
 cmake --build "$build" --parallel "$jobs"
 link_module

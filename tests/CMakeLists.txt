@@ -24,6 +24,7 @@ must_not_compile(UNLISTED "must list the hook settle ")
 must_not_compile(SKIPS_STEPS "would miss the steps")
 
 add_test(NAME Slurm.TwoNodes COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/slurm/two_nodes.sh ${PROJECT_BINARY_DIR})
+add_test(NAME Network.FourHosts COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/cluster/four_hosts.sh ${PROJECT_BINARY_DIR})
 add_test(NAME Library.Package
   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/library/package.sh ${PROJECT_BINARY_DIR} ${CMAKE_COMMAND})
 set(pytest bash ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh ${PROJECT_BINARY_DIR})
@@ -33,7 +34,7 @@ add_test(NAME Python.Docs COMMAND ${pytest} test_docs.py)
 add_test(NAME Python.Plot COMMAND ${pytest} plot)
 add_test(NAME Python.Install COMMAND ${pytest} test_install.py)
 set_tests_properties(Python.Install PROPERTIES ENVIRONMENT CMAKE_COMMAND=${CMAKE_COMMAND})
-set_tests_properties(Slurm.TwoNodes Python.Xarray Python.Docs Python.Plot Python.Install
+set_tests_properties(Slurm.TwoNodes Network.FourHosts Python.Xarray Python.Docs Python.Plot Python.Install
   PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400 COST 100)
 if(DYNSCAN_PYTHON)
   add_test(NAME Python.Package COMMAND ${pytest} package)

@@ -60,7 +60,7 @@ void evict(const Path& newest, double most_bytes) {
     bytes += entry.bytes;
     try {
       // The folder is the user's choice and may hold other things, but none of those has an entry's checksum.
-      if (bytes > most_bytes && entry.path != newest && read_sealed(entry.path))
+      if (bytes > most_bytes && entry.path != newest && unsealed(read_file(entry.path)))
         std::filesystem::remove(entry.path);
     } catch (const std::system_error&) {  // Another job has removed it, or it is another user's.
     }
@@ -75,7 +75,7 @@ Bytes cached(const std::string& key, const std::function<Bytes()>& compile) {
   const double most_bytes = most_cached_bytes();
   const Path entry = *folder / key;
   try {
-    if (auto binary = read_sealed(entry)) {
+    if (auto binary = unsealed(read_file(entry))) {
       // Many file systems keep no time of access, so an entry's time of change tells when it was last used.
       utimensat(AT_FDCWD, entry.c_str(), nullptr, 0);
       return std::move(*binary);
@@ -85,7 +85,7 @@ Bytes cached(const std::string& key, const std::function<Bytes()>& compile) {
   Bytes binary = compile();
   try {
     std::filesystem::create_directories(*folder);
-    write_sealed(entry, {binary});
+    write_sealed(entry, binary);
     evict(entry, most_bytes);
   } catch (const std::system_error& error) {
     warn("not_cached",

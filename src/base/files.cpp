@@ -120,25 +120,24 @@ void Temporary::publish(const Path& name) {
   sync_folder(folder_of(name));
 }
 
-void write_sealed(const Path& path, std::initializer_list<std::string_view> parts) {
-  Temporary draft(with_suffix(path, fmt::format(".{:016x}.tmp", random_id())));
-  {
-    const File file(draft.path(), O_WRONLY | O_CREAT | O_EXCL);
-    const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> hash(XXH3_createState(), XXH3_freeState);
-    XXH3_64bits_reset(hash.get());
-    u64 offset = 0;
-    for (const std::string_view part : parts) {
-      XXH3_64bits_update(hash.get(), part.data(), part.size());
-      file.write_at(offset, part);
-      offset += part.size();
-    }
-    file.write_at(offset, Packer().put<u64>(XXH3_64bits_digest(hash.get())).take());
+void write_sealed_at(const File& file, u64 offset, std::initializer_list<std::string_view> parts) {
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> hash(XXH3_createState(), XXH3_freeState);
+  XXH3_64bits_reset(hash.get());
+  for (const std::string_view part : parts) {
+    XXH3_64bits_update(hash.get(), part.data(), part.size());
+    file.write_at(offset, part);
+    offset += part.size();
   }
+  file.write_at(offset, Packer().put<u64>(XXH3_64bits_digest(hash.get())).take());
+}
+
+void write_sealed(const Path& path, std::string_view bytes) {
+  Temporary draft(with_suffix(path, fmt::format(".{:016x}.tmp", random_id())));
+  write_sealed_at(File(draft.path(), O_WRONLY | O_CREAT | O_EXCL), 0, {bytes});
   draft.publish(path);
 }
 
-std::optional<Bytes> read_sealed(const Path& path) {
-  Bytes bytes = read_file(path);
+std::optional<Bytes> unsealed(Bytes bytes) {
   if (bytes.size() < sizeof(u64)) return std::nullopt;
   const std::size_t size = bytes.size() - sizeof(u64);
   const auto expected = Unpacker(std::string_view(bytes).substr(size)).get<u64>();

@@ -62,9 +62,11 @@ class Temporary {
   Path path_;
 };
 
-// Files that carry their own checksum, and appear whole or not at all.
-void write_sealed(const Path& path, std::initializer_list<std::string_view> parts);
-// Nothing if the content does not match the checksum.
-std::optional<Bytes> read_sealed(const Path& path);
+// Writes the parts, and then their checksum.
+void write_sealed_at(const File& file, u64 offset, std::initializer_list<std::string_view> parts);
+// The same as a file, which appears whole or not at all.
+void write_sealed(const Path& path, std::string_view bytes);
+// The parts, joined. Nothing if they do not match the checksum.
+std::optional<Bytes> unsealed(Bytes bytes);
 
 }  // namespace dynscan

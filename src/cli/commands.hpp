@@ -36,10 +36,17 @@ struct ExportRequest {
   Path output;  // empty for standard output
 };
 
+struct PackRequest {
+  Path input;
+  Path output;
+  bool overwrite = false;
+  int threads = 0;  // 0 for the rank's share of the cores
+};
+
 ExitCode run_command(const RunArguments& arguments, double started);
 ExitCode check_command(const CheckRequest& request);
 ExitCode info_command(const Path& path, bool json);
-ExitCode pack_command(const Path& from, const Path& to, bool overwrite);
+ExitCode pack_command(const PackRequest& request);
 ExitCode export_command(const ExportRequest& request);
 ExitCode convert_command(const Path& from, const Path& to, bool overwrite);
 ExitCode devices_command();

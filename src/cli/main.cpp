@@ -53,6 +53,13 @@ void add_config(CLI::App& command, Path& config, Names& overrides) {
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
 }
 
+void add_threads(CLI::App& command, int& threads) {
+  add_text(command, "--threads", "N", "CPU threads for each rank. Default: its share of the cores",
+           [&](const std::string& text) {
+             threads = static_cast<int>(count_of("--threads", text, 1, most_threads));
+           });
+}
+
 void add_device_options(CLI::App& command, DeviceOptions& options, bool& shortcuts) {
   add_text(command, "--backend", "auto|cuda|cpu", "Default: the output's own when resuming, else auto",
            [&](const std::string& text) {
@@ -65,10 +72,7 @@ void add_device_options(CLI::App& command, DeviceOptions& options, bool& shortcu
                options.gpus.push_back(static_cast<int>(count_of("--gpus", number, 0, 1023)));
              }
            });
-  add_text(command, "--threads", "N", "CPU threads for each rank. Default: its share of the cores",
-           [&](const std::string& text) {
-             options.threads = static_cast<int>(count_of("--threads", text, 1, most_threads));
-           });
+  add_threads(command, options.threads);
   command.add_flag_callback(
       "--no-shortcuts", [&] { shortcuts = false; }, "Take every step, even of an orbit that repeats exactly");
 }
@@ -85,6 +89,8 @@ void add_run_options(CLI::App& command, RunArguments& arguments) {
       [&](const std::string& text) { options.checkpoint_seconds = duration_of("--checkpoint-every", text); });
   add_text(command, "--time-limit", "TIME", "Stop with a checkpoint after this long, as in 23:50:00",
            [&](const std::string& text) { arguments.time_limit = duration_of("--time-limit", text); });
+  command.add_flag_callback(
+      "--pack", [&] { arguments.request.pack = true; }, "Replace the finished output by its compressed form");
   add_path(command, "--report", options.report, "Write this run's figures as JSON");
   command.add_flag_callback(
       "--quiet", [&] { options.quiet = true; }, "Print only warnings and errors");
@@ -172,6 +178,7 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
   add_path(pack, "INPUT", input, "A finished output")->required();
   add_path(pack, "-o,--output", request.output, "The copy")->required();
   add_overwrite(pack);
+  add_threads(pack, request.options.devices.threads);
 
   const CLI::App& devices =
       add_command(app, "devices", "List the CPU and GPUs that can be used", "dynscan devices");
@@ -196,16 +203,24 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
   }
 
   if (check) return check_command(checked);
-  if (run || resume) {
+  if (run || resume || pack) {
     catch_stop_signals();
-    return run_command(arguments, started);
+    return pack ? pack_command({input, request.output, request.overwrite, request.options.devices.threads})
+                : run_command(arguments, started);
   }
   if (!speaks) return exit_complete;
   if (devices) return devices_command();
   if (plot) throw InputError("plot must be the first argument; see dynscan plot --help");
   if (exporter) return export_command(exported);
   if (convert) return convert_command(input, request.output, request.overwrite);
-  return info ? info_command(input, json) : pack_command(input, request.output, request.overwrite);
+  return info_command(input, json);
+}
+
+// Under a launcher, rank 0 speaks for the commands that all ranks run together. Any other is each task's own,
+// unless it only repeats rank 0's.
+bool speaks_for(const Names& words) {
+  const bool alone = words.size() > 1 && index_of({"export", "convert", "info", "plot", "devices"}, words[1]);
+  return alone ? !repeats_rank_0(words) : launcher_rank().value_or(0) == 0;
 }
 
 }  // namespace
@@ -215,8 +230,8 @@ int main(int argc, char** argv) {
   using namespace dynscan;
   // Before MPI has started, ranks cannot wait for rank 0 to speak, and a launcher ends them all when one
   // fails. So only rank 0 fails on bad usage.
-  const bool speaks = launcher_rank().value_or(0) == 0;
   const Hosted hosted(terminal_host());
+  const bool speaks = speaks_for({argv, argv + argc});
   skip_store_cleanup();
   bool returned = false;
   const ExitCode code = guarded(speaks, [&] {

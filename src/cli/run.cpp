@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/watchdog.hpp"
 #include "cli/commands.hpp"
 #include "cli/stop.hpp"
@@ -37,6 +39,12 @@ ExitCode run_on(const World& world, const RunArguments& arguments, double starte
   const Hosted hosted(std::move(own));
 
   RunRequest request = arguments.request;
+  if (const std::vector<Bytes> outputs = world.gather(request.output.filename().string());
+      std::adjacent_find(outputs.begin(), outputs.end(), std::not_equal_to()) != outputs.end()) {
+    warn("different_outputs",
+         "the ranks were given different outputs, but share rank 0's scan; for a scan each, set "
+         "DYNSCAN_ALONE=1");
+  }
   Config config;
   if (!arguments.config.empty()) {
     config = read_config_on_root(world, arguments.config, arguments.overrides);
@@ -76,7 +84,15 @@ ExitCode guarded(bool speaks, const std::function<ExitCode()>& command) {
 
 ExitCode on_all_ranks(const std::function<ExitCode(const World&)>& command) {
   const std::unique_ptr<World> world = start_world();
-  const ExitCode code = guarded(world->is_root(), [&] { return command(*world); });
+  const ExitCode code = guarded(world->is_root(), [&] {
+    const std::string isolation = cause_of_isolation(*world);
+    if (!isolation.empty() && launcher_rank() == 0) warn("isolated_tasks", isolation);
+    try {
+      return command(*world);
+    } catch (const Claimed& refusal) {
+      throw InputError(isolation.empty() ? refusal.what() : isolation);
+    }
+  });
   world->barrier();  // A launcher ends all ranks when the first fails, so rank 0 must have spoken by then.
   return code;
 }

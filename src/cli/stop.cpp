@@ -11,6 +11,7 @@
 
 #include "base/clock.hpp"
 #include "base/process.hpp"
+#include "cluster/launcher.hpp"
 
 namespace dynscan {
 namespace {
@@ -27,7 +28,7 @@ std::optional<double> take_number(std::string_view& text) {
 }
 
 std::optional<double> slurm_seconds_left() {
-  const auto job = environment("SLURM_JOB_ID");
+  const auto job = slurm_job();
   if (!job) return std::nullopt;
   // The controller knows of extensions, which the variable, set since Slurm 23.02, does not.
   const Finished answer = run_program({"squeue", "--noheader", "--format=%L", "--jobs=" + *job});

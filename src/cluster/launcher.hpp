@@ -1,28 +1,31 @@
-// How the command finds the other ranks. The library never does. A build without MPI has the same functions.
+// How the command finds the other ranks. The library never does.
 #pragma once
-
-#include <cstdlib>
 
 #include "base/text.hpp"
 #include "cluster/world.hpp"
 
 namespace dynscan {
 
-// The rank that mpirun or srun gave this process, known without starting MPI.
+// The rank that mpirun or srun gave this process, known without starting MPI. Nothing if it is alone.
 std::optional<int> launcher_rank();
 
-// Starts MPI, which ends with the world. Call it once, before any thread starts.
+// How Slurm's commands call this job. The plain id of an array's last task would stand for the whole array.
+std::optional<std::string> slurm_job();
+
+// Whether this is a higher rank whose command line is known to be the launcher's own, and so rank 0's too.
+// A command that one process can do alone is then left to rank 0. `words` begin with the program.
+bool repeats_rank_0(const Names& words);
+
+// Starts MPI unless this process is alone. MPI ends with the world. Call it once, before any thread starts.
 std::unique_ptr<World> start_world();
 
-inline const Names rank_variables{"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"};
+// Whether the launcher offers PMIx or PMI, through which most MPI libraries connect.
+bool has_process_manager();
 
-// The value of the first of the variables that is set.
-inline std::optional<int> launcher_number(const Names& variables) {
-  for (const std::string& name : variables) {
-    if (const auto value = environment(name.c_str()))
-      return static_cast<int>(std::strtol(value->c_str(), nullptr, 10));
-  }
-  return std::nullopt;
-}
+// Why the launcher's tasks have not found each other; empty if they have.
+std::string cause_of_isolation(const World& world);
+
+// In src/cluster/mpi. A build without MPI refuses.
+std::unique_ptr<World> start_mpi_world();
 
 }  // namespace dynscan

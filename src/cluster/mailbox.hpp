@@ -27,6 +27,8 @@ class Mailbox {
     to_self_.pop_front();
     return message;
   }
+  // Whether a large message is under way, which moves only while receive() is called.
+  virtual bool is_busy() const { return false; }
   // Collective. Drops whatever is still on its way.
   virtual void close() {}
 

@@ -5,11 +5,14 @@
 
 #include "base/text.hpp"
 #include "base/threads.hpp"
+#include "cluster/world.hpp"
 
 namespace dynscan {
 
 // A rank's threads, where each core is divided among the ranks that may use it; at least 1.
 int fair_threads(const std::vector<Cores>& ranks, std::size_t own);
+// Collective. The same for this rank.
+int fair_threads(const World& world);
 
 // For each rank, the places in its list of the GPUs that it should drive. GPUs are named by UUID, since
 // their numbers differ from rank to rank. Every rank that sees one gets one, every GPU is used, and none

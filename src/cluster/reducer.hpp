@@ -1,4 +1,4 @@
-// Merges the ranks' accumulators for one bundle into rank 0's.
+// A fast way, between GPUs, of moving all ranks' accumulators for one bundle into rank 0's.
 #pragma once
 
 #include <span>
@@ -7,19 +7,13 @@
 
 namespace dynscan {
 
-class World;
-
-// That of a rank which is alone, and whose words are therefore the whole already.
-class Reducer {
+class GpuReducer {
  public:
-  virtual ~Reducer() = default;
+  virtual ~GpuReducer() = default;
 
-  virtual std::string name() const { return "memory"; }
-  // Collective. Other ranks' words are left undefined.
-  virtual void reduce(Accumulator::Merge /*merge*/, std::span<u64> /*words*/) {}
+  // Collective, and for merges that go word by word. Words that have been moved become 0. If it throws, it
+  // does so on all ranks, and the words that are left must be merged in another way.
+  virtual void reduce(Accumulator::Merge merge, std::span<u64> words) = 0;
 };
-
-// Collective. For a sparse accumulator whose merge is not word by word.
-void gather_and_merge(const World& world, const Accumulator& accumulator, std::span<u64> words);
 
 }  // namespace dynscan

@@ -12,6 +12,8 @@
 
 namespace dynscan {
 
+class ChunkFile;
+
 class World {
  public:
   World() = default;
@@ -43,10 +45,10 @@ class World {
   Bytes from_root(const std::function<Bytes()>& make) const;
 
   virtual std::unique_ptr<Mailbox> open_mailbox() const { return std::make_unique<Mailbox>(); }
-  // `nccl_gpu` is this rank's GPU, if each rank has one to itself.
-  virtual std::unique_ptr<Reducer> make_reducer(std::optional<int> /*nccl_gpu*/) const {
-    return std::make_unique<Reducer>();
-  }
+  // Each rank must name a GPU of its own. Nothing if any rank lacks NCCL.
+  virtual std::unique_ptr<GpuReducer> make_gpu_reducer(int /*gpu*/) const { return nullptr; }
+  // Several ranks need a parallel HDF5 for this.
+  virtual std::unique_ptr<ChunkFile> open_chunk_file(const Path& path) const;
   // For writing results. Not collective: ranks write independently, and never wait for one another.
   virtual std::unique_ptr<File> open_output(const Path& path) const;
 

@@ -6,21 +6,24 @@
 
 #include "base/clock.hpp"
 #include "base/host.hpp"
+#include "run/merger.hpp"
 
 namespace dynscan {
 
-// Within one checkpoint interval, orbits are saved after half, and committed after another quarter.
+// Within one checkpoint interval, orbits are saved after half, and committed after another quarter. A slice
+// and the wait for a sync take an eighth each.
 Coordinator::Coordinator(const Scan& scan, StartingPoint start, const RunOptions& options, Mailbox& mailbox,
                          int ranks, u64 workers)
     : start_(std::move(start)),
       commit_seconds_(options.checkpoint_seconds / 4),
       mailbox_(mailbox),
       ranks_(ranks),
-      ledger_(scan, start_.record, start_.grids, workers),
+      ledger_(scan, start_.record, start_.grids, workers, ranks),
       points_(scan.layout.points),
       last_commit_(now()),
       ending_{.record = start_.record} {
   start_.grids.clear();
+  for (const RestartEntry& entry : start_.record.entries()) closed_files_[entry.id] = 0;
 }
 
 void Coordinator::announce(Topic topic, const Bytes& body) {
@@ -32,16 +35,15 @@ void Coordinator::handle(const Message& message) {
   switch (static_cast<Topic>(message.kind)) {
     case Topic::request:
       waiting_.push_back({message.peer, body.get<Request>()});
+      ledger_.computed(waiting_.back().request.last);
       serve();
       break;
     case Topic::shrunk: ledger_.shrink(body.get<Job>()); break;
-    case Topic::saved: {
-      const auto job = body.get<Job>();
-      ledger_.saved(job);
-      saved_files_.push_back(job.orbits.id);
+    case Topic::saved:
+      ledger_.saved(body.get<Job>());
       changed_ = true;
       break;
-    }
+    case Topic::closed: closed_files_[body.get<u64>()] = message.peer; break;
     case Topic::completed:
       ledger_.completed(body.get<Completion>());
       changed_ = true;
@@ -64,7 +66,7 @@ void Coordinator::serve() {
   if (stage_ != Stage::running) return;
   while (!waiting_.empty()) {
     const Waiting& first = waiting_.front();
-    const std::optional<Job> job = ledger_.grant(first.request.appetite);
+    const std::optional<Job> job = ledger_.grant(first.request.appetite, first.rank);
     if (!job) break;
     mailbox_.send(
         make_message(first.rank, Topic::grant,
@@ -100,10 +102,11 @@ void Coordinator::dismiss() {
 // Returns whether any are under way.
 bool Coordinator::call_reductions(bool all) {
   if (reducing_ != 0) return true;
-  std::vector<Reduction> due;
-  for (const auto& [bundle, pass] : ledger_.due_reductions(all)) due.push_back({bundle, pass});
-  reducing_ = due.size();
-  if (!due.empty()) announce(Topic::reduce, Packer().put_list(due).take());
+  for (const Ledger::Due& due : ledger_.due_reductions(all)) {
+    ++reducing_;
+    for (const auto& [rank, order] : plan_merge(++last_merge_, due, ranks_, may_use_gpus_))
+      mailbox_.send(make_message(rank, Topic::merge, Packer().put(order).take()));
+  }
   return reducing_ != 0;
 }
 
@@ -119,13 +122,15 @@ void Coordinator::start_commit(bool last) {
   draft.record.history = start_.record.history;
   changed_ = reduced_for_commit_ = false;
   last_commit_ = now();
-  commit_ = std::async(std::launch::async, [this, last, draft = std::move(draft),
-                                            saved = std::exchange(saved_files_, {})]() mutable {
+  commit_ = std::async(std::launch::async, [this, last, draft = std::move(draft)]() mutable {
+    std::optional<RestartFile> grids;
     for (std::size_t i = 0; i < draft.grids.size(); ++i) {
-      if (draft.grids[i])
-        draft.record.shared[i].grid = start_.checkpoint->folder().write(bytes_of(*draft.grids[i]));
+      if (!draft.grids[i]) continue;
+      if (!grids) grids.emplace(start_.checkpoint->folder());
+      draft.record.shared[i].grid = grids->add(bytes_of(*draft.grids[i]));
     }
-    start_.checkpoint->commit(draft.record, saved);
+    if (grids) grids->sync();
+    start_.checkpoint->commit(draft.record);
     if (last) {
       // With both slots alike, only the files that this record names need to stay.
       start_.checkpoint->commit(draft.record);
@@ -135,6 +140,19 @@ void Coordinator::start_commit(bool last) {
   });
 }
 
+// Each rank removes its own.
+void Coordinator::discard_unused_files() {
+  std::set<u64> needed = ledger_.files_in_use();
+  needed.merge(start_.checkpoint->named_files());
+  std::map<int, std::vector<u64>> unused;
+  std::erase_if(closed_files_, [&](const auto& file) {
+    if (!needed.contains(file.first)) unused[file.second].push_back(file.first);
+    return !needed.contains(file.first);
+  });
+  for (const auto& [rank, files] : unused)
+    mailbox_.send(make_message(rank, Topic::discard, Packer().put_list(files).take()));
+}
+
 bool Coordinator::commit_under_way() {
   if (!commit_.valid()) return false;
   if (commit_.wait_for(seconds(0)) != std::future_status::ready) return true;
@@ -142,6 +160,10 @@ bool Coordinator::commit_under_way() {
     const Ledger::Draft written = commit_.get();
     ledger_.note_written(written);
     ending_.record = written.record;
+    for (std::size_t i = 0; i < written.grids.size(); ++i) {
+      if (written.grids[i]) closed_files_[written.record.shared[i].grid.id] = 0;
+    }
+    if (stage_ == Stage::running) discard_unused_files();
   } catch (const std::exception& error) {
     if (ending_.failure.empty()) ending_.failure = error.what();
     stop();
@@ -149,7 +171,8 @@ bool Coordinator::commit_under_way() {
   return false;
 }
 
-void Coordinator::tick() {
+void Coordinator::tick(bool may_use_gpus) {
+  may_use_gpus_ = may_use_gpus;
   const bool committing = commit_under_way();
   switch (stage_) {
     case Stage::running:

@@ -34,7 +34,7 @@ class Coordinator {
 
   void handle(const Message& message);
   // Does whatever is due.
-  void tick();
+  void tick(bool may_use_gpus = false);
   // The outcome of one of the reductions that it called.
   void reduced(u64 bundle, const Words& sum, const std::vector<Completion>& pieces);
 
@@ -51,6 +51,7 @@ class Coordinator {
   bool call_reductions(bool all);
   void start_commit(bool last);
   bool commit_under_way();
+  void discard_unused_files();
 
   StartingPoint start_;
   const double commit_seconds_;
@@ -72,7 +73,10 @@ class Coordinator {
   bool changed_ = false;
   bool reduced_for_commit_ = false;
   double last_commit_;
-  std::vector<u64> saved_files_;  // since the last commit
+  bool may_use_gpus_ = false;
+  u64 last_merge_ = 0;
+  // The restart files that get no more entries, each with the rank that is to remove it.
+  std::map<u64, int> closed_files_;
   std::future<Ledger::Draft> commit_;
   Ending ending_;
 };

@@ -13,6 +13,7 @@ struct RunRequest {
   Path output;  // empty for the one that the config names
   bool overwrite = false;
   RunOptions options;
+  bool pack = false;  // the finished output, in place
 };
 
 struct Destination {

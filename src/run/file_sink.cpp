@@ -1,26 +1,34 @@
 #include "run/file_sink.hpp"
 
+#include <algorithm>
+
 #include "base/clock.hpp"
 
 namespace dynscan {
 namespace {
 
 constexpr u64 most_queued_bytes = u64{192} << 20;
-constexpr u64 most_held_bytes = u64{64} << 20;
+constexpr std::size_t most_queued = 1024;
+// Rows wait for their neighbours up to this size.
+constexpr u64 most_unwritten_bytes = u64{16} << 20;
+constexpr u64 most_marker_bytes = u64{64} << 20;
 // A stop must be able to sync this much within seconds.
 constexpr u64 most_unsynced_bytes = u64{512} << 20;
-constexpr std::size_t most_batches = 1024;
+// Rank 0's ledger has an entry for each batch that waits on any rank.
+constexpr std::size_t most_waiting_in_all = std::size_t{1} << 19;
 
 }  // namespace
 
 FileSink::FileSink(const Scan& scan, std::unique_ptr<File> output, std::vector<u64> offsets,
-                   double delay_seconds, Switchboard& switchboard)
+                   double checkpoint_seconds, int ranks, Switchboard& switchboard, Pool& pool)
     : scan_(scan),
-      file_(std::move(output)),
-      folder_(file_->path()),
-      offsets_(std::move(offsets)),
-      delay_seconds_(delay_seconds),
+      writer_(scan, std::move(output), std::move(offsets)),
+      folder_(writer_.file().path()),
+      checkpoint_seconds_(checkpoint_seconds),
+      most_waiting_(
+          std::clamp<std::size_t>(most_waiting_in_all / static_cast<std::size_t>(ranks), 1024, 16384)),
       switchboard_(switchboard),
+      pool_(pool),
       thread_([this] { run(); }) {}
 
 FileSink::~FileSink() {
@@ -32,25 +40,51 @@ FileSink::~FileSink() {
   thread_.join();
 }
 
-std::shared_ptr<const Bytes> FileSink::take_up(RestartFile file) {
+// A file takes entries for as long as a worker goes between two saves. Deliveries keep it alive until they
+// are reported, so rank 0 hears of its end after all its entries, and can then tell when it is no longer
+// needed.
+RestartEntry FileSink::set_aside(Aside kind, Bytes batch, Delivery& delivery) {
   {
-    const std::lock_guard lock(taken_mutex_);
-    if (taken_ && taken_file_ == file) return taken_;
+    const std::lock_guard lock(aside_mutex_);
+    OpenFile& open = open_files_[kind];
+    if (!open.file || now() - open.opened_at >= checkpoint_seconds_ / 2) {
+      const auto close = [&switchboard = switchboard_](const RestartFile* file) {
+        switchboard.post(to_root(Topic::closed, file->id()));
+        delete file;
+      };
+      open = {{new RestartFile(folder_), close}, now()};
+      ++restart_files_;
+    }
+    delivery.aside = open.file;
   }
-  std::optional<Bytes> bytes = folder_.read(file);
+  return delivery.aside->add(batch);
+}
+
+std::shared_ptr<const Bytes> FileSink::take_up(RestartEntry entry) {
+  {
+    const std::lock_guard lock(aside_mutex_);
+    if (taken_ && taken_entry_ == entry) return taken_;
+  }
+  std::optional<Bytes> bytes = folder_.read(entry);
   if (!bytes) {
     // Without the file, the next run starts its orbits anew, and knows what else must start anew with them.
-    folder_.remove(file.id);
+    folder_.remove(entry.id);
     throw DamagedBatch();
   }
-  const std::lock_guard lock(taken_mutex_);
-  taken_file_ = file;
+  const std::lock_guard lock(aside_mutex_);
+  taken_entry_ = entry;
   return taken_ = std::make_shared<const Bytes>(std::move(*bytes));
 }
 
 void FileSink::forget_taken_up() {
-  const std::lock_guard lock(taken_mutex_);
+  const std::lock_guard lock(aside_mutex_);
   taken_.reset();
+}
+
+void FileSink::discard(const std::vector<u64>& files) {
+  const std::lock_guard lock(mutex_);
+  discarded_.insert(discarded_.end(), files.begin(), files.end());
+  changed_.notify_all();
 }
 
 std::span<char> FileSink::room(Delivery& delivery, std::size_t result) {
@@ -61,12 +95,15 @@ std::span<char> FileSink::room(Delivery& delivery, std::size_t result) {
 }
 
 void FileSink::submit(Delivery delivery) {
-  if (delivery.rows.empty()) return delivery.when_stored();
+  if (delivery.rows.empty() && !delivery.aside) {
+    pool_.add(std::move(delivery.piece));
+    return delivery.when_stored();
+  }
   const u64 bytes = delivery.bytes();
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] {
-    return failed_ || queued_bytes_ == 0 ||
-           (queued_bytes_ + bytes <= most_queued_bytes && queue_.size() < most_batches);
+    return failed_ || (queue_.size() < most_queued &&
+                       (queued_bytes_ == 0 || queued_bytes_ + bytes <= most_queued_bytes));
   });
   if (failed_) return;
   queued_bytes_ += bytes;
@@ -85,60 +122,84 @@ bool FileSink::idle() {
   return failed_ || unreported_ == 0;
 }
 
-void FileSink::write(Delivery& delivery, Result::Role role) {
-  for (std::size_t i = 0; i < delivery.rows.size(); ++i) {
-    const Result& result = scan_.results[i];
-    if (result.role != role || delivery.rows[i].empty()) continue;
-    file_->write_at(offsets_[i] + scan_.layout.rows_of(result, delivery.units).begin * result.row_bytes(),
-                    delivery.rows[i]);
-    unsynced_bytes_ += delivery.rows[i].size();
-    Bytes().swap(delivery.rows[i]);
-  }
+SinkFigures FileSink::figures() {
+  const std::lock_guard lock(mutex_);
+  return {busy_seconds_, writes_, syncs_, restart_files_};
+}
+
+void FileSink::accept(Delivery delivery) {
+  if (waiting_.empty()) flush_at_ = now() + checkpoint_seconds_ / 8;
+  waiting_pieces_.add(std::exchange(delivery.piece, {}));
+  held_bytes_ += delivery.bytes();
+  unsynced_bytes_ += delivery.bytes();
+  waiting_.push_back(std::move(delivery));
+  if (held_bytes_ - marker_bytes_ >= most_unwritten_bytes) write_data();
+}
+
+void FileSink::write_data() {
+  const std::span<Delivery> fresh = std::span(waiting_).subspan(std::exchange(written_, waiting_.size()));
+  writes_ += writer_.write(fresh, Result::Role::data);
+  for (const Delivery& delivery : fresh) marker_bytes_ += delivery.bytes();
+  held_bytes_ = marker_bytes_;
 }
 
 void FileSink::flush() {
   if (unsynced_bytes_ != 0) {
-    file_->sync();
-    for (Delivery& delivery : written_) write(delivery, Result::Role::marker);
-    file_->sync();
+    write_data();
+    writer_.file().sync();
+    writes_ += writer_.write(waiting_, Result::Role::marker);
+    writer_.file().sync();
+    syncs_ += 2;
   }
-  for (const Delivery& delivery : written_) delivery.when_stored();
-  written_.clear();
-  held_bytes_ = unsynced_bytes_ = 0;
+  std::set<RestartFile*> synced;
+  for (const Delivery& delivery : waiting_) {
+    if (delivery.aside && synced.insert(delivery.aside.get()).second) delivery.aside->sync();
+  }
+  syncs_ += synced.size();
+  waiting_pieces_.pour_into(pool_);
+  for (const Delivery& delivery : waiting_) delivery.when_stored();
+  waiting_.clear();
+  written_ = held_bytes_ = marker_bytes_ = unsynced_bytes_ = 0;
+}
+
+bool FileSink::must_flush() const {
+  return !waiting_.empty() &&
+         ((hurry_ && queue_.empty()) || now() >= flush_at_ || waiting_.size() >= most_waiting_ ||
+          marker_bytes_ > most_marker_bytes || unsynced_bytes_ > most_unsynced_bytes);
 }
 
 void FileSink::run() {
   std::unique_lock lock(mutex_);
+  const auto unlocked = [&](const auto& work) {
+    lock.unlock();
+    const double started = now();
+    work();
+    lock.lock();
+    busy_seconds_ += now() - started;
+  };
   try {
     while (!closing_) {
-      const double patience = written_.empty() ? 1 : first_written_at_ + delay_seconds_ - now();
-      const bool sync_now = !written_.empty() &&
-                            ((hurry_ && queue_.empty()) || patience <= 0 || held_bytes_ > most_held_bytes ||
-                             unsynced_bytes_ > most_unsynced_bytes || written_.size() >= most_batches);
-      if (!sync_now && queue_.empty()) {
-        changed_.wait_for(lock, seconds(patience));
-        continue;
+      if (!discarded_.empty()) {
+        const u64 file = discarded_.back();
+        discarded_.pop_back();
+        unlocked([&] { folder_.remove(file); });
       }
-      const double started = now();
-      if (sync_now) {
-        const std::size_t count = written_.size();
-        lock.unlock();
-        flush();
-        lock.lock();
-        unreported_ -= count;
-      } else {
-        if (written_.empty()) first_written_at_ = started;
-        Delivery& delivery = written_.emplace_back(std::move(queue_.front()));
+      // All that is queued joins the next sync, however slow the disk is.
+      for (std::size_t count = queue_.size(); count > 0 && marker_bytes_ <= most_marker_bytes; --count) {
+        Delivery next = std::move(queue_.front());
         queue_.pop_front();
-        const u64 bytes = delivery.bytes();
-        lock.unlock();
-        write(delivery, Result::Role::data);
-        held_bytes_ += delivery.bytes();
-        lock.lock();
+        const u64 bytes = next.bytes();
+        unlocked([&] { accept(std::move(next)); });
         queued_bytes_ -= bytes;
         changed_.notify_all();
       }
-      busy_seconds_ = busy_seconds_ + now() - started;
+      if (must_flush()) {
+        const std::size_t count = waiting_.size();
+        unlocked([&] { flush(); });
+        unreported_ -= count;
+      } else if (queue_.empty() && discarded_.empty() && !closing_) {
+        changed_.wait_for(lock, seconds(waiting_.empty() ? 1 : std::min(flush_at_ - now(), 1.0)));
+      }
     }
   } catch (const std::exception& error) {
     switchboard_.fail(error.what());

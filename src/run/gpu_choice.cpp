@@ -86,7 +86,9 @@ void choose_gpus(const World& world, const Scan& scan, const std::vector<Gpu>& v
   // NCCL refuses two ranks on one GPU, unless it is told that they are on different hosts.
   const Gpu& first = visible[own[0]];
   const std::vector<Bytes> places = world.all_gather(first.uuid + environment("NCCL_HOSTID").value_or(""));
-  if (std::set<Bytes>(places.begin(), places.end()).size() == places.size()) hardware.nccl_gpu = first.index;
+  hardware.shares_gpus = std::set<Bytes>(places.begin(), places.end()).size() != places.size();
+  if (world.broadcast(environment("DYNSCAN_REDUCE").value_or("")) != "mpi" && !hardware.shares_gpus)
+    hardware.nccl_gpu = first.index;
 }
 
 }  // namespace dynscan

@@ -45,7 +45,7 @@ Hardware choose_hardware(const World& world, const Scan& scan, const DeviceOptio
   hardware.summary =
       fmt::format("{} back end, {} ({}, {}), {}", hardware.backend,
                   gpus.empty() ? counted(devices, "thread")
-                               : counted(devices, "GPU") + (hardware.nccl_gpu ? "" : ", some the same"),
+                               : counted(devices, "GPU") + (hardware.shares_gpus ? ", some the same" : ""),
                   first.name, first.target, counted(static_cast<u64>(world.size()), "rank"));
   return hardware;
 }

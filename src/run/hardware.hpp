@@ -15,7 +15,8 @@ struct Hardware {
   u64 threads = 0;  // this rank's, on the CPU
   u64 workers_in_all = 0;
   std::string summary;          // of all ranks, for people
-  std::optional<int> nccl_gpu;  // set if each rank has a GPU to itself
+  bool shares_gpus = false;     // some ranks have the same
+  std::optional<int> nccl_gpu;  // set if NCCL may be tried
 
   u64 workers() const;
 };

@@ -11,9 +11,15 @@ u64 most_shared_bundles(const Scan& scan) {
   return std::clamp<u64>(budget_words / std::max<u64>(scan.accumulator_words, 1), 2, 1024);
 }
 
+// Sharing keeps all workers busy to the end. Within a rank that is cheap. Between ranks, it is done for the
+// bundles that do not make a whole round of the workers, and for enough to even out unequal ones.
+u64 bundles_to_share(u64 bundles, u64 workers, int ranks) {
+  return ranks == 1 ? 2 * workers - 1 : std::max(bundles % workers, workers / 4);
+}
+
 }  // namespace
 
-Ledger::Ledger(const Scan& scan, const Record& record, const std::vector<Grid>& grids, u64 workers)
+Ledger::Ledger(const Scan& scan, const Record& record, const std::vector<Grid>& grids, u64 workers, int ranks)
     : scan_(scan),
       bundle_units_(scan.layout.bundle_points),
       workers_(workers),
@@ -24,7 +30,7 @@ Ledger::Ledger(const Scan& scan, const Record& record, const std::vector<Grid>& 
     shared_[open.bundle] = {
         .pass = open.pass, .grid = grids[i], .file = open.grid, .tally = open.tally, .held = open.held};
   }
-  // No segment reaches both into and out of a shared bundle.
+  // No stretch reaches both into and out of a shared bundle.
   for (const Record::Unfinished& entry : record.unfinished) {
     for (u64 begin = entry.units.begin, end = 0; begin < entry.units.end; begin = end) {
       const auto next = shared_.lower_bound(begin / bundle_units_);
@@ -33,7 +39,7 @@ Ledger::Ledger(const Scan& scan, const Record& record, const std::vector<Grid>& 
       if (next != shared_.end())
         end = std::min(end, inside ? units_of(next->first).end : units_of(next->first).begin);
       if (inside) next->second.unmerged += end - begin;
-      add_free({begin, end}, entry.orbits);
+      free_.add({{begin, end}, entry.orbits});
       left_units_ += end - begin;
     }
   }
@@ -41,80 +47,56 @@ Ledger::Ledger(const Scan& scan, const Record& record, const std::vector<Grid>& 
     if (open.unmerged == 0) bundle_merged(bundle, open);
   }
   even_share_ = std::max<u64>(1, divide_up(left_units_, workers_));
-}
-
-void Ledger::add_free(Range units, RestartFile orbits) {
-  free_units_ += units.size();
-  // Fresh neighbours are joined, so that work that was given back is not handed out in crumbs.
-  const auto next = segments_.find(units.end);
-  const bool at_shared_border =
-      units.end % bundle_units_ == 0 &&
-      (shared_.contains(units.end / bundle_units_) || shared_.contains(units.begin / bundle_units_));
-  if (next != segments_.end() && next->second.job == 0 && !orbits && !next->second.orbits &&
-      !at_shared_border) {
-    units.end = next->second.end;
-    free_.erase(next->first);
-    segments_.erase(next);
-  }
-  segments_[units.begin] = {.end = units.end, .orbits = orbits};
-  free_.insert(units.begin);
-}
-
-Job Ledger::take(u64 begin, u64 count, Job::Kind kind, Pass pass) {
-  Segment& segment = segments_.at(begin);
-  const u64 end = begin + std::min(count, segment.end - begin);
-  free_.erase(begin);
-  free_units_ -= end - begin;
-  if (end < segment.end) {
-    segments_[end] = {.end = segment.end, .orbits = segment.orbits};
-    free_.insert(end);
-  }
-  segment.end = end;
-  segment.job = ++last_job_;
-  return {segment.job, kind, {begin, end}, pass, segment.orbits};
+  last_bundles_ = bundles_to_share(left_units_ / bundle_units_, workers_, ranks);
 }
 
 // Batches shrink towards the end of the scan, so that all workers finish together.
 u64 Ledger::fair_size(const Appetite& appetite) const {
   const u64 least = std::min(appetite.least, even_share_);
-  const u64 size = std::min(appetite.wanted, std::max(free_units_ / (2 * workers_), least));
+  const u64 size = std::min(appetite.wanted, std::max(free_.units() / (2 * workers_), least));
   return size > appetite.least ? size - size % std::min<u64>(appetite.least, dyn::block_threads) : size;
 }
 
-std::optional<Job> Ledger::grant(const Appetite& appetite) {
+// Nothing if its bundle would have to be shared, and too many are.
+std::optional<Job::Kind> Ledger::kind_of_job(const FreeWork::Stretch& stretch, const Appetite& appetite,
+                                             u64 size) const {
+  if (shared_.contains(stretch.units.begin / bundle_units_)) return Job::Kind::piece;
+  const bool fits = bundle_units_ <= appetite.capacity;
+  const bool may_share = shared_.size() < most_shared_;
+  const bool enough_for_all = free_.units() / bundle_units_ > last_bundles_;
+  // A bundle that was saved whole can be dealt out, unless only its file knows which pass it is in.
+  const bool saved_in_some_pass = stretch.orbits && scan_.first_pass() != Pass::main;
+  if (saved_in_some_pass || (fits && (bundle_units_ <= size || enough_for_all || !may_share)))
+    return Job::Kind::whole;
+  return may_share ? std::optional(Job::Kind::piece) : std::nullopt;
+}
+
+std::optional<Job> Ledger::grant(const Appetite& appetite, int rank) {
   if (!unfinished_.empty()) {
     const u64 bundle = unfinished_.extract(unfinished_.begin()).value();
     const u64 first = units_of(bundle).begin;
     return Job{++last_job_, Job::Kind::finish, {first, first + 1}};
   }
   const u64 size = fair_size(appetite);
-  for (const u64 begin : free_) {
-    const u64 bundle = begin / bundle_units_;
-    if (const auto open = shared_.find(bundle); open != shared_.end()) {
-      const Pass pass = open->second.pass;
-      return take(begin, pass == Pass::label ? appetite.capacity : size, Job::Kind::piece, pass);
-    }
-    const bool fits = bundle_units_ <= appetite.capacity;
-    const bool may_share = shared_.size() < most_shared_;
-    const bool enough_for_all = free_units_ / bundle_units_ >= 2 * workers_;
-    // A bundle that was saved whole can be dealt out, unless only its file knows which pass it is in.
-    const bool saved_in_some_pass = segments_.at(begin).orbits && scan_.first_pass() != Pass::main;
-    if (saved_in_some_pass || (fits && (bundle_units_ <= size || enough_for_all || !may_share))) {
-      return take(begin, std::max(size - size % bundle_units_, bundle_units_), Job::Kind::whole,
-                  scan_.first_pass());
-    }
-    if (!may_share) continue;
-    // Cuts the segment at the bundle's end.
-    Segment& segment = segments_.at(begin);
-    const u64 end = units_of(bundle).end;
-    if (end < segment.end) {
-      segments_[end] = {.end = std::exchange(segment.end, end), .orbits = segment.orbits};
-      free_.insert(end);
-    }
-    shared_[bundle] = {.pass = scan_.first_pass(), .unmerged = bundle_units_};
-    return take(begin, size, Job::Kind::piece, scan_.first_pass());
+  const u64 in_whole_bundles = std::max(size - size % bundle_units_, bundle_units_);
+  const auto stretch = free_.next_for(rank, [&](const FreeWork::Stretch& each) -> u64 {
+    const auto open = shared_.find(each.units.begin / bundle_units_);
+    if (open != shared_.end()) return open->second.pass == Pass::label ? appetite.capacity : size;
+    return kind_of_job(each, appetite, size) ? in_whole_bundles : 0;
+  });
+  if (!stretch) return std::nullopt;
+  Job job{++last_job_, *kind_of_job(*stretch, appetite, size), {}, scan_.first_pass(), stretch->orbits};
+  u64 count = in_whole_bundles;
+  if (job.kind == Job::Kind::piece) {
+    const u64 bundle = stretch->units.begin / bundle_units_;
+    free_.cut_at(units_of(bundle).end);
+    job.pass =
+        shared_.try_emplace(bundle, Shared{.pass = job.pass, .unmerged = bundle_units_}).first->second.pass;
+    count = job.pass == Pass::label ? appetite.capacity : size;
   }
-  return std::nullopt;
+  job.units = free_.take(stretch->units.begin, count);
+  jobs_[job.units.begin] = {job, rank};
+  return job;
 }
 
 Words Ledger::seed_for(const Job& job) const {
@@ -133,20 +115,38 @@ Words Ledger::seed_for(const Job& job) const {
 }
 
 // A piece can be merged before the messages about it arrive; those then find nothing.
-Ledger::Segments::iterator Ledger::segment_of(const Job& job) {
-  const auto found = segments_.find(job.units.begin);
-  return found != segments_.end() && found->second.job == job.id ? found : segments_.end();
+Ledger::Jobs::iterator Ledger::find(const Job& job) {
+  const auto found = jobs_.find(job.units.begin);
+  return found != jobs_.end() && found->second.job.id == job.id ? found : jobs_.end();
 }
 
 void Ledger::shrink(const Job& job) {
-  const auto found = segment_of(job);
-  if (found == segments_.end() || found->second.end == job.units.end) return;
-  add_free({job.units.end, std::exchange(found->second.end, job.units.end)}, {});
+  const auto found = find(job);
+  if (found == jobs_.end() || found->second.job.units == job.units) return;
+  const Range rest{job.units.end, std::exchange(found->second.job.units.end, job.units.end)};
+  const u64 bundle = rest.begin / bundle_units_;
+  const bool at_shared_border = rest.end % bundle_units_ == 0 &&
+                                (shared_.contains(rest.end / bundle_units_) || shared_.contains(bundle));
+  free_.add({rest, {}, found->second.rank}, !at_shared_border);
 }
 
 void Ledger::saved(const Job& job) {
-  const auto found = segment_of(job);
-  if (found != segments_.end()) found->second.orbits = job.orbits;
+  const auto found = find(job);
+  if (found != jobs_.end()) found->second.job.orbits = job.orbits;
+}
+
+void Ledger::computed(const Job& job) {
+  const auto found = find(job);
+  const bool counts = job.kind == Job::Kind::whole || job.pass == Pass::main;
+  if (found != jobs_.end() && counts && !std::exchange(found->second.computed, true))
+    computed_units_ += found->second.job.units.size();
+}
+
+void Ledger::forget(Jobs::iterator granted) {
+  const u64 size = granted->second.job.units.size();
+  left_units_ -= size;
+  if (granted->second.computed) computed_units_ -= size;
+  jobs_.erase(granted);
 }
 
 void Ledger::completed(const Completion& completion) {
@@ -158,29 +158,37 @@ void Ledger::completed(const Completion& completion) {
     shared_.erase(bundle);
     return;
   }
-  const auto found = segment_of(job);
-  if (found == segments_.end()) return;
+  const auto found = find(job);
+  if (found == jobs_.end()) return;
   if (job.kind == Job::Kind::whole) {
     add_tally(completion.tally, tally_);
-    left_units_ -= job.units.size();
-    segments_.erase(found);
-    return;
+    return forget(found);
   }
+  computed(job);
   found->second.pooled = true;
+  found->second.held = completion.held;
   ++pooled_pieces_;
   Shared& open = shared_.at(bundle);
   open.pooled += job.units.size();
   if (open.pooled == open.unmerged) ready_.insert(bundle);
 }
 
-std::vector<std::pair<u64, Pass>> Ledger::due_reductions(bool all) const {
-  std::vector<std::pair<u64, Pass>> due;
-  if (all || pooled_pieces_ > 4 * workers_ + 1024) {
+std::vector<Ledger::Due> Ledger::due_reductions(bool all) const {
+  constexpr u64 most_pooled_pieces = u64{1} << 18;
+  std::vector<Due> due;
+  const auto add = [&](u64 bundle) {
+    due.push_back({bundle, shared_.at(bundle).pass, {}});
+    const auto end = jobs_.lower_bound(units_of(bundle).end);
+    for (auto each = jobs_.lower_bound(units_of(bundle).begin); each != end; ++each) {
+      if (each->second.pooled) due.back().ranks.insert(each->second.rank);
+    }
+  };
+  if (all || pooled_pieces_ > most_pooled_pieces) {
     for (const auto& [bundle, open] : shared_) {
-      if (open.pooled != 0) due.emplace_back(bundle, open.pass);
+      if (open.pooled != 0) add(bundle);
     }
   } else {
-    for (const u64 bundle : ready_) due.emplace_back(bundle, shared_.at(bundle).pass);
+    std::for_each(ready_.begin(), ready_.end(), add);
   }
   return due;
 }
@@ -194,18 +202,17 @@ void Ledger::merge(u64 bundle, const Words& sum, const std::vector<Completion>& 
   open.file = {};
   for (const Completion& piece : pieces) {
     shrink(piece.job);
-    const auto found = segment_of(piece.job);
-    if (found == segments_.end()) throw std::logic_error("a piece of a bundle was merged twice");
+    const auto found = find(piece.job);
+    if (found == jobs_.end()) throw std::logic_error("a piece of a bundle was merged twice");
     const u64 size = piece.job.units.size();
     if (found->second.pooled) {
       open.pooled -= size;
       --pooled_pieces_;
     }
     open.unmerged -= size;
-    left_units_ -= size;
     add_tally(piece.tally, open.tally);
     if (piece.held) open.held.push_back({piece.job.units, piece.held});
-    segments_.erase(found);
+    forget(found);
   }
   if (open.pooled == 0 || open.pooled != open.unmerged) ready_.erase(bundle);
   if (open.unmerged == 0) bundle_merged(bundle, open);
@@ -219,32 +226,49 @@ void Ledger::bundle_merged(u64 bundle, Shared& open) {
   open.pass = open.pass == Pass::survey ? Pass::main : Pass::label;
   open.unmerged = bundle_units_;
   left_units_ += bundle_units_;
-  if (open.pass == Pass::main) add_free(units_of(bundle), {});
-  for (const Record::Unfinished& entry : std::exchange(open.held, {})) add_free(entry.units, entry.orbits);
+  if (open.pass == Pass::main) free_.add({units_of(bundle)});
+  for (const Record::Unfinished& entry : std::exchange(open.held, {})) free_.add({entry.units, entry.orbits});
 }
 
 u64 Ledger::points_done() const {
-  u64 left = left_units_;
+  u64 left = left_units_ - computed_units_;
   for (const auto& [bundle, open] : shared_) {
     if (open.pass == Pass::survey) left += bundle_units_ - open.unmerged;
     // Labelling is next to no work.
-    if (open.pass != Pass::survey) left -= open.pass == Pass::main ? open.pooled : open.unmerged;
+    if (open.pass == Pass::label) left -= open.unmerged;
   }
   return scan_.layout.points - left * scan_.layout.line_points;
+}
+
+std::set<u64> Ledger::files_in_use() const {
+  std::set<u64> files;
+  for (const RestartEntry& entry : draft().record.entries()) files.insert(entry.id);
+  for (const auto& [begin, granted] : jobs_) files.insert(granted.held.id);
+  return files;
 }
 
 Ledger::Draft Ledger::draft() const {
   Draft draft;
   draft.record.tally = tally_;
   std::vector<Record::Unfinished>& unfinished = draft.record.unfinished;
-  for (const auto& [begin, segment] : segments_) {
-    if (!unfinished.empty() && unfinished.back().units.end == begin &&
-        unfinished.back().orbits == segment.orbits) {
-      unfinished.back().units.end = segment.end;
+  const auto add = [&](Range units, RestartEntry orbits) {
+    if (!unfinished.empty() && unfinished.back().units.end == units.begin &&
+        unfinished.back().orbits == orbits) {
+      unfinished.back().units.end = units.end;
     } else {
-      unfinished.push_back({{begin, segment.end}, segment.orbits});
+      unfinished.push_back({units, orbits});
     }
+  };
+  auto granted = jobs_.begin();
+  const auto add_jobs_before = [&](u64 unit) {
+    for (; granted != jobs_.end() && granted->first < unit; ++granted)
+      add(granted->second.job.units, granted->second.job.orbits);
+  };
+  for (const auto& [begin, stretch] : free_.stretches()) {
+    add_jobs_before(begin);
+    add(stretch.units, stretch.orbits);
   }
+  add_jobs_before(scan_.layout.units());
   for (const auto& [bundle, open] : shared_) {
     draft.record.shared.push_back({bundle, open.pass, open.file, open.tally, open.held});
     std::vector<Record::Unfinished>& held = draft.record.shared.back().held;

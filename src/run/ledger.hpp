@@ -7,7 +7,7 @@
 #include <optional>
 #include <set>
 
-#include "store/record.hpp"
+#include "run/free_work.hpp"
 
 namespace dynscan {
 
@@ -22,7 +22,7 @@ struct Job {
   Kind kind = Kind::whole;
   Range units;
   Pass pass = Pass::main;
-  RestartFile orbits;
+  RestartEntry orbits;
 };
 
 // How many units a worker asks for.
@@ -35,7 +35,7 @@ struct Appetite {
 struct Completion {
   Job job;
   Tally tally{};
-  RestartFile held;  // the rows of a piece whose points are labelled in a later pass
+  RestartEntry held;  // the rows of a piece whose points are labelled in a later pass
 };
 
 class Ledger {
@@ -43,27 +43,36 @@ class Ledger {
   using Grid = std::shared_ptr<const Words>;
 
   // `grids` has the content of each of the record's shared bundles.
-  Ledger(const Scan& scan, const Record& record, const std::vector<Grid>& grids, u64 workers);
+  Ledger(const Scan& scan, const Record& record, const std::vector<Grid>& grids, u64 workers, int ranks = 1);
 
   // Nothing if there is no work to give just now.
-  std::optional<Job> grant(const Appetite& appetite);
+  std::optional<Job> grant(const Appetite& appetite, int rank = 0);
   // The accumulators that the job starts with; empty for zeros.
   Words seed_for(const Job& job) const;
 
   // The job keeps only `job.units`; the rest of it is free again.
   void shrink(const Job& job);
   void saved(const Job& job);
+  // It counts as progress from here on.
+  void computed(const Job& job);
   // Its results are on the disk. A piece then waits in its rank's pool.
   void completed(const Completion& completion);
 
+  struct Due {
+    u64 bundle = 0;
+    Pass pass = Pass::main;
+    std::set<int> ranks;  // that hold its pieces
+  };
   // The shared bundles that have pieces waiting. Unless `all`, only if it is time to reduce them.
-  std::vector<std::pair<u64, Pass>> due_reductions(bool all) const;
+  std::vector<Due> due_reductions(bool all) const;
   // `sum` holds exactly these pieces.
   void merge(u64 bundle, const Words& sum, const std::vector<Completion>& pieces);
 
-  bool complete() const { return segments_.empty() && shared_.empty(); }
+  bool complete() const { return entries() == 0; }
   u64 points_done() const;
-  std::size_t entries() const { return segments_.size() + shared_.size(); }
+  std::size_t entries() const { return jobs_.size() + free_.stretches().size() + shared_.size(); }
+  // The restart files that a draft, now or later, may name.
+  std::set<u64> files_in_use() const;
 
   // `grids` has an entry for each shared bundle, which is set where the record's file is still to write.
   struct Draft {
@@ -75,27 +84,29 @@ class Ledger {
   void note_written(const Draft& draft);
 
  private:
-  struct Segment {
-    u64 end = 0;
-    RestartFile orbits;
-    u64 job = 0;  // 0 while it is free
+  struct Granted {
+    Job job;
+    int rank = 0;
+    bool computed = false;
     bool pooled = false;
+    RestartEntry held;
   };
   struct Shared {
     Pass pass = Pass::main;
     Grid grid;  // null while it is all zeros
-    RestartFile file;
+    RestartEntry file;
     Tally tally{};
     u64 unmerged = 0;
     u64 pooled = 0;
     std::vector<Record::Unfinished> held;
   };
-  using Segments = std::map<u64, Segment>;
+  using Jobs = std::map<u64, Granted>;
 
   Range units_of(u64 bundle) const { return {bundle * bundle_units_, (bundle + 1) * bundle_units_}; }
-  void add_free(Range units, RestartFile orbits);
-  Segments::iterator segment_of(const Job& job);
-  Job take(u64 begin, u64 count, Job::Kind kind, Pass pass);
+  Jobs::iterator find(const Job& job);
+  void forget(Jobs::iterator granted);
+  std::optional<Job::Kind> kind_of_job(const FreeWork::Stretch& stretch, const Appetite& appetite,
+                                       u64 size) const;
   u64 fair_size(const Appetite& appetite) const;
   void bundle_merged(u64 bundle, Shared& open);
 
@@ -104,11 +115,12 @@ class Ledger {
   const u64 workers_;
   const u64 most_shared_;
   u64 even_share_ = 1;
+  u64 last_bundles_ = 0;  // So many are shared at the end, although they would fit a worker.
 
-  Segments segments_;  // by first unit
-  std::set<u64> free_;
-  u64 free_units_ = 0;
+  Jobs jobs_;  // by first unit
+  FreeWork free_;
   u64 left_units_ = 0;
+  u64 computed_units_ = 0;  // among those that are left
   u64 pooled_pieces_ = 0;
   std::map<u64, Shared> shared_;
   std::set<u64> ready_;       // shared bundles all of whose unmerged units are pooled

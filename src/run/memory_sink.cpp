@@ -12,7 +12,8 @@ namespace {
 
 class MemorySink final : public Sink {
  public:
-  MemorySink(const Scan& scan, const Dataset& allocated) : scan_(scan), values_(scan.results.size()) {
+  MemorySink(const Scan& scan, const Dataset& allocated, Pool& pool)
+      : scan_(scan), pool_(pool), values_(scan.results.size()) {
     for (const Variable& variable : allocated.results)
       values_[static_cast<std::size_t>(scan.result_index(variable.name))] = variable.values<char>();
   }
@@ -22,21 +23,25 @@ class MemorySink final : public Sink {
     const u64 row_bytes = scan_.results[result].row_bytes();
     return {values_[result] + rows.begin * row_bytes, rows.size() * row_bytes};
   }
-  void submit(Delivery delivery) override { delivery.when_stored(); }
+  void submit(Delivery delivery) override {
+    pool_.add(std::move(delivery.piece));
+    delivery.when_stored();
+  }
 
   bool resumable() const override { return false; }
-  RestartFile set_aside(Bytes batch) override {
+  RestartEntry set_aside(Aside /*kind*/, Bytes batch, Delivery& /*delivery*/) override {
     const std::lock_guard lock(mutex_);
     aside_.push_back(std::make_shared<const Bytes>(std::move(batch)));
     return {aside_.size(), aside_.back()->size()};
   }
-  std::shared_ptr<const Bytes> take_up(RestartFile file) override {
+  std::shared_ptr<const Bytes> take_up(RestartEntry entry) override {
     const std::lock_guard lock(mutex_);
-    return aside_.at(file.id - 1);
+    return aside_.at(entry.id - 1);
   }
 
  private:
   const Scan& scan_;
+  Pool& pool_;
   std::vector<char*> values_;  // for each of the scan's results
   std::mutex mutex_;
   std::vector<std::shared_ptr<const Bytes>> aside_;
@@ -58,8 +63,8 @@ void allocate_results(const Scan& scan, Dataset& dataset) {
   }
 }
 
-std::unique_ptr<Sink> make_memory_sink(const Scan& scan, const Dataset& allocated) {
-  return std::make_unique<MemorySink>(scan, allocated);
+std::unique_ptr<Sink> make_memory_sink(const Scan& scan, const Dataset& allocated, Pool& pool) {
+  return std::make_unique<MemorySink>(scan, allocated, pool);
 }
 
 }  // namespace dynscan

@@ -9,6 +9,6 @@ namespace dynscan {
 // Gives the results of describe_scan(scan) their memory. Throws an InputError if the machine has too little.
 void allocate_results(const Scan& scan, Dataset& dataset);
 
-std::unique_ptr<Sink> make_memory_sink(const Scan& scan, const Dataset& allocated);
+std::unique_ptr<Sink> make_memory_sink(const Scan& scan, const Dataset& allocated, Pool& pool);
 
 }  // namespace dynscan

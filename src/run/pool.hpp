@@ -1,4 +1,4 @@
-// A rank's finished pieces of shared bundles, merged, until the next reduction takes them.
+// Finished pieces of shared bundles, merged, until the next reduction takes them.
 #pragma once
 
 #include <map>
@@ -12,28 +12,35 @@ class Pool {
  public:
   struct Content {
     Words words;
-    std::vector<Completion> pieces;
+    std::vector<Completion> pieces;  // of one bundle, in one pass
   };
 
   explicit Pool(const Scan& scan) : scan_(scan) {}
 
-  void add(const Completion& piece, Words words) {
+  void add(Content added) {
+    if (added.pieces.empty()) return;
+    const Job& job = added.pieces[0].job;
     const std::lock_guard lock(mutex_);
-    Content& content = bundles_[piece.job.units.begin / scan_.layout.bundle_points];
+    Content& content = bundles_[job.units.begin / scan_.layout.bundle_points];
     if (content.pieces.empty()) {
-      content.words = std::move(words);
-    } else {
-      merge_accumulators(scan_.accumulators, piece.job.pass, words, content.words);
+      content = std::move(added);
+      return;
     }
-    content.pieces.push_back(piece);
+    merge_accumulators(scan_.accumulators, job.pass, added.words, content.words);
+    content.pieces.insert(content.pieces.end(), added.pieces.begin(), added.pieces.end());
   }
 
-  // Zeros if the rank has nothing for the bundle.
+  void pour_into(Pool& other) {
+    const std::lock_guard lock(mutex_);
+    for (auto& [bundle, content] : std::exchange(bundles_, {})) other.add(std::move(content));
+  }
+
   Content take(u64 bundle) {
     const std::lock_guard lock(mutex_);
     auto entry = bundles_.extract(bundle);
-    return entry ? std::move(entry.mapped()) : Content{Words(scan_.accumulator_words), {}};
+    return entry ? std::move(entry.mapped()) : nothing();
   }
+  Content nothing() const { return {Words(scan_.accumulator_words), {}}; }
 
  private:
   const Scan& scan_;

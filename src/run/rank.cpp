@@ -7,6 +7,7 @@
 #include "base/host.hpp"
 #include "base/threads.hpp"
 #include "base/watchdog.hpp"
+#include "run/merger.hpp"
 #include "run/worker.hpp"
 
 namespace dynscan {
@@ -21,7 +22,9 @@ class Pulse {
   explicit Pulse(const World& world)
       : world_(world), heard_(world.is_root() ? static_cast<std::size_t>(world.size()) : 1) {}
 
-  void heard_from(int rank) { heard_[static_cast<std::size_t>(rank)] = clock_; }
+  void heard_from(int rank) {
+    if (rank < static_cast<int>(heard_.size())) heard_[static_cast<std::size_t>(rank)] = clock_;
+  }
 
   void tick(Mailbox& mailbox) {
     clock_ += std::min(now() - std::exchange(last_tick_, now()), 0.1);
@@ -55,9 +58,13 @@ class Rank {
         plan_(plan),
         mailbox_(world.open_mailbox()),
         shop_{plan.scan, plan.options, hardware.workers_in_all, Switchboard(hardware.workers())},
-        pulse_(world) {
+        pulse_(world),
+        merger_(world, plan.scan, hardware.nccl_gpu, shop_.pool, *mailbox_,
+                [this](u64 bundle, const Pool::Content& all) {
+                  coordinator_->reduced(bundle, all.words, all.pieces);
+                }) {
     world.together([&] {
-      shop_.sink = plan.open_sink(switchboard_);
+      shop_.sink = plan.open_sink(switchboard_, shop_.pool);
       if (!world.is_root()) return;
       coordinator_.emplace(plan.scan, std::move(*plan.start), plan.options, *mailbox_, world.size(),
                            hardware.workers_in_all);
@@ -67,17 +74,23 @@ class Rank {
   RankOutcome run() {
     try {
       work();
+      const auto watchdog = watch_parting();
       mailbox_->close();
     } catch (const std::exception& error) {
       world_.abort_if_many(error.what());
       throw;
     }
+    const SinkFigures stored = shop_.sink->figures();
     RankOutcome outcome{.figures = {.points_computed = shop_.points_computed,
-                                    .write_seconds = shop_.sink->busy_seconds(),
+                                    .write_seconds = stored.busy_seconds,
                                     .workers = hardware_.workers(),
                                     .busy_steps = shop_.busy_steps,
-                                    .lane_steps = shop_.lane_steps},
-                        .reduced_with = reducer_ ? reducer_->name() : ""};
+                                    .lane_steps = shop_.lane_steps,
+                                    .writes = stored.writes,
+                                    .syncs = stored.syncs,
+                                    .restart_files = stored.restart_files,
+                                    .reductions = merger_.reductions()},
+                        .reduced_with = merger_.library()};
     for (const auto& device : hardware_.devices) {
       outcome.figures.kernel_seconds = std::max(outcome.figures.kernel_seconds, device->busy.seconds());
     }
@@ -122,25 +135,27 @@ class Rank {
       // MPI cannot wake a thread, so it is polled: often while messages flow, seldom while all compute.
       const double quiet = now() - last_message;
       const bool expecting = world_.is_root() || switchboard_.awaits_grant() || switchboard_.stopping();
-      const double pause = quiet < 20e-6 ? 0 : std::clamp(quiet / 4, 20e-6, expecting ? 1e-3 : 5e-3);
+      const double longest = mailbox_->is_busy() ? 50e-6 : expecting ? 1e-3 : 5e-3;
+      const double pause = quiet < 20e-6 ? 0 : std::clamp(quiet / 4, 20e-6, longest);
       for (Message& message : switchboard_.collect(pause)) {
         mailbox_->send(std::move(message));
         last_message = now();
       }
       if (done && !std::exchange(drained, true)) mailbox_->send(make_message(0, Topic::drained));
-      if (coordinator_) coordinator_->tick();
+      if (coordinator_) coordinator_->tick(merger_.may_use_gpus());
+      merger_.tick();
       constexpr int most_between_ticks = 256;
       for (int i = 0; i < most_between_ticks && !left_; ++i) {
-        const std::optional<Message> message = mailbox_->receive();
+        std::optional<Message> message = mailbox_->receive();
         if (!message) break;
-        handle(*message);
+        handle(std::move(*message));
         last_message = now();
       }
       pulse_.tick(*mailbox_);
     }
   }
 
-  void handle(const Message& message) {
+  void handle(Message message) {
     pulse_.heard_from(message.peer);
     Unpacker body(message.body);
     switch (static_cast<Topic>(message.kind)) {
@@ -157,9 +172,9 @@ class Rank {
         shop_.sink->set_hurry(true);
         count_answer();
         break;
-      case Topic::reduce:
-        for (const Reduction& reduction : body.get_list<Reduction>()) reduce(reduction);
-        break;
+      case Topic::merge: merger_.begin(body.get<MergeOrder>()); break;
+      case Topic::partial: merger_.receive(std::move(message.body)); break;
+      case Topic::discard: shop_.sink->discard(body.get_list<u64>()); break;
       case Topic::stop: stop_workers(); break;
       case Topic::leave: left_ = true; break;
       case Topic::heartbeat: break;
@@ -172,37 +187,11 @@ class Rank {
   }
 
   // Ends all ranks if it lives for too long. A rank that is alone waits for nobody.
-  std::unique_ptr<Watchdog> watch_reduction(double patience_seconds) const {
+  std::unique_ptr<Watchdog> watch_parting() const {
     if (world_.size() == 1) return nullptr;
-    return std::make_unique<Watchdog>(patience_seconds, [this] {
-      world_.abort_if_many("a rank has not joined in reducing a grid, and is taken for dead");
+    return std::make_unique<Watchdog>(silence_seconds, [this] {
+      world_.abort_if_many("a rank has not joined in ending the run, and is taken for dead");
     });
-  }
-
-  void reduce(const Reduction& reduction) {
-    {
-      const auto watchdog = watch_reduction(silence_seconds);
-      world_.barrier();  // Once all are here, none needs MPI to make progress while NCCL runs.
-    }
-    // Starting NCCL on many nodes can take minutes, and a large grid some time.
-    const auto watchdog = watch_reduction((reducer_ ? 2 : 10) * silence_seconds +
-                                          1e-6 * static_cast<double>(plan_.scan.accumulator_words));
-    Pool::Content own = shop_.pool.take(reduction.bundle);
-    std::vector<Completion> pieces;
-    for (const Bytes& bytes : world_.gather(Packer().put_list(own.pieces).take())) {
-      for (const Completion& piece : Unpacker(bytes).get_list<Completion>()) pieces.push_back(piece);
-    }
-    for (const Accumulator& accumulator : plan_.scan.accumulators) {
-      if (accumulator.pass != reduction.pass) continue;
-      const std::span words = std::span(own.words).subspan(accumulator.offset, accumulator.words);
-      if (accumulator.merge == Accumulator::Merge::catalogue) {
-        gather_and_merge(world_, accumulator, words);
-        continue;
-      }
-      if (!reducer_) reducer_ = world_.make_reducer(hardware_.nccl_gpu);
-      reducer_->reduce(accumulator.merge, words);
-    }
-    if (coordinator_) coordinator_->reduced(reduction.bundle, own.words, pieces);
   }
 
   const World& world_;
@@ -213,7 +202,7 @@ class Rank {
   Switchboard& switchboard_ = shop_.switchboard;
   Pulse pulse_;
   std::optional<Coordinator> coordinator_;
-  std::unique_ptr<Reducer> reducer_;
+  Merger merger_;
   int hungry_ = 0;   // workers that rank 0 had nothing for
   u64 answers_ = 0;  // to the requests of workers
   bool left_ = false;

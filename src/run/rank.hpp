@@ -19,6 +19,10 @@ struct RankFigures {
   u64 workers = 0;
   u64 busy_steps = 0;
   u64 lane_steps = 0;
+  u64 writes = 0;
+  u64 syncs = 0;
+  u64 restart_files = 0;
+  u64 reductions = 0;
 };
 
 struct RankOutcome {
@@ -30,7 +34,7 @@ struct RankOutcome {
 struct RankPlan {
   const Scan& scan;
   const RunOptions& options;
-  std::function<std::unique_ptr<Sink>(Switchboard&)> open_sink;
+  std::function<std::unique_ptr<Sink>(Switchboard&, Pool&)> open_sink;
   std::optional<StartingPoint> start;  // on rank 0
   // Brief work for the calling thread, once each worker has its first job or has to wait for one.
   std::function<void()> meanwhile = [] {};

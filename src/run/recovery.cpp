@@ -33,7 +33,7 @@ void check_restart_files(const Scan& scan, StartingPoint& start) {
   // Reading all saved orbits of a large job would hold up its start. Workers check the rest as they read
   // them.
   u64 reading_budget = u64{1} << 30;
-  const auto is_lost = [&](RestartFile file) {
+  const auto is_lost = [&](RestartEntry file) {
     const bool read_now = file.bytes <= reading_budget;
     if (read_now) reading_budget -= file.bytes;
     if (read_now ? folder.read(file).has_value() : folder.holds(file)) return false;

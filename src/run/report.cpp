@@ -16,8 +16,9 @@ namespace {
 RankFigures combined(const std::vector<RankFigures>& ranks) {
   RankFigures all;
   for (const RankFigures& rank : ranks) {
-    for (const auto count : {&RankFigures::points_computed, &RankFigures::workers, &RankFigures::busy_steps,
-                             &RankFigures::lane_steps}) {
+    for (const auto count :
+         {&RankFigures::points_computed, &RankFigures::workers, &RankFigures::busy_steps,
+          &RankFigures::lane_steps, &RankFigures::writes, &RankFigures::syncs, &RankFigures::restart_files}) {
       all.*count += rank.*count;
     }
     for (const auto time : {&RankFigures::compile_seconds, &RankFigures::kernel_seconds,
@@ -36,7 +37,11 @@ nlohmann::ordered_json json_of(const RankFigures& figures) {
                               {"write_seconds", figures.write_seconds},
                               {"wall_seconds", figures.wall_seconds},
                               {"peak_memory_bytes", figures.peak_memory_bytes},
-                              {"workers", figures.workers}};
+                              {"workers", figures.workers},
+                              {"writes", figures.writes},
+                              {"syncs", figures.syncs},
+                              {"restart_files", figures.restart_files},
+                              {"reductions", figures.reductions}};
   if (figures.lane_steps != 0)
     json["lane_use"] = static_cast<double>(figures.busy_steps) / static_cast<double>(figures.lane_steps);
   return json;

@@ -13,6 +13,7 @@
 #include "run/file_sink.hpp"
 #include "run/kernels.hpp"
 #include "run/memory_sink.hpp"
+#include "run/pack.hpp"
 #include "run/recovery.hpp"
 #include "run/report.hpp"
 #include "run/warnings.hpp"
@@ -62,6 +63,25 @@ bool write_text_files(const World& world, const Destination& destination) {
     return "yes";
   });
   return stopped.empty();
+}
+
+// Returns false if the run was stopped first.
+bool pack_in_place(const World& world, const RunRequest& request, Destination& destination) {
+  if (!request.pack) return true;
+  u64 former_bytes = 0;
+  const Bytes needed = world.from_root([&]() -> Bytes {
+    if (read_output(destination.path).packed()) return "";
+    if (!destination.claim) destination.claim = std::make_unique<Claim>(destination.path);
+    former_bytes = std::filesystem::file_size(destination.path);
+    return "yes";
+  });
+  if (needed.empty()) return true;
+  const bool packed = pack_output(world, destination.path, destination.path, request.options.devices.threads);
+  if (world.is_root() && !packed)
+    say("stopped while packing; the output is whole, and the same command packs it");
+  if (world.is_root() && packed && !request.options.quiet)
+    say("packed " + describe_packing(destination.name, former_bytes));
+  return packed;
 }
 
 // Rank 0's. Returns where the results lie in the file.
@@ -136,7 +156,7 @@ bool run_into_file(const World& world, const RunRequest& request, double started
   if (devices.backend.empty()) {
     host().set_up();
     note_complete(world, options, destination, started);
-    return write_text_files(world, destination);
+    return write_text_files(world, destination) && pack_in_place(world, request, destination);
   }
   share_scan(world, destination.scan);
   const Path path = world.from_root([&] { return std::filesystem::absolute(destination.path).string(); });
@@ -149,10 +169,10 @@ bool run_into_file(const World& world, const RunRequest& request, double started
   std::optional<StartingPoint> start;
   const Bytes packed = world.from_root(
       [&] { return Packer().put_list(prepare_output(destination, hardware, options, start)).take(); });
-  const auto open_sink = [&](Switchboard& switchboard) {
+  const auto open_sink = [&](Switchboard& switchboard, Pool& pool) {
     return std::make_unique<FileSink>(scan, world.open_output(destination.path),
-                                      Unpacker(packed).get_list<u64>(),
-                                      std::min(options.checkpoint_seconds / 8, 1.0), switchboard);
+                                      Unpacker(packed).get_list<u64>(), options.checkpoint_seconds,
+                                      world.size(), switchboard, pool);
   };
 
   host().set_up();
@@ -166,7 +186,8 @@ bool run_into_file(const World& world, const RunRequest& request, double started
   }
   const Bytes ending = world.from_root(
       [&] { return Packer().put(conclude(destination, options, summary, *hardware.devices[0])).take(); });
-  return Unpacker(ending).get<bool>() && write_text_files(world, destination);
+  return Unpacker(ending).get<bool>() && write_text_files(world, destination) &&
+         pack_in_place(world, request, destination);
 }
 
 std::optional<Dataset> run_into_memory(const Scan& scan, const RunOptions& options,
@@ -179,7 +200,7 @@ std::optional<Dataset> run_into_memory(const Scan& scan, const RunOptions& optio
   describe_origin(provenance_of(hardware), dataset);
 
   host().set_up();
-  const auto open_sink = [&](Switchboard&) { return make_memory_sink(scan, dataset); };
+  const auto open_sink = [&](Switchboard&, Pool& pool) { return make_memory_sink(scan, dataset, pool); };
   const StartingPoint start{.record = {.unfinished = {{{0, scan.layout.units()}, {}}}}};
   const auto meanwhile = [&] {
     add_axis_values(scan, dataset);

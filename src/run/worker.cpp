@@ -38,8 +38,9 @@ class Worker {
   }
 
   void run() {
-    while (std::optional<Grant> grant = shop_.switchboard.request({number_, appetite_})) {
-      Job& job = grant->job;
+    Job job;
+    while (std::optional<Grant> grant = shop_.switchboard.request({number_, appetite_, job})) {
+      job = grant->job;
       const double started = now();
       const bool fresh = !job.orbits;
       if (!begin(job, grant->seed)) break;
@@ -94,12 +95,18 @@ class Worker {
       const double interval = shop_.options.checkpoint_seconds / 2;
       if (shop_.sink->resumable() &&
           now() - saved_at >= (stopping ? std::min(young_seconds, interval) : interval)) {
-        job.orbits = shop_.sink->set_aside(batch_.snapshot());
-        shop_.switchboard.post(to_root(Topic::saved, job));
+        save(job);
         saved_at = now();
       }
       if (stopping) return false;
     }
+  }
+
+  void save(Job& job) {
+    Delivery delivery;
+    job.orbits = shop_.sink->set_aside(Sink::Aside::orbits, batch_.snapshot(), delivery);
+    delivery.when_stored = [&shop = shop_, job] { shop.switchboard.post(to_root(Topic::saved, job)); };
+    shop_.sink->submit(std::move(delivery));
   }
 
   void adapt(u64 units, double elapsed) {
@@ -123,12 +130,10 @@ class Worker {
     Delivery delivery{.units = job.units};
     Completion completion{job, copy_rows(delivery, has_points, has_bundles)};
     if (piece && job.pass == Pass::main && !has_points)
-      completion.held = shop_.sink->set_aside(batch_.held_rows());
+      completion.held = shop_.sink->set_aside(Sink::Aside::rows, batch_.held_rows(), delivery);
     const u64 points = has_points ? shop_.scan.layout.points_of(job.units).size() : 0;
-    Words words = piece ? batch_.accumulators() : Words{};
-    delivery.other_bytes = bytes_of(words).size();
-    delivery.when_stored = [&shop = shop_, completion, points, piece, words = std::move(words)]() mutable {
-      if (piece) shop.pool.add(completion, std::move(words));
+    if (piece) delivery.piece = {batch_.accumulators(), {completion}};
+    delivery.when_stored = [&shop = shop_, completion, points] {
       shop.points_computed += points;
       shop.switchboard.post(to_root(Topic::completed, completion));
     };

@@ -9,9 +9,9 @@ namespace {
 // record, unless that is too long: then the file holds it.
 constexpr u64 longest_inline = slot_bytes - 4 * sizeof(u64);
 
-std::set<u64> ids_of(const Record& record, RestartFile spilled) {
+std::set<u64> ids_of(const Record& record, RestartEntry spilled) {
   std::set<u64> ids;
-  for (const RestartFile& file : record.files()) ids.insert(file.id);
+  for (const RestartEntry& file : record.entries()) ids.insert(file.id);
   if (spilled) ids.insert(spilled.id);
   return ids;
 }
@@ -29,15 +29,17 @@ Record Checkpoint::load() {
     const std::string_view bytes = std::string_view(slots).substr(slot * slot_bytes, slot_bytes);
     Unpacker in(bytes);
     std::optional<Bytes> text;
-    RestartFile spilled;
+    RestartEntry spilled;
     if (in.get<u64>() == checksum(bytes.substr(sizeof(u64)))) {
-      spilled = in.get<RestartFile>();
+      spilled.id = in.get<u64>();
+      spilled.bytes = in.get<u64>();
       text = spilled ? folder_.read(spilled) : Bytes(in.get_bytes());
     }
     damaged_ = damaged_ || !text;
     if (!text) continue;
     Record record = decode_record(*text, layout_);
     files_[slot] = ids_of(record, spilled);
+    spilled_[slot] = spilled;
     if (newest && newest->sequence > record.sequence) continue;
     sequence_ = record.sequence;
     next_slot_ = 1 - slot;
@@ -53,26 +55,28 @@ std::set<u64> Checkpoint::named_files() const {
   return named;
 }
 
-void Checkpoint::commit(Record record, const std::vector<u64>& written) {
-  if (!file_) file_ = std::make_shared<const File>(output_, O_WRONLY);
+void Checkpoint::commit(Record record) {
+  // NFS widens other writes to whole pages, and a large page also holds results that other nodes have
+  // written.
+  if (!file_) file_ = std::make_shared<const File>(output_, O_WRONLY | O_DSYNC);
   // Ranks write to the file that they opened, so another of the same name has none of their results.
   if (!file_->still_named())
     throw std::runtime_error(output_.string() + " was moved, removed or replaced while the scan ran");
   record.sequence = ++sequence_;
   const std::string text = encode_record(record, layout_);
-  const RestartFile spilled = text.size() > longest_inline ? folder_.write(text) : RestartFile{};
-  Bytes rest = Packer().put(spilled).put_bytes(spilled ? "" : text).take();
+  RestartEntry spilled;
+  if (text.size() > longest_inline) {
+    RestartFile file(folder_);
+    spilled = file.add(text);
+    file.sync();
+  }
+  Bytes rest = Packer().put(spilled.id).put(spilled.bytes).put_bytes(spilled ? "" : text).take();
   rest.resize(slot_bytes - sizeof(u64));
   file_->write_at(offset_ + next_slot_ * slot_bytes, Packer().put(checksum(rest)).take() + rest);
-  file_->sync();
 
-  std::set<u64> candidates = std::exchange(files_[next_slot_], ids_of(record, spilled));
+  files_[next_slot_] = ids_of(record, spilled);
+  if (const RestartEntry former = std::exchange(spilled_[next_slot_], spilled)) folder_.remove(former.id);
   next_slot_ = 1 - next_slot_;
-  candidates.insert(written.begin(), written.end());
-  const std::set<u64> named = named_files();
-  for (const u64 id : candidates) {
-    if (!named.contains(id)) folder_.remove(id);
-  }
 }
 
 void Checkpoint::sweep() const { folder_.keep_only(named_files()); }

@@ -18,15 +18,14 @@ class Checkpoint {
   const RestartFolder& folder() const { return folder_; }
   bool slot_was_damaged() const { return damaged_; }
 
-  // Gives the record the next sequence number, and brings it to the disk. Then removes the restart files
-  // that neither slot names, of those that the slots did name or that `written` lists.
-  void commit(Record record, const std::vector<u64>& written = {});
+  // Gives the record the next sequence number, and brings it to the disk.
+  void commit(Record record);
+  // The restart files that either slot names.
+  std::set<u64> named_files() const;
   // Removes every restart file that neither slot names. Only while no worker writes.
   void sweep() const;
 
  private:
-  std::set<u64> named_files() const;
-
   Path output_;
   std::shared_ptr<const File> file_;  // from the first commit on
   u64 offset_;
@@ -35,6 +34,7 @@ class Checkpoint {
   u64 sequence_ = 0;
   std::size_t next_slot_ = 0;
   std::array<std::set<u64>, 2> files_;
+  std::array<RestartEntry, 2> spilled_;
   bool damaged_ = false;
 };
 

@@ -42,8 +42,8 @@ std::string content_of(const Path& path) {
 
 [[noreturn]] void refuse(const Path& output, const std::string& content) {
   const std::string owner = content.substr(0, content.find('\n'));
-  throw InputError(fmt::format("another job{} is writing {}; wait for it to end, or choose another output",
-                               owner.empty() ? "" : " (" + owner + ")", output.string()));
+  throw Claimed(fmt::format("another job{} is writing {}; wait for it to end, or choose another output",
+                            owner.empty() ? "" : " (" + owner + ")", output.string()));
 }
 
 void wait_out_lease(const Path& output, const Path& path, const std::string& content) {
@@ -89,7 +89,7 @@ void refuse_if_marked(const File& file) {
         other.l_start != mark(F_WRLCK).l_start)
       return;
     if (now() - start > dying_seconds) {
-      throw InputError(fmt::format(
+      throw Claimed(fmt::format(
           "another job is writing {}, perhaps under another name; wait for it to end, or choose another file",
           file.path().string()));
     }

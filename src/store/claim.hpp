@@ -12,13 +12,18 @@
 #include <mutex>
 #include <thread>
 
+#include "base/error.hpp"
 #include "base/files.hpp"
 
 namespace dynscan {
 
+struct Claimed : InputError {
+  using InputError::InputError;
+};
+
 class Claim {
  public:
-  // Throws an InputError while another job lives.
+  // Throws Claimed while another job lives.
   explicit Claim(const Path& output);
   Claim(const Claim&) = delete;
   Claim& operator=(const Claim&) = delete;

@@ -20,17 +20,6 @@ Handle ordered_links(hid_t kind) {
   return options;
 }
 
-// Closing a file writes to it. If that fails, as on a full disk, HDF5 leaves the file half closed, and
-// crashes over it when the program exits. So the last writes to a file that is given up go to one in memory.
-void divert_to_memory(hid_t file) {
-  void* descriptor = nullptr;
-  if (H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor) < 0) return;
-  const int memory = memfd_create("dynscan-discarded", MFD_CLOEXEC);
-  if (memory < 0) return;
-  dup3(memory, *static_cast<int*>(descriptor), O_CLOEXEC);
-  close(memory);
-}
-
 Handle make_attribute(hid_t object, const char* name, hid_t type, const Shape& shape) {
   return Handle(H5Acreate2(object, name, type, make_space(shape), H5P_DEFAULT, H5P_DEFAULT));
 }
@@ -69,17 +58,35 @@ void fail() {
   throw std::runtime_error(cause);
 }
 
-void write_new_file(const Path& path, const std::function<void(hid_t file)>& fill) {
-  const Handle access = file_access();
+Handle access_for_writing() {
+  Handle access = file_access();
   // The 1.8 format allows attributes of any size, and every reader in use knows it.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  return access;
+}
+
+// Closing a file writes to it. If that fails, as on a full disk, HDF5 leaves the file half closed, and
+// crashes over it when the program exits. So the last writes go to a file in memory.
+void give_up(hid_t file) {
+  void* descriptor = nullptr;
+  if (H5Pget_driver(Handle(H5Fget_access_plist(file))) != H5FD_SEC2 ||
+      H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor) < 0)
+    return;
+  const int memory = memfd_create("dynscan-discarded", MFD_CLOEXEC);
+  if (memory < 0) return;
+  dup3(memory, *static_cast<int*>(descriptor), O_CLOEXEC);
+  close(memory);
+}
+
+void write_new_file(const Path& path, const std::function<void(hid_t file)>& fill) {
+  const Handle access = access_for_writing();
   // Large datasets start on a stripe's boundary.
   check(H5Pset_alignment(access, hsize_t{1} << 24, hsize_t{1} << 20));
   Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, ordered_links(H5P_FILE_CREATE), access));
   try {
     fill(file);
   } catch (...) {
-    divert_to_memory(file);
+    give_up(file);
     throw;
   }
   file.close();

@@ -57,6 +57,15 @@ class Handle {
 
 using Shape = std::vector<hsize_t>;
 
+#ifdef H5_HAVE_PARALLEL
+constexpr bool is_parallel = true;
+#else
+constexpr bool is_parallel = false;
+#endif
+
+Handle access_for_writing();
+// Call it before closing a file in which a write may have failed.
+void give_up(hid_t file);
 // Creates a file, has `fill` write into it, and closes it.
 void write_new_file(const Path& path, const std::function<void(hid_t file)>& fill);
 // Read-only, and without a lock, so that it works while a job writes.

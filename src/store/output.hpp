@@ -40,7 +40,4 @@ bool may_be_output(const Path& path);
 // Throws an InputError if it is not a whole output that this version knows.
 Output read_output(const Path& path);
 
-// A chunked, compressed copy of a finished output.
-void pack_output(const Path& from, const Output& content, const Path& to);
-
 }  // namespace dynscan

@@ -5,7 +5,13 @@
 
 namespace dynscan {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RestartFile, id, bytes)
+void to_json(nlohmann::json& json, const RestartEntry& entry) {
+  json = {{"id", entry.id}, {"bytes", entry.bytes}};
+  if (entry.offset != 0) json["offset"] = entry.offset;
+}
+void from_json(const nlohmann::json& json, RestartEntry& entry) {
+  entry = {json.at("id").get<u64>(), json.at("bytes").get<u64>(), json.value("offset", u64{0})};
+}
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FailedPoints, count, first, last)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, version, backend, arithmetic, device, started, runs, revision)
 NLOHMANN_JSON_SERIALIZE_ENUM(Pass, {{Pass::survey, "survey"}, {Pass::main, "main"}, {Pass::label, "label"}})
@@ -71,7 +77,7 @@ std::vector<Record::Unfinished> decode_ranges(const Json& list, const Layout& la
         units.end > layout.units()) {
       throw std::runtime_error("its record does not fit its scan");
     }
-    ranges.push_back({units, entry.size() > 2 ? entry[2].get<RestartFile>() : RestartFile{}});
+    ranges.push_back({units, entry.size() > 2 ? entry[2].get<RestartEntry>() : RestartEntry{}});
   }
   return ranges;
 }
@@ -95,8 +101,8 @@ u64 Record::points_done(const Layout& layout) const {
   return layout.points - std::max<u64>(left, complete() ? 0 : 1);
 }
 
-std::vector<RestartFile> Record::files() const {
-  std::vector<RestartFile> all;
+std::vector<RestartEntry> Record::entries() const {
+  std::vector<RestartEntry> all;
   for (const Unfinished& entry : unfinished) {
     if (entry.orbits) all.push_back(entry.orbits);
   }
@@ -131,7 +137,7 @@ Record decode_record(std::string_view text, const Layout& layout) {
   }
   for (const Json& open : all.at("shared")) {
     record.shared.push_back({open.at("bundle").get<u64>(), open.at("pass").get<Pass>(),
-                             open.at("grid").get<RestartFile>(), get_tally(open),
+                             open.at("grid").get<RestartEntry>(), get_tally(open),
                              decode_ranges(open.value("held", Json::array()), layout)});
   }
   if (record.history.empty()) throw std::runtime_error("its record has no history");

@@ -6,13 +6,14 @@
 
 namespace dynscan {
 
-// A file in the restart folder; none if the id is 0.
-struct RestartFile {
-  u64 id = 0;
+// A stretch of a file in the restart folder; none if the id is 0.
+struct RestartEntry {
+  u64 id = 0;  // of the file
   u64 bytes = 0;
+  u64 offset = 0;
 
   explicit operator bool() const { return id != 0; }
-  bool operator==(const RestartFile&) const = default;
+  bool operator==(const RestartEntry&) const = default;
 };
 
 // Raise it with any change that gives a stored scan other bits, such as another order of a sum or another
@@ -35,13 +36,13 @@ struct Provenance {
 struct Record {
   struct Unfinished {
     Range units;
-    RestartFile orbits;  // where they stand; without it they start anew
+    RestartEntry orbits;  // where they stand; without it they start anew
   };
   // A bundle whose orbits are spread over workers. Its grid holds exactly its units that are not unfinished.
   struct SharedBundle {
     u64 bundle = 0;
     Pass pass = Pass::main;
-    RestartFile grid;
+    RestartEntry grid;
     Tally tally{};  // joins the record's when the bundle is finished
     // Units that are in the grid, with the rows that wait for it to be whole. The label pass has them
     // unfinished.
@@ -56,7 +57,7 @@ struct Record {
 
   bool complete() const { return unfinished.empty() && shared.empty(); }
   u64 points_done(const Layout& layout) const;
-  std::vector<RestartFile> files() const;
+  std::vector<RestartEntry> entries() const;
 };
 
 // JSON, with ranges in points.

@@ -1,30 +1,50 @@
 #include "store/restart_folder.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <charconv>
 
 namespace dynscan {
+namespace {
+
+// With this inside, an entry cannot pass for another.
+Bytes mark_of(RestartEntry entry) { return Packer().put(entry.id + entry.offset).take(); }
+
+Path made_path(const RestartFolder& folder, u64 id) {
+  if (std::filesystem::create_directory(folder.path())) sync_folder(folder_of(folder.path()));
+  return folder.path_of(id);
+}
+
+}  // namespace
+
+RestartFile::RestartFile(const RestartFolder& folder)
+    : file_(made_path(folder, id_), O_WRONLY | O_CREAT | O_EXCL) {}
+
+RestartEntry RestartFile::add(std::string_view bytes) {
+  const u64 size = bytes.size() + 2 * sizeof(u64);
+  const RestartEntry entry{id_, size, end_.fetch_add(size)};
+  write_sealed_at(file_, entry.offset, {bytes, mark_of(entry)});
+  return entry;
+}
+
+void RestartFile::sync() {
+  file_.sync();
+  if (!std::exchange(name_is_synced_, true)) sync_folder(folder_of(file_.path()));
+}
 
 Path RestartFolder::path_of(u64 id) const { return folder_ / fmt::format("{:016x}.state", id); }
 
-RestartFile RestartFolder::write(std::string_view bytes) const {
-  if (std::filesystem::create_directory(folder_)) sync_folder(folder_of(folder_));
-  const RestartFile file{random_id(), bytes.size() + 2 * sizeof(u64)};
-  // With its id inside, a file cannot pass for another.
-  write_sealed(path_of(file.id), {bytes, Packer().put(file.id).take()});
-  return file;
+bool RestartFolder::holds(RestartEntry entry) const {
+  std::error_code error;
+  const u64 size = std::filesystem::file_size(path_of(entry.id), error);
+  return !error && entry.offset <= size && entry.bytes <= size - entry.offset;
 }
 
-bool RestartFolder::holds(RestartFile file) const {
-  std::error_code ignored;
-  return std::filesystem::file_size(path_of(file.id), ignored) == file.bytes;
-}
-
-std::optional<Bytes> RestartFolder::read(RestartFile file) const {
-  if (!holds(file)) return std::nullopt;
-  std::optional<Bytes> bytes = read_sealed(path_of(file.id));
-  if (!bytes || !bytes->ends_with(Packer().put(file.id).take())) return std::nullopt;
+std::optional<Bytes> RestartFolder::read(RestartEntry entry) const {
+  if (!holds(entry)) return std::nullopt;
+  std::optional<Bytes> bytes = unsealed(File(path_of(entry.id), O_RDONLY).read_at(entry.offset, entry.bytes));
+  if (!bytes || !bytes->ends_with(mark_of(entry))) return std::nullopt;
   bytes->resize(bytes->size() - sizeof(u64));
   return bytes;
 }
@@ -41,7 +61,7 @@ void RestartFolder::keep_only(const std::set<u64>& ids) const {
     u64 id = 0;
     std::from_chars(name.data(), name.data() + name.size(), id, 16);
     const std::string own = path_of(id).filename().string();
-    // Drafts begin with their file's name. Anything else is the user's.
+    // The drafts of earlier versions begin with their file's name. Anything else is the user's.
     if (name.starts_with(own) && (name != own || !ids.contains(id)))
       std::filesystem::remove(entry.path(), ignored);
   }

@@ -1,7 +1,8 @@
-// OUT.h5.restart/: orbits in flight and partial grids. Its files never change, and count only once the
-// record names them.
+// OUT.h5.restart/: orbits in flight and partial grids. A file holds many entries, so that the number of files
+// follows the ranks and not their workers. An entry never changes, and counts only once the record names it.
 #pragma once
 
+#include <atomic>
 #include <set>
 
 #include "base/files.hpp"
@@ -13,13 +14,12 @@ class RestartFolder {
  public:
   explicit RestartFolder(const Path& output) : folder_(with_suffix(output, ".restart")) {}
 
+  const Path& path() const { return folder_; }
   Path path_of(u64 id) const;
-  // The file is on the disk when this returns.
-  RestartFile write(std::string_view bytes) const;
-  // Nothing if the file is missing, cut short or damaged.
-  std::optional<Bytes> read(RestartFile file) const;
+  // Nothing if the entry is missing, cut short or damaged.
+  std::optional<Bytes> read(RestartEntry entry) const;
   // A quick test, which does not read it.
-  bool holds(RestartFile file) const;
+  bool holds(RestartEntry entry) const;
 
   void remove(u64 id) const;
   // Only while no worker writes. Removes the folder too if that leaves it empty.
@@ -27,6 +27,24 @@ class RestartFolder {
 
  private:
   Path folder_;
+};
+
+// A new file in the folder.
+class RestartFile {
+ public:
+  explicit RestartFile(const RestartFolder& folder);
+
+  u64 id() const { return id_; }
+  // Several threads may add at once.
+  RestartEntry add(std::string_view bytes);
+  // Brings what has been added to the disk. One thread calls it.
+  void sync();
+
+ private:
+  const u64 id_ = random_id();
+  const File file_;
+  std::atomic<u64> end_{0};
+  bool name_is_synced_ = false;
 };
 
 }  // namespace dynscan

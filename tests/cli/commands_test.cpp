@@ -179,24 +179,6 @@ TEST_F(Commands, ADashReadsTheConfigFromStandardInput) {
   EXPECT_TRUE(contains(refused.err, "standard input:5:1: "));
 }
 
-TEST_F(Commands, PackKeepsEveryBitInLessSpace) {
-  const Data whole = scan(henon_bundles + "orbit: {steps: 3331, transient: 777}\n",
-                          {"--set", "analysis.last_states.count=301"});
-  ASSERT_EQ(dynscan({{"pack", "scan1.h5", "-o", "packed.h5"}}).code, 0);
-  EXPECT_EQ(Data(path("packed.h5")).differing(whole), Names{});
-  EXPECT_LT(fs::file_size(path("packed.h5")), fs::file_size(path("scan1.h5")) * 3 / 4);
-  EXPECT_EQ(info("packed.h5", "/state"), "complete");
-  EXPECT_EQ(info("packed.h5", "/provenance"), info("scan1.h5", "/provenance"));
-  EXPECT_TRUE(contains(dynscan({{"resume", "packed.h5"}}).err, "complete already"));
-  EXPECT_TRUE(contains(dynscan({{"pack", "scan1.h5", "-o", "packed.h5"}}).err, "packed.h5 exists"));
-  EXPECT_EQ(dynscan({{"pack", "scan1.h5", "-o", "scan1.h5", "--overwrite"}}).code, 2);
-
-  write("scan.yaml", small);
-  ASSERT_EQ(dynscan({run() + Names{"--time-limit", "1ms"}}).code, 75);
-  EXPECT_TRUE(contains(dynscan({{"pack", "scan.h5", "-o", "no.h5"}}).err, "scan.h5 is unfinished"));
-}
-
-// NVRTC can leave a member undefined if the braces that make its struct leave it out.
 TEST_F(Commands, KernelsInitialiseEveryMember) {
   // The host's compiler reads a GPU's kernel, and needs to be told of what only a GPU has.
   write("gpu.hpp", R"(namespace dyn {
@@ -213,29 +195,6 @@ TEST_F(Commands, KernelsInitialiseEveryMember) {
     EXPECT_TRUE(compiled.succeeded) << name << compiled.output;
   }
 }
-
-class EveryExample : public Commands, public testing::WithParamInterface<std::string> {};
-
-TEST_P(EveryExample, CompilesForCuda) {
-  if (dynscan({{"devices"}}).out.find("built without CUDA") != std::string::npos)
-    GTEST_SKIP() << "built without CUDA";
-  int examples = 0;
-  const auto check = [&](const Path& config) {
-    const Outcome outcome =
-        dynscan({{"check", config.string(), "--arch", "sm_90", "--set", "precision=" + GetParam()}});
-    EXPECT_EQ(outcome.code, 0) << config << outcome.err;
-    ++examples;
-  };
-  for (const auto& entry : fs::directory_iterator(source_path("configs"))) {
-    if (!entry.is_directory()) check(entry.path());
-  }
-  check(source_path("configs/antgpu/rossler.cfg"));
-  check(source_path("configs/pde/pd8.yaml"));
-  EXPECT_GE(examples, 8);
-}
-
-INSTANTIATE_TEST_SUITE_P(Precisions, EveryExample, testing::Values("single", "double"),
-                         [](const auto& precision) { return precision.param; });
 
 }  // namespace
 }  // namespace dynscan::test

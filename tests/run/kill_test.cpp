@@ -94,7 +94,7 @@ TEST_P(Kills, LeaveTheSameBitsAsAnUnbrokenRun) {
       }));
       std::this_thread::sleep_for(std::chrono::milliseconds(random() % 300));
       if (at_checkpoint && exists("scan.h5.restart"))
-        Watch(path("scan.h5.restart")).wait_for(".tmp", *process);
+        Watch(path("scan.h5.restart")).wait_for(".state", *process);
     }
     const std::vector<pid_t> ranks = process->running() ? process->ranks() : std::vector<pid_t>{};
     const bool only_one = ranks.size() > 1 && random() % 2 == 0;
@@ -109,10 +109,7 @@ TEST_P(Kills, LeaveTheSameBitsAsAnUnbrokenRun) {
     ++done;
     ++seen[only_one ? "kills of one rank" : "kills of all"];
     if (exists("scan.h5.creating")) ++seen["kills during creation"];
-    std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(path("scan.h5.restart"), ignored)) {
-      if (entry.path().extension() == ".tmp") ++seen["half-written restart files"];
-    }
+    if (at_checkpoint) ++seen["kills as a restart file appeared"];
     if (exists("scan.h5")) check_marked_values(Data(path("scan.h5")), unbroken);
   }
   check_finished(dynscan(some_run()));

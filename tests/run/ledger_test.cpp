@@ -46,14 +46,18 @@ class Simulation {
   void crash() {
     running_.clear();
     pooled_.clear();
-    ledger_.emplace(scan_, committed_.record, committed_.grids, 1 + random_() % 9);
+    ledger_.emplace(scan_, committed_.record, committed_.grids, 1 + random_() % 9,
+                    ranks_ = static_cast<int>(1 + random_() % 5));
     EXPECT_LE(committed_.record.points_done(scan_.layout), ledger_->points_done());
   }
 
   void ask() {
     const u64 wanted = 1 + random_() % (3 * size_);
-    if (const auto job = ledger_->grant({wanted, 1 + random_() % wanted, wanted + random_() % size_}))
-      running_.push_back(*job);
+    const auto rank = static_cast<int>(random_() % ranks_);
+    const auto job = ledger_->grant({wanted, 1 + random_() % wanted, wanted + random_() % size_}, rank);
+    if (!job) return;
+    running_.push_back(*job);
+    rank_of_[job->id] = rank;
   }
 
   void finish_one() {
@@ -82,9 +86,10 @@ class Simulation {
   }
 
   void reduce(bool all) {
-    for (const auto& [bundle, pass] : ledger_->due_reductions(all)) {
+    for (const auto& [bundle, pass, ranks] : ledger_->due_reductions(all)) {
       Words sum(2 * size_);
       for (const Completion& piece : pooled_[bundle]) {
+        EXPECT_TRUE(ranks.contains(rank_of_.at(piece.job.id)));
         for (u64 unit = piece.job.units.begin; unit < piece.job.units.end; ++unit)
           ++sum[unit % size_ + (pass == Pass::main ? size_ : 0)];
       }
@@ -96,6 +101,8 @@ class Simulation {
   Scan scan_;
   std::optional<Ledger> ledger_;
   Ledger::Draft committed_;
+  int ranks_ = 1;
+  std::map<u64, int> rank_of_;  // each job
   std::vector<Job> running_;
   std::map<u64, std::vector<Completion>> pooled_;
   std::vector<bool> finished_;
@@ -107,6 +114,24 @@ TEST(Ledger, CountsEveryUnitOnceThroughCrashes) {
     SCOPED_TRACE(seed);
     Simulation(1 + seed % 13, 1 + seed % 29, seed).run();
   }
+}
+
+TEST(Ledger, GivesEachRankFewStretchesAndNoCrumbs) {
+  Scan scan;
+  scan.layout.points = 64'000'000;
+  constexpr int ranks = 64;
+  Ledger ledger(scan, fresh(scan), {}, ranks, ranks);
+  std::mt19937 random(5);  // NOLINT(cert-msc32-c,cert-msc51-cpp): seeded, so that failures repeat
+  std::vector<u64> ends(ranks);
+  int jumps = 0;
+  while (!ledger.complete()) {
+    const auto rank = std::min(random() % ranks, random() % ranks);  // Some are much faster than others.
+    const Job job = ledger.grant({1000, 1000, 1000}, static_cast<int>(rank)).value();
+    ASSERT_EQ(job.units.size(), 1000U);
+    if (job.units.begin != std::exchange(ends[rank], job.units.end)) ++jumps;
+    ledger.completed({job});
+  }
+  EXPECT_LT(jumps, 12 * ranks);
 }
 
 TEST(Ledger, StaysSmallOverATrillionPoints) {

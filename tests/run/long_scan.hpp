@@ -1,6 +1,8 @@
 // A scan that takes long enough to be interrupted, with every analysis and shared grids.
 #pragma once
 
+#include "store/output.hpp"
+#include "store/restart_folder.hpp"
 #include "support/configs.hpp"
 #include "support/fixture.hpp"
 
@@ -16,7 +18,6 @@ orbit: {steps: 1e12, bound: 1e20}
 analysis: {statistics: [mean], density: {grid: {x: {from: 0, to: 1e12, bins: 10}}}}
 )";
 
-// Its finished files.
 inline std::vector<Path> restart_files(const Path& output) {
   std::vector<Path> files;
   std::error_code ignored;

@@ -97,13 +97,34 @@ TEST_F(GpuTest, TwoDeviceWorkersInOneRank) {
   EXPECT_EQ(json_field("report.json", "/workers"), "4");
 }
 
+// NCCL takes ranks that share a GPU only if each seems to be on a host of its own.
+Names as_hosts_with(const std::string& interface) {
+  return {"sh", "-c",
+          "R=" + rank_variable() + "; NCCL_SOCKET_IFNAME=" + interface + R"( NCCL_HOSTID=host$R exec "$@")",
+          "sh"};
+}
+
+TEST_F(GpuTest, RanksAgreeOnMpiWhereNcclFailsOnOneOfThem) {
+  const Data alone = scan(bundles);
+  const Outcome outcome = dynscan({run() + Names{"--batch-points", "13", "--report", "report.json"},
+                                   3,
+                                   {},
+                                   as_hosts_with("$([ $R = 1 ] && echo =missing || echo lo)")});
+  ASSERT_EQ(outcome.code, 0) << outcome.err;
+  EXPECT_EQ(occurrences(outcome.err, "warning: NCCL failed (rank 1: "), 1U) << outcome.err;
+  EXPECT_EQ(json_field("report.json", "/reduced_with"), "MPI");
+  EXPECT_EQ(Data(path("scan.h5")).differing(alone), Names{});
+}
+
+TEST_F(GpuTest, SameBitsWithoutMemoryPools) {
+  EXPECT_EQ(scan(bundles, {"--batch-points", "50"}, 1, {"DYNSCAN_GPU_POOLS=0"}).differing(scan(bundles)),
+            Names{});
+}
+
 TEST_F(GpuTest, FourRanksReduceThroughNccl) {
   const Data alone = scan(bundles);
-  // NCCL takes ranks that share a GPU only if each seems to be on a host of its own.
-  const Outcome outcome = dynscan({run() + Names{"--batch-points", "13", "--report", "report.json"},
-                                   4,
-                                   {"NCCL_SOCKET_IFNAME=lo"},
-                                   {"sh", "-c", R"(NCCL_HOSTID=host$OMPI_COMM_WORLD_RANK exec "$@")", "sh"}});
+  const Outcome outcome =
+      dynscan({run() + Names{"--batch-points", "13", "--report", "report.json"}, 4, {}, as_hosts_with("lo")});
   ASSERT_EQ(outcome.code, 0) << outcome.err;
   EXPECT_EQ(json_field("report.json", "/reduced_with"), "NCCL");
   for (const std::string rank : {"0", "1", "2", "3"})

@@ -10,8 +10,8 @@ namespace dynscan::test {
 namespace {
 
 // The first orbit's step number, from the layout in docs/format.md.
-double saved_step(const Path& file) {
-  const Bytes bytes = read_file(file);
+double saved_step(const Path& output) {
+  const Bytes bytes = RestartFolder(output).read(read_output(output).record.entries().at(0)).value();
   Unpacker in(bytes);
   in.get<std::array<u64, 5>>();
   in.get_bytes();
@@ -31,15 +31,15 @@ TEST_P(Stops, InTheMiddleOfAnOrbitKeepItsProgress) {
     ASSERT_TRUE(eventually([&] { return restart_files(path("scan.h5")).size() > before.size(); }))
         << process->errors_so_far();
     const double signalled = now();
-    process->signal(signal);
+    // Hydra exits with 0 once it has passed on a signal.
+    ranks > 1 && launcher_is_hydra() ? static_cast<void>(kill(process->ranks().at(1), signal)) : process->signal(signal);
     const Outcome outcome = process->wait();
     EXPECT_LT(now() - signalled, 10);
     EXPECT_EQ(outcome.code, 75) << outcome.err;
     EXPECT_EQ(occurrences(outcome.err, "dynscan resume scan.h5"), 1U) << outcome.err;
-    const std::vector<Path> files = restart_files(path("scan.h5"));
-    ASSERT_EQ(files.size(), 1U);
-    EXPECT_GT(saved_step(files[0]), reached);
-    reached = saved_step(files[0]);
+    ASSERT_EQ(restart_files(path("scan.h5")).size(), 1U);
+    EXPECT_GT(saved_step(path("scan.h5")), reached);
+    reached = saved_step(path("scan.h5"));
   }
   EXPECT_EQ(info("scan.h5", "/state"), "unfinished");
   EXPECT_EQ(info("scan.h5", "/provenance/0/runs"), "3");

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Starts a real Slurm with two nodes on loopback, submits the shipped job scripts, has them signalled and
-# requeued, and compares their results with an unbroken run.
+# requeued, and compares their results with an unbroken run. It also tries a job array and interactive steps.
 #
 #   two_nodes.sh BUILD_FOLDER [--limits]
 #
@@ -12,7 +12,7 @@ build=$(cd "$1" && pwd)
 export PATH=$build:$PATH:/usr/sbin
 
 if [[ ${DYNSCAN_PRIVATE_NETWORK:-} != yes ]]; then
-  for tool in slurmctld slurmd munged h5diff ip; do
+  for tool in slurmctld slurmd munged h5diff ip script; do
     command -v "$tool" >/dev/null || { echo "skipped: no $tool" && exit 77; }
   done
   [[ $EUID -eq 0 ]] || { echo "skipped: Slurm's daemons need root" && exit 77; }
@@ -135,6 +135,53 @@ await job_is JobState=FAILED
 job_is Restarts=0
 [[ $(grep -c "unknown key 'stpes'" "slurm-$job.out") -eq 1 ]]
 echo "bad input: one message, and no requeue"
+
+# Each task of an array has a scan, and is requeued on its own. The last one's id is also the array's.
+cat >array.sbatch <<'EOF'
+#!/usr/bin/env bash
+exec dynscan-job srun -- scan.yaml "task$SLURM_ARRAY_TASK_ID.h5" "$@"
+EOF
+array=$(sbatch --parsable --array=1-2 --requeue --open-mode=append array.sbatch "${options[@]}" --pack)
+await has_checkpoint task1.h5
+await has_checkpoint task2.h5
+job=${array}_2
+scancel --batch --signal=USR1 "$job"
+await job_is Restarts=1
+job=$array await steps_gone
+await job_is JobState=PENDING
+scontrol update JobId="$job" StartTime=now+3
+await job_is JobState=COMPLETED
+logged "resuming with"
+job=${array}_1
+await job_is JobState=COMPLETED
+job_is Restarts=0
+for task in 1 2; do
+  h5diff unbroken.h5 "task$task.h5" /density
+  dynscan info "task$task.h5" | grep -q packed
+done
+echo "array: only the task that was signalled is requeued"
+
+# Types its standard input into a shell in an interactive step with these options.
+type_into_shell() { timeout 60 script --quiet --return --command "srun $* --pty bash --norc -i" /dev/null >>typed.log; }
+short="--backend cpu --set orbit.steps=2000"
+for step in "--mpi=none --ntasks=1" "--mpi=none --ntasks=2" "--mpi=pmix --ntasks=2"; do
+  rm -f typed?.h5
+  type_into_shell "$step" <<<"dynscan run scan.yaml -o typed1.h5 $short && dynscan pack typed1.h5 -o typed2.h5; exit"
+  [[ -f typed2.h5 ]]
+done
+echo "interactive steps: commands run alone, one after another"
+
+# shellcheck disable=SC2086  # $short holds several words.
+if srun --mpi=none --ntasks=2 dynscan run scan.yaml -o apart.h5 $short 2>apart.log; then exit 1; fi
+grep -q -e "--mpi=pmix" apart.log
+srun --ntasks=2 dynscan pack unbroken.h5 -o packed.h5
+h5diff unbroken.h5 packed.h5 /lyapunov
+dynscan export packed.h5 density >once.csv
+srun --ntasks=2 dynscan export packed.h5 density | cmp - once.csv
+# shellcheck disable=SC2016  # Each task's shell expands it.
+srun --ntasks=2 bash -c 'dynscan export packed.h5 density -o "task$SLURM_PROCID.csv"'
+cmp task1.csv once.csv
+echo "steps: a missing PMIx is named, pack spans the nodes, and tasks with commands of their own do them"
 
 if [[ ${2:-} == --limits ]]; then
   patience=200

@@ -33,11 +33,17 @@ class Failure : public ProgramTest {
       if (!exists("scan.h5")) return false;
       const Record record = read_output(path("scan.h5")).record;
       return !record.shared.empty() && record.shared[0].grid && record.shared[0].pass == Pass::main &&
-             record.files().size() > 1;
+             record.entries().size() > 1;
     }));
     process->signal(SIGUSR1);
     EXPECT_EQ(process->wait().code, 75);
     return unbroken;
+  }
+
+  void damage_entries(const Record& record) const {
+    const RestartFolder folder(path("scan.h5"));
+    for (const RestartEntry& entry : record.entries())
+      flip_byte(folder.path_of(entry.id), entry.offset + entry.bytes / 2);
   }
 
   void expect_resumes_to(const Data& unbroken, const std::string& message) const {
@@ -55,8 +61,8 @@ TEST_F(Failure, AFullDiskEndsEveryRankAndLeavesAResumableFile) {
     GTEST_SKIP() << "cannot mount a small file system in a private namespace";
   }
   // The mount exists only for this script, which copies the output out of it.
-  const std::string script = R"(mount -t tmpfs -o size=4m none small && {
-    mpirun --oversubscribe -n 2 "$@"; code=$?; cp -r small/* .; exit $code; })";
+  const std::string script = "mount -t tmpfs -o size=4m none small && { " + join(launcher_words(2), " ") +
+                             R"( "$@"; code=$?; cp -r small/* .; exit $code; })";
   const Outcome outcome =
       dynscan({run("small/scan.h5") + Names{"--batch-points", "500", "--checkpoint-every", "1ms"},
                1,
@@ -132,7 +138,7 @@ TEST_F(Failure, LostRestartFilesCostOnlyTime) {
 
 TEST_F(Failure, ADamagedRestartFileIsNeverUsed) {
   const Data unbroken = interrupt();
-  for (const Path& file : restart_files(path("scan.h5"))) flip_byte(file, fs::file_size(file) / 2);
+  damage_entries(read_output(path("scan.h5")).record);
   expect_resumes_to(unbroken, "is missing or damaged; that work starts anew");
 }
 
@@ -141,15 +147,17 @@ TEST_F(Failure, OrbitsThatAWorkerFindsDamagedStopTheRunAndStartAnew) {
   const auto first =
       start({run() + Names{"--threads", "6", "--batch-points", "209", "--checkpoint-every", "20ms"}});
   ASSERT_TRUE(eventually(
-      [&] { return exists("scan.h5") && read_output(path("scan.h5")).record.files().size() >= 4; }));
+      [&] { return exists("scan.h5") && read_output(path("scan.h5")).record.entries().size() >= 4; }));
   first->signal(SIGUSR1);
   ASSERT_EQ(first->wait().code, 75);
+
+  const Record saved = read_output(path("scan.h5")).record;
 
   // One worker takes them up in turn, after the start has found them whole.
   const auto second = start({{"resume", "scan.h5", "--threads", "1", "--batch-points", "1"}});
   ASSERT_TRUE(eventually([&] { return second->errors_so_far().find("back end") != std::string::npos; }));
   second->signal(SIGSTOP);
-  for (const Path& file : restart_files(path("scan.h5"))) flip_byte(file, 70);
+  damage_entries(saved);
   second->signal(SIGCONT);
   const Outcome outcome = second->wait();
   EXPECT_EQ(outcome.code, 75);

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "base/clock.hpp"
+#include "base/process.hpp"
 
 namespace dynscan::test {
 namespace {
@@ -20,6 +21,17 @@ std::vector<char*> pointers_to(Names& words) {
   for (std::string& word : words) pointers.push_back(word.data());
   pointers.push_back(nullptr);
   return pointers;
+}
+
+std::vector<pid_t> children_of(pid_t parent) {
+  std::vector<pid_t> children;
+  std::error_code ignored;
+  for (const auto& task :
+       std::filesystem::directory_iterator(fmt::format("/proc/{}/task", parent), ignored)) {
+    std::ifstream list(task.path() / "children");
+    for (pid_t child = 0; list >> child;) children.push_back(child);
+  }
+  return children;
 }
 
 Names environment_for(const Command& command) {
@@ -38,6 +50,19 @@ Names environment_for(const Command& command) {
 }
 
 }  // namespace
+
+bool launcher_is_hydra() {
+  static const bool hydra = run_program({"mpirun", "--version"}).output.find("HYDRA") != std::string::npos;
+  return hydra;
+}
+
+Names launcher_words(int ranks) {
+  Names words{"mpirun", "-n", std::to_string(ranks)};
+  if (!launcher_is_hydra()) words.insert(words.end(), {"--oversubscribe", "--bind-to", "none"});
+  return words;
+}
+
+std::string rank_variable() { return launcher_is_hydra() ? "$PMI_RANK" : "$OMPI_COMM_WORLD_RANK"; }
 
 Names launcher_environment() {
   // Ranks talk through memory. An OpenCL library in mpirun can swallow SIGUSR1.
@@ -62,9 +87,7 @@ Process::Process(const Path& folder, const Command& command)
     : out_(folder / fmt::format("{:x}.out", random_id())),
       err_(with_suffix(out_, ".err")),
       launched_(command.ranks > 1) {
-  Names words;
-  if (launched_)
-    words = {"mpirun", "--oversubscribe", "--bind-to", "none", "-n", std::to_string(command.ranks)};
+  Names words = launched_ ? launcher_words(command.ranks) : Names{};
   words.insert(words.end(), command.wrapper.begin(), command.wrapper.end());
   words.push_back(program_path().string());
   words.insert(words.end(), command.arguments.begin(), command.arguments.end());
@@ -97,13 +120,9 @@ bool Process::running() {
 
 std::vector<pid_t> Process::ranks() const {
   if (!launched_) return {pid_};
-  std::vector<pid_t> children;
-  std::error_code ignored;
-  for (const auto& task : std::filesystem::directory_iterator(fmt::format("/proc/{}/task", pid_), ignored)) {
-    std::ifstream list(task.path() / "children");
-    for (pid_t child = 0; list >> child;) children.push_back(child);
-  }
-  return children;
+  const std::vector<pid_t> children = children_of(pid_);
+  // Hydra starts them through a proxy.
+  return launcher_is_hydra() && !children.empty() ? children_of(children[0]) : children;
 }
 
 void Process::signal(int number) const {
@@ -113,7 +132,10 @@ void Process::signal(int number) const {
 void Process::kill_all() const {
   if (ended_) return;
   kill(pid_, SIGSTOP);  // It must start no more ranks.
+  const std::vector<pid_t> helpers = launched_ ? children_of(pid_) : std::vector<pid_t>{};
+  for (const pid_t helper : helpers) kill(helper, SIGSTOP);
   for (const pid_t rank : ranks()) kill(rank, SIGKILL);
+  for (const pid_t helper : helpers) kill(helper, SIGKILL);
   kill(pid_, SIGKILL);
 }
 

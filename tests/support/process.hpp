@@ -23,6 +23,11 @@ struct Command {
   Names wrapper;      // goes in front of the program, on each rank
 };
 
+// Whether the mpirun on the PATH is MPICH's, and not Open MPI's.
+bool launcher_is_hydra();
+Names launcher_words(int ranks);
+// The rank, as a shell on it would write it.
+std::string rank_variable();
 // What mpirun gets, besides a command's own variables.
 Names launcher_environment();
 Path program_path();

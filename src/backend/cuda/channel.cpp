@@ -7,6 +7,7 @@
 #include "base/clock.hpp"
 #include "base/pages.hpp"
 #include "base/shelf.hpp"
+#include "base/text.hpp"
 #include "kernels/launch.hpp"
 
 namespace dynscan {
@@ -38,6 +39,10 @@ Channel::Resources::Resources(int gpu)
   check_cuda(cudaMallocHost(&pinned, 2 * half_bytes), "allocating pinned memory");
   staging.reset(pinned);
 
+  // Some virtual GPUs have no pools.
+  int has_pools = 0;
+  check_cuda(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, gpu), "examining the GPU");
+  if (has_pools == 0 || environment("DYNSCAN_GPU_POOLS") == "0") return;
   // The GPU's default pool gives freed memory back at once, and its settings belong to the host program.
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
@@ -60,9 +65,14 @@ Channel::~Channel() {
 
 void* Channel::allocate(u64 bytes) {
   void* memory = nullptr;
-  check_cuda(cudaMallocFromPoolAsync(&memory, bytes, own_->pool.get(), stream()),
+  check_cuda(own_->pool ? cudaMallocFromPoolAsync(&memory, bytes, own_->pool.get(), stream())
+                        : cudaMalloc(&memory, bytes),
              "allocating GPU memory (a smaller --batch-points needs less)");
   return memory;
+}
+
+void Channel::release(void* memory) noexcept {
+  if (memory != nullptr) own_->pool ? cudaFreeAsync(memory, stream()) : cudaFree(memory);
 }
 
 void Channel::record(const GpuEvent& event) {

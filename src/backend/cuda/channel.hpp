@@ -19,9 +19,9 @@ class Channel {
   cudaStream_t stream() const { return own_->stream.get(); }
   // Room on the GPU for a launch's report, or a kernel's traits.
   void* report() const { return own_->report.get(); }
-  // In stream order, because cudaMalloc and cudaFree would wait for the other worker's kernel. cudaFreeAsync
-  // gives it back.
+  // In stream order if the GPU can, because cudaMalloc and cudaFree wait for the other worker's kernel.
   void* allocate(u64 bytes);
+  void release(void* memory) noexcept;
 
   // These three return when the stream's work is done.
   void upload(void* to, const void* from, u64 bytes);

@@ -59,9 +59,7 @@ class CudaEngine final : public Engine {
     zero(memory, bytes);
     return memory;
   }
-  void release(void* memory) noexcept override {
-    if (memory != nullptr) cudaFreeAsync(memory, channel_->stream());
-  }
+  void release(void* memory) noexcept override { channel_->release(memory); }
   void zero(void* memory, u64 bytes) override {
     if (bytes != 0) check_cuda(cudaMemsetAsync(memory, 0, bytes, channel_->stream()), "clearing GPU memory");
   }

@@ -1,3 +1,6 @@
+#include <list>
+#include <map>
+
 #include "cluster/mpi/mpi.hpp"
 #include "cluster/mpi/parts.hpp"
 
@@ -27,24 +30,11 @@ class MpiMailbox final : public Mailbox {
     if (std::optional<Message> own = Mailbox::receive()) return own;
     if (world_.size() == 1) return std::nullopt;
     forget_delivered();
-    int found = 0;
-    MPI_Message handle = MPI_MESSAGE_NULL;
-    MPI_Status status;
-    // A probe that finds nothing moves arrived messages to where the next one sees them.
-    for (int tries = 0; tries < 2 && found == 0; ++tries) {
-      check_mpi(MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, ranks_, &found, &handle, &status), "receiving");
-    }
-    if (found == 0) return std::nullopt;
-    int words = 0;
-    MPI_Get_count(&status, MPI_UINT64_T, &words);
-    Message message{status.MPI_SOURCE, status.MPI_TAG,
-                    Bytes(static_cast<std::size_t>(words) * sizeof(u64), '\0')};
-    check_mpi(MPI_Mrecv(message.body.data(), words, MPI_UINT64_T, &handle, MPI_STATUS_IGNORE), "receiving");
-    message.body.resize(
-        Unpacker(std::string_view(message.body).substr(message.body.size() - sizeof(u64))).get<u64>());
-    ++received_;
-    return message;
+    begin_receiving();
+    return take_arrived();
   }
+
+  bool is_busy() const override { return !sending_.empty() || !arriving_.empty(); }
 
   void close() override {
     u64 expected = 0;
@@ -59,17 +49,59 @@ class MpiMailbox final : public Mailbox {
     MPI_Request request = MPI_REQUEST_NULL;
   };
 
+  struct Arriving {
+    Message message;
+    MPI_Request request = MPI_REQUEST_NULL;
+  };
+
+  static bool has_ended(MPI_Request& request) {
+    int done = 0;
+    check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "talking to another rank");
+    return done != 0;
+  }
+
   void forget_delivered() {
-    for (int done = 1; !sending_.empty() && done != 0;) {
-      check_mpi(MPI_Test(&sending_.front().request, &done, MPI_STATUS_IGNORE), "sending to another rank");
-      if (done != 0) sending_.pop_front();
+    while (!sending_.empty() && has_ended(sending_.front().request)) sending_.pop_front();
+  }
+
+  // Nothing waits for a message's end, since a grid takes a while, and its sender may die meanwhile.
+  void begin_receiving() {
+    int found = 0;
+    MPI_Message handle = MPI_MESSAGE_NULL;
+    MPI_Status status;
+    // A probe that finds nothing moves arrived messages to where the next one sees them.
+    for (int tries = 0; tries < 2 && found == 0; ++tries) {
+      check_mpi(MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, ranks_, &found, &handle, &status), "receiving");
     }
+    if (found == 0) return;
+    int words = 0;
+    MPI_Get_count(&status, MPI_UINT64_T, &words);
+    Arriving& entry = arriving_[status.MPI_SOURCE].emplace_back(Arriving{
+        {status.MPI_SOURCE, status.MPI_TAG, Bytes(static_cast<std::size_t>(words) * sizeof(u64), '\0')}});
+    check_mpi(MPI_Imrecv(entry.message.body.data(), words, MPI_UINT64_T, &handle, &entry.request),
+              "receiving");
+  }
+
+  std::optional<Message> take_arrived() {
+    for (auto from = arriving_.begin(); from != arriving_.end(); ++from) {
+      std::list<Arriving>& queue = from->second;
+      if (!has_ended(queue.front().request)) continue;
+      Message message = std::move(queue.front().message);
+      queue.pop_front();
+      if (queue.empty()) arriving_.erase(from);
+      message.body.resize(
+          Unpacker(std::string_view(message.body).substr(message.body.size() - sizeof(u64))).get<u64>());
+      ++received_;
+      return message;
+    }
+    return std::nullopt;
   }
 
   const World& world_;
   MPI_Comm ranks_ = MPI_COMM_NULL;
   std::deque<Sending> sending_;
-  std::vector<u64> sent_;  // to each rank
+  std::map<int, std::list<Arriving>> arriving_;  // from each rank, in order
+  std::vector<u64> sent_;                        // to each rank
   u64 received_ = 0;
 };
 

@@ -1,28 +1,20 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
-#include <thread>
+#include <fstream>
 
 #include "base/error.hpp"
-#include "base/process.hpp"
+#include "base/host.hpp"
 #include "base/text.hpp"
 #include "cluster/launcher.hpp"
 #include "cluster/mpi/mpi.hpp"
 #include "cluster/mpi/parts.hpp"
+#include "store/chunk_file.hpp"
 
 namespace dynscan {
 namespace {
-
-// Waits without spinning: the rank that the others wait for may need their core to compile.
-void wait_calmly(MPI_Request& request) {
-  for (int tries = 0;; ++tries) {
-    int done = 0;
-    check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "waiting for other ranks");
-    if (done != 0) return;
-    if (tries > 100) std::this_thread::sleep_for(std::chrono::microseconds(200));
-  }
-}
 
 std::vector<Bytes> gather_in(MPI_Comm ranks, const Bytes& mine, bool to_all) {
   int size = 0;
@@ -60,14 +52,29 @@ Bytes broadcast_from(int root, Bytes bytes) {
   return bytes;
 }
 
-// Without a launcher, Open MPI keeps a folder in TMPDIR that only an orderly end removes.
-std::unique_ptr<Cleaner> place_mpi_folder() {
-  constexpr const char* variable = "OMPI_MCA_orte_top_session_dir";
-  if (launcher_rank() || environment(variable)) return nullptr;
-  const std::string folder =
-      environment("TMPDIR").value_or("/tmp") + "/dynscan-mpi-" + std::to_string(random_id());
-  default_environment(variable, folder.c_str());
-  return remove_if_killed(folder);
+// Open MPI 4 aborts in a Slurm step that has no process manager for it, with a page of text.
+void tell_of_missing_pmi() {
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION <= 4
+  if (launcher_rank() == 0 && !has_process_manager())
+    say("srun gave these tasks no PMIx or PMI; if MPI fails to start, pass srun --mpi=pmix, or use mpirun");
+#endif
+}
+
+// After an abort, Open MPI's mpirun waits for a word from every node: a quarter of an hour for one that is
+// cut off. Two signals in a row tell it not to. The other nodes then end their ranks, as they have lost it.
+void dismiss_mpirun() {
+  if (!environment("OMPI_COMM_WORLD_RANK")) return;
+  for (pid_t ancestor = getppid(); ancestor > 1;) {
+    std::ifstream status(fmt::format("/proc/{}/stat", ancestor));
+    std::string name;
+    std::string state;
+    pid_t own = 0;
+    if (!(status >> own >> name >> state >> ancestor)) return;
+    if (!index_of({"(mpirun)", "(mpiexec)", "(orterun)", "(prterun)", "(mpirun.openmpi)"}, name)) continue;
+    std::this_thread::sleep_for(std::chrono::seconds(1));  // It has yet to pass on the cause.
+    for (const int signal : {SIGTERM, SIGINT}) kill(own, signal);
+    return;
+  }
 }
 
 class MpiWorld final : public World {
@@ -79,12 +86,7 @@ class MpiWorld final : public World {
     default_environment("OMPI_MCA_sharedfp", "^lockedfile,individual");
     // Probing for OpenCL devices and displays only slows the start.
     default_environment("HWLOC_COMPONENTS", "-opencl,-gl");
-    if (!launcher_rank()) {  // Alone, there is no need for a daemon, or to probe the network.
-      default_environment("OMPI_MCA_ess_singleton_isolated", "1");
-      default_environment("OMPI_MCA_pml", "ob1");
-      default_environment("OMPI_MCA_btl", "self");
-      default_environment("OMPI_MCA_osc", "^ucx");
-    }
+    tell_of_missing_pmi();
     int provided = 0;
     check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided), "starting MPI");
     if (provided < MPI_THREAD_MULTIPLE)
@@ -143,30 +145,29 @@ class MpiWorld final : public World {
   std::unique_ptr<Mailbox> open_mailbox() const override { return open_mpi_mailbox(*this); }
   std::unique_ptr<File> open_output(const Path& path) const override { return open_mpi_file(path); }
 
-  std::unique_ptr<Reducer> make_reducer(std::optional<int> nccl_gpu) const override {
-    const bool allowed = broadcast(environment("DYNSCAN_REDUCE").value_or("")) != "mpi";
-    if (allowed && nccl_gpu && size_ > 1) {
-      if (auto reducer = make_nccl_reducer(*this, *nccl_gpu)) return reducer;
-    }
-    return make_mpi_reducer(*this);
+#ifdef H5_HAVE_PARALLEL
+  std::unique_ptr<ChunkFile> open_chunk_file(const Path& path) const override {
+    return open_mpi_chunk_file(*this, path);
   }
+#endif
+#ifdef DYNSCAN_NCCL
+  std::unique_ptr<GpuReducer> make_gpu_reducer(int gpu) const override {
+    return make_nccl_reducer(*this, gpu);
+  }
+#endif
 
   // Any thread may call it, so it cannot count on a host to print the cause.
   void abort_if_many(const std::string& cause) const override {
     if (size_ == 1) return;
     static_cast<void>(std::fputs(fmt::format("error: rank {}: {}\n", rank_, cause).c_str(), stderr));
+    dismiss_mpirun();
     MPI_Abort(MPI_COMM_WORLD, 1);
     _exit(1);
   }
-
- private:
-  std::unique_ptr<Cleaner> folder_cleaner_ = place_mpi_folder();
 };
 
 }  // namespace
 
-std::optional<int> launcher_rank() { return launcher_number(rank_variables); }
-
-std::unique_ptr<World> start_world() { return std::make_unique<MpiWorld>(); }
+std::unique_ptr<World> start_mpi_world() { return std::make_unique<MpiWorld>(); }
 
 }  // namespace dynscan

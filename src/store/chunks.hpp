@@ -1,0 +1,44 @@
+// A finished output as the compressed chunks of its packed form.
+#pragma once
+
+#include "store/hdf5.hpp"
+#include "store/output.hpp"
+
+namespace dynscan {
+
+// Makes the packed file with all but its chunks. Returns the names of the datasets that need them.
+Names create_packed_structure(const Path& from, const Output& content, const Path& to);
+
+// The chunks of several datasets, numbered in one row. Any thread may use it.
+class Chunks {
+ public:
+  Chunks(const Path& from, const Names& datasets);
+  Chunks(const Chunks&) = delete;
+  Chunks& operator=(const Chunks&) = delete;
+  ~Chunks();
+
+  u64 count() const { return count_; }
+  const std::string& dataset_of(u64 chunk) const { return source_of(chunk).name; }
+  h5::Shape start_of(u64 chunk) const;
+  Bytes compressed(u64 chunk) const;
+
+ private:
+  struct Source {
+    std::string name;
+    h5::Handle dataset;
+    h5::Shape shape, chunk;
+    u64 value_bytes;
+    bool is_text;
+    std::optional<u64> offset;  // of its values, if they lie in the file as they would in memory
+    u64 first_chunk;
+  };
+
+  const Source& source_of(u64 chunk) const;
+  Bytes read(const Source& source, const h5::Shape& start) const;
+
+  const File file_;
+  std::vector<Source> sources_;
+  u64 count_ = 0;
+};
+
+}  // namespace dynscan
