@@ -2,6 +2,7 @@
 set(MPI_CXX_SKIP_MPICXX ON)
 set(HDF5_PREFER_PARALLEL ${DYNSCAN_MPI})
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(HDF5 1.10.7 QUIET COMPONENTS C HL)
 find_package(yaml-cpp QUIET)
 find_package(fmt 8 QUIET)
@@ -55,12 +56,15 @@ else()
 endif()
 
 add_library(dynscan_dependencies INTERFACE)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)  # Its core.h has fmt::format only on request.
+  target_compile_definitions(dynscan_dependencies INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+endif()
 target_include_directories(dynscan_dependencies SYSTEM INTERFACE
   ${HDF5_INCLUDE_DIRS} ${xxhash_INCLUDE_DIR} ${sleef_INCLUDE_DIR})
 target_link_libraries(dynscan_dependencies INTERFACE
   ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} fmt::fmt nlohmann_json::nlohmann_json ${xxhash_LIBRARY}
   $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> Threads::Threads ${CMAKE_DL_LIBS}
-  ${sleef_LIBRARY})
+  ${sleef_LIBRARY} Iconv::Iconv)
 if(deflate_INCLUDE_DIR AND deflate_LIBRARY)
   target_include_directories(dynscan_dependencies SYSTEM INTERFACE ${deflate_INCLUDE_DIR})
   target_link_libraries(dynscan_dependencies INTERFACE ${deflate_LIBRARY})

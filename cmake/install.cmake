@@ -34,7 +34,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# The CPU back end compiles its kernels at run time, and Open MPI needs its helper programs even for one rank.
+# The CPU back end compiles its kernels at run time, and several ranks need Open MPI's launcher.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++")
 if(DYNSCAN_MPI)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", openmpi-bin")

@@ -29,16 +29,16 @@ COUNTS = ("syncs", "writes", "restart_files", "reductions")
 CROWDED_SCANS = {
     "density": [
         f"scan={{a: {{from: 1.2, to: 1.4, points: 100}}, x: {{from: 0, to: 0.1, points: {512 * CORES}}}}}",
-        "orbit={steps: 4e4, transient: 1000}",
+        "orbit={steps: 2e4, transient: 1000}",
         "analysis={density: {grid: {x: {from: -1.5, to: 1.5, bins: 256}, y: {from: -0.5, to: 0.5, bins: 256}}}}",
     ],
     "basins": [
         "system.parameters.a=1.066",
-        f"scan={{y: {{from: -1, to: 1, points: {128 * CORES}}}, x: {{from: -2, to: 2, points: 1024}}}}",
+        f"scan={{y: {{from: -1, to: 1, points: {64 * CORES}}}, x: {{from: -2, to: 2, points: 1024}}}}",
         "orbit={steps: 1e5, transient: 9e4}",
         "analysis={attractors: {}}",
     ],
-    "long orbits": [f"scan={{a: {{from: 1.3, to: 1.4, points: {256 * CORES}}}}}", "orbit={steps: 1.5e7}"],
+    "long orbits": [f"scan={{a: {{from: 1.3, to: 1.4, points: {256 * CORES}}}}}", "orbit={steps: 2e7}"],
 }
 
 
@@ -142,7 +142,7 @@ class Bench:
             print(f"{label}: 1 rank {one[label]:.2f}, 8 ranks {eight[label]:.2f}, efficiency {share:.1%}")
 
     def crowd(self) -> None:
-        options = ["--backend", "cpu", "--threads", "1", "--checkpoint-every", "8s"]
+        options = ["--backend", "cpu", "--threads", "1", "--checkpoint-every", "4s"]
         print("Each count is the mean over the ranks, and the largest.")
         for name, settings in CROWDED_SCANS.items():
             answers = set()

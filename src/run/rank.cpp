@@ -162,14 +162,15 @@ class Rank {
       case Topic::grant: {
         const auto worker = body.get<u64>();
         const auto job = body.get<Job>();
-        if (hungry_ != 0 && --hungry_ == 0 && !switchboard_.stopping()) shop_.sink->set_hurry(false);
+        if (hungry_ != 0) --hungry_;
+        if (!switchboard_.stopping()) shop_.sink->set_hurry(false);
         switchboard_.deliver(worker, {job, body.get_list<u64>()});
         count_answer();
         break;
       }
       case Topic::hurry:
-        ++hungry_;
-        shop_.sink->set_hurry(true);
+        // Only once all have nothing to do, so that their last batches share a sync.
+        if (++hungry_ >= hardware_.workers()) shop_.sink->set_hurry(true);
         count_answer();
         break;
       case Topic::merge: merger_.begin(body.get<MergeOrder>()); break;
@@ -203,7 +204,7 @@ class Rank {
   Pulse pulse_;
   std::optional<Coordinator> coordinator_;
   Merger merger_;
-  int hungry_ = 0;   // workers that rank 0 had nothing for
+  u64 hungry_ = 0;   // workers that rank 0 had nothing for
   u64 answers_ = 0;  // to the requests of workers
   bool left_ = false;
 };

@@ -24,8 +24,9 @@ Bytes shuffled(std::string_view chunk, u64 value_bytes) {
 
 Bytes deflated(std::string_view bytes) {
 #ifdef DYNSCAN_LIBDEFLATE
+  // On results, its quickest level does about as well as zlib's `deflate_level`.
   const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-      libdeflate_alloc_compressor(deflate_level), libdeflate_free_compressor);
+      libdeflate_alloc_compressor(1), libdeflate_free_compressor);
   if (!compressor) throw std::bad_alloc();
   Bytes stream(libdeflate_zlib_compress_bound(compressor.get(), bytes.size()), '\0');
   const u64 size =

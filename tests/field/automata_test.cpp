@@ -1,5 +1,5 @@
 // Cellular automata against their known facts, and against a plain loop over cells.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <numeric>
