@@ -142,9 +142,10 @@ class Bench:
             print(f"{label}: 1 rank {one[label]:.2f}, 8 ranks {eight[label]:.2f}, efficiency {share:.1%}")
 
     def crowd(self) -> None:
-        options = ["--backend", "cpu", "--threads", "1", "--checkpoint-every", "4s"]
         print("Each count is the mean over the ranks, and the largest.")
         for name, settings in CROWDED_SCANS.items():
+            # Orbits are saved only if they last for half of the interval.
+            options = ["--backend", "cpu", "--threads", "1", "--checkpoint-every", "2s" if "long" in name else "60s"]
             answers = set()
             for ranks in (CORES, 16 * CORES):
                 figures = self.run(settings, options, ranks)

@@ -10,7 +10,8 @@ import math
 import numbers
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
@@ -47,6 +48,7 @@ class ConfigWriter:
     def __init__(self) -> None:
         self.files: dict[str, tuple[bytes, NDArray[np.uint8]]] = {}  # Each is a header and the values.
         self._values = 0
+        self._stored: list[tuple[NDArray[Any], Place]] = []
 
     def document(self, config: Mapping[str, Any]) -> str:
         """The first two levels get a line for each key, so that an error's message shows a short line."""
@@ -76,6 +78,16 @@ class ConfigWriter:
             assignments.append(f"{key}={self._value(value, place)}")
         return assignments
 
+    @contextmanager
+    def naming_bad_values(self) -> Iterator[None]:
+        """The library refuses a long array that is not finite. Only then is it searched, to tell where."""
+        try:
+            yield
+        except ConfigError:
+            for array, place in self._stored:
+                _require_finite(array, place)
+            raise
+
     def _entries(self, entries: Iterable[tuple[Any, Any]], place: Place) -> list[str]:
         written = []
         for key, value in entries:
@@ -99,6 +111,10 @@ class ConfigWriter:
         if entries is not None:
             return "{" + ", ".join(self._entries(entries, place)) + "}"
         if nesting == 0 and _takes_array(place) and (array := _numbers(value, place)) is not None:
+            if array.size > LONGEST_WRITTEN_ARRAY:
+                self._stored.append((array, place))
+            else:
+                _require_finite(array, place)
             if place[-1] == "file" and not _is_entry(place):
                 return self._store(array, place[:-1])
             if array.size > LONGEST_WRITTEN_ARRAY:
@@ -223,11 +239,13 @@ def _numbers(value: Any, place: Place) -> NDArray[Any] | None:
     # An automaton's cells stay bytes, so that its output does not store eight for each.
     if array.dtype in (np.bool_, np.uint8):
         return np.ascontiguousarray(array, np.uint8)
-    array = np.ascontiguousarray(array, np.float64)
+    return np.ascontiguousarray(array, np.float64)
+
+
+def _require_finite(array: NDArray[Any], place: Place) -> None:
     if not (finite := np.isfinite(array)).all():
         index = np.unravel_index(finite.argmin(), array.shape)
         raise ConfigError(f"{_title(place)}{list(map(int, index))} is {array[index]}; it must be a finite number")
-    return array
 
 
 def _too_long(place: Place) -> ConfigError:

@@ -72,7 +72,7 @@ def run(
     if not isinstance(backend, str) or backend not in ("auto", "cpu", "cuda"):
         raise ConfigError(f"backend cannot be {backend!r}; it must be 'auto', 'cpu' or 'cuda'")
 
-    with Observer(progress) as observer:
+    with Observer(progress) as observer, writer.naming_bad_values():
         complete = _native.run(
             path=path,
             text=text,

@@ -19,6 +19,12 @@ double result_bytes_per_unit(const Scan& scan) {
   return bytes * static_cast<double>(scan.layout.line_points);
 }
 
+// The values of one long list then go to the device batch by batch.
+bool has_a_row_for_each_point(const Scan& scan) {
+  return scan.axes.size() == 1 && !scan.axes[0].is_range() && !scan.system.is_field() &&
+         scan.accumulators.empty();
+}
+
 }  // namespace
 
 u64 least_batch_bytes(const Scan& scan) {
@@ -52,6 +58,7 @@ Batch::Batch(const Scan& scan, Device& device, bool shortcuts)
   u64 bytes = 0;
   for (const auto table : scan.tables()) bytes += table.size_bytes();
   tables_.reserve(bytes);
+  if (has_a_row_for_each_point(scan)) return;
   char* place = tables_.data();
   for (const auto table : scan.tables())
     engine_->upload(std::exchange(place, place + table.size_bytes()), table.data(), table.size_bytes());
@@ -95,6 +102,12 @@ void Batch::start(Range units, Pass pass, const Words& seed) {
   pass_ = pass;
   fresh_ = true;
   budget_spent_ = 0;
+  if (has_a_row_for_each_point(scan_)) {
+    const Range points = scan_.layout.points_of(units);
+    const u64 columns = scan_.axes[0].targets.size();
+    const auto rows = scan_.tables()[0].subspan(points.begin * columns, points.size() * columns);
+    engine_->upload(tables_.data<double>() + points.begin * columns, rows.data(), rows.size_bytes());
+  }
   records_.reserve(units.size() * record_bytes());
   work_.reserve(std::max<u64>(units.size() * work_bytes_for_each(), device_.traits.work_bytes));
   alive_.reserve(units.size());

@@ -28,6 +28,7 @@ class Numbers : public std::span<const double> {
 
  private:
   std::shared_ptr<const void> owner_;
+  mutable bool fit_floats_ = false;  // Once that is known, it answers both usual questions.
 };
 
 }  // namespace dynscan

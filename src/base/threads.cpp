@@ -143,7 +143,7 @@ void Threads::finish() {
 }
 
 void in_parallel(u64 size, const std::function<void(u64 begin, u64 end)>& visit) {
-  const u64 least_share = u64{1} << (getenv("LS") ? atoi(getenv("LS")) : 17);  // TEMP
+  constexpr u64 least_share = u64{1} << 16;
   if (size < 2 * least_share) return visit(0, size);
   const u64 count = std::min<u64>(size / least_share, allowed_cores().size());
   const auto visit_share = [&](u64 i) { visit(size * i / count, size * (i + 1) / count); };

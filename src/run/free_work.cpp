@@ -32,7 +32,7 @@ FreeWork::Stretch FreeWork::hand_to(int rank, u64 begin) {
 }
 
 std::optional<FreeWork::Stretch> FreeWork::next_for(int rank, const JobSize& job_size) {
-  // What is nobody's comes first: saved orbits, and later passes that keep a bundle open.
+  // What is nobody's comes first: saved orbits, and a bundle whose survey is over.
   for (const int owner : {any_rank, rank}) {
     for (const u64 begin : of_rank_[owner]) {
       if (job_size(stretches_.at(begin)) != 0)

@@ -27,8 +27,9 @@ Ledger::Ledger(const Scan& scan, const Record& record, const std::vector<Grid>& 
       tally_(record.tally) {
   for (std::size_t i = 0; i < record.shared.size(); ++i) {
     const Record::SharedBundle& open = record.shared[i];
-    shared_[open.bundle] = {
-        .pass = open.pass, .grid = grids[i], .file = open.grid, .tally = open.tally, .held = open.held};
+    shared_[open.bundle] = {.pass = open.pass, .grid = grids[i], .file = open.grid, .tally = open.tally};
+    for (const Record::Unfinished& entry : open.held)
+      shared_[open.bundle].held.push_back({entry.units, entry.orbits});
   }
   // No stretch reaches both into and out of a shared bundle.
   for (const Record::Unfinished& entry : record.unfinished) {
@@ -211,7 +212,7 @@ void Ledger::merge(u64 bundle, const Words& sum, const std::vector<Completion>& 
     }
     open.unmerged -= size;
     add_tally(piece.tally, open.tally);
-    if (piece.held) open.held.push_back({piece.job.units, piece.held});
+    if (piece.held) open.held.push_back({piece.job.units, piece.held, found->second.rank});
     forget(found);
   }
   if (open.pooled == 0 || open.pooled != open.unmerged) ready_.erase(bundle);
@@ -227,7 +228,7 @@ void Ledger::bundle_merged(u64 bundle, Shared& open) {
   open.unmerged = bundle_units_;
   left_units_ += bundle_units_;
   if (open.pass == Pass::main) free_.add({units_of(bundle)});
-  for (const Record::Unfinished& entry : std::exchange(open.held, {})) free_.add({entry.units, entry.orbits});
+  for (const FreeWork::Stretch& rows : std::exchange(open.held, {})) free_.add(rows);
 }
 
 u64 Ledger::points_done() const {
@@ -270,8 +271,9 @@ Ledger::Draft Ledger::draft() const {
   }
   add_jobs_before(scan_.layout.units());
   for (const auto& [bundle, open] : shared_) {
-    draft.record.shared.push_back({bundle, open.pass, open.file, open.tally, open.held});
+    draft.record.shared.push_back({bundle, open.pass, open.file, open.tally});
     std::vector<Record::Unfinished>& held = draft.record.shared.back().held;
+    for (const FreeWork::Stretch& rows : open.held) held.push_back({rows.units, rows.orbits});
     std::sort(held.begin(), held.end(),
               [](const auto& a, const auto& b) { return a.units.begin < b.units.begin; });
     draft.grids.push_back(open.file ? nullptr : open.grid);

@@ -98,7 +98,7 @@ class Ledger {
     Tally tally{};
     u64 unmerged = 0;
     u64 pooled = 0;
-    std::vector<Record::Unfinished> held;
+    std::vector<FreeWork::Stretch> held;  // each for the rank that computed it, whose own rows lie beside it
   };
   using Jobs = std::map<u64, Granted>;
 

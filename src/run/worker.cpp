@@ -35,6 +35,12 @@ class Worker {
     }
     appetite_.least = filling_ = std::min(device.parallel_orbits, appetite_.capacity);
     appetite_.wanted = shop.options.batch_points != 0 ? appetite_.capacity : appetite_.least;
+    // A run into memory hands out no work while its caller wraps the results, which takes a GPU longer than
+    // its least batch.
+    if (!shop.sink->resumable() && shop.workers_in_all == 2 && !device.can_be_interrupted) {
+      appetite_.least = std::min(2 * filling_, appetite_.capacity);
+      appetite_.wanted = std::min(4 * filling_, appetite_.capacity);
+    }
   }
 
   void run() {

@@ -24,7 +24,8 @@ TEST_P(Settle, KeepsPeriodsTimesAndExtremesOfCyclesAndLeavesChaosAlone) {
     for (const char* name : {"period_time", "last_states", "min", "max"})
       EXPECT_TRUE(agree(leapt[name], whole[name], 1e-4)) << name;
     EXPECT_TRUE(agree(leapt["last_times"], whole["last_times"], 1e-2));
-    EXPECT_EQ(scan(system + orbit, settled + Names{"--batch-points", "2", "--checkpoint-every", "4ms"})
+    EXPECT_EQ(scan(system + orbit, settled + Names{"--batch-points", "2", "--checkpoint-every",
+                                                   backend() == "cpu" ? "4ms" : "200ms"})
                   .differing(leapt),
               Names{});
   }

@@ -90,7 +90,7 @@ class CudaEngine final : public Engine {
         launch.queued = read<dyn::LaunchReport>().queued;
       }
       const u64 all = u64{launch.fresh != 0 ? launch.units : launch.queued} * device_.traits.crew;
-      const unsigned threads = getenv("T") ? atoi(getenv("T")) : block_size_for(all);  // TEMP
+      const unsigned threads = block_size_for(all);
       if (all != 0) run(kernel, divide_up(all, threads), threads, launch);
     }
     channel_->end_timing();
