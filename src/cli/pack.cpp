@@ -9,6 +9,7 @@
 #include "cli/commands.hpp"
 #include "cli/stop.hpp"
 #include "cli/terminal.hpp"
+#include "cluster/launcher.hpp"
 #include "cluster/placement.hpp"
 
 namespace dynscan {
@@ -53,6 +54,13 @@ ExitCode pack_on(const World& world, const PackRequest& request) {
 }  // namespace
 
 ExitCode pack_command(const PackRequest& request) {
+  if (!can_start_mpi()) {
+    if (launcher_rank().value_or(0) == 0) return pack_on(World(), request);
+    if (launcher_rank() == 1)
+      say("these tasks cannot start MPI, so rank 0 packs alone; for a file in each task, set "
+          "DYNSCAN_ALONE=1");
+    return exit_complete;
+  }
   return on_all_ranks([&](const World& world) {
     const std::vector<Bytes> targets = world.all_gather(fs::absolute(request.output).string());
     const std::size_t different = std::set(targets.begin(), targets.end()).size();

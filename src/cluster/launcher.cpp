@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <cstdlib>
+#include <fstream>
 
 #include "base/process.hpp"
 
@@ -45,7 +47,22 @@ std::optional<int> task_count() {
   return by_slurm ? std::optional(slurm_tasks()) : std::nullopt;
 }
 
+// In a folder that the launcher removes at its end.
+std::optional<Path> mark_of_use() {
+  const auto folder = environment("PMIX_SERVER_TMPDIR");
+  if (!folder) return std::nullopt;
+  return Path(*folder) / ("dynscan-" + digest(environment("PMIX_NAMESPACE").value_or("") + " " +
+                                              environment("PMIX_RANK").value_or("")));
+}
+
 }  // namespace
+
+bool can_start_mpi() {
+  // The launcher closes PMI's socket when a program has ended MPI.
+  pollfd socket{number_in({"PMI_FD"}).value_or(-1), POLLRDHUP, 0};
+  const auto mark = mark_of_use();
+  return has_mpi() && poll(&socket, 1, 0) == 0 && !(mark && access(mark->c_str(), F_OK) == 0);
+}
 
 std::optional<int> launcher_rank() {
   if (environment("DYNSCAN_ALONE") || task_count() == 1) return std::nullopt;
@@ -78,8 +95,10 @@ bool repeats_rank_0(const Names& words) {
 }
 
 std::unique_ptr<World> start_world() {
-  std::unique_ptr<World> world = launcher_rank() ? start_mpi_world() : nullptr;
-  return world && world->size() > 1 ? std::move(world) : std::make_unique<World>();
+  if (!launcher_rank()) return std::make_unique<World>();
+  std::unique_ptr<World> world = start_mpi_world();
+  if (const auto mark = mark_of_use()) std::ofstream{*mark};
+  return world->size() > 1 ? std::move(world) : std::make_unique<World>();
 }
 
 bool has_process_manager() { return environment("OMPI_COMM_WORLD_RANK") || rank_from_process_manager(); }

@@ -16,6 +16,9 @@ std::optional<std::string> slurm_job();
 // A command that one process can do alone is then left to rank 0. `words` begin with the program.
 bool repeats_rank_0(const Names& words);
 
+// Most launchers let a task start MPI only once, so this is false after another command in the same task has.
+bool can_start_mpi();
+
 // Starts MPI unless this process is alone. MPI ends with the world. Call it once, before any thread starts.
 std::unique_ptr<World> start_world();
 
@@ -25,7 +28,8 @@ bool has_process_manager();
 // Why the launcher's tasks have not found each other; empty if they have.
 std::string cause_of_isolation(const World& world);
 
-// In src/cluster/mpi. A build without MPI refuses.
+// These are in src/cluster/mpi. A build without MPI refuses to start it.
+bool has_mpi();
 std::unique_ptr<World> start_mpi_world();
 
 }  // namespace dynscan

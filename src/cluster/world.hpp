@@ -13,6 +13,7 @@
 namespace dynscan {
 
 class ChunkFile;
+class Watchdog;
 
 class World {
  public:
@@ -55,6 +56,8 @@ class World {
   // Ends all ranks, where they cannot agree on anything any more. A rank that is alone can simply throw, so
   // for that one it returns. Not collective.
   virtual void abort_if_many(const std::string& /*cause*/) const {}
+  // Does that if it lives for too long. Not collective.
+  std::unique_ptr<Watchdog> watch(double patience_seconds, const std::string& doing) const;
 
  protected:
   int rank_ = 0;

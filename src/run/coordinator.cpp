@@ -43,6 +43,7 @@ void Coordinator::handle(const Message& message) {
       ledger_.saved(body.get<Job>());
       changed_ = true;
       break;
+    case Topic::damaged: damaged_.push_back(body.get<RestartEntry>()); break;
     case Topic::closed: closed_files_[body.get<u64>()] = message.peer; break;
     case Topic::completed:
       ledger_.completed(body.get<Completion>());
@@ -120,6 +121,11 @@ void Coordinator::reduced(u64 bundle, const Words& sum, const std::vector<Comple
 void Coordinator::start_commit(bool last) {
   Ledger::Draft draft = ledger_.draft();
   draft.record.history = start_.record.history;
+  // No file is this long, so the next run starts those orbits anew, and knows what must start anew with them.
+  for (Record::Unfinished& entry : draft.record.unfinished) {
+    if (std::find(damaged_.begin(), damaged_.end(), entry.orbits) != damaged_.end())
+      entry.orbits.bytes = ~u64{0};
+  }
   changed_ = reduced_for_commit_ = false;
   last_commit_ = now();
   commit_ = std::async(std::launch::async, [this, last, draft = std::move(draft)]() mutable {
@@ -179,9 +185,11 @@ void Coordinator::tick(bool may_use_gpus) {
       if (ledger_.complete()) return stop();
       serve();
       if (now() >= next_progress_) tell_progress();
-      if (call_reductions(false) || !start_.checkpoint || committing || !changed_ ||
-          now() - last_commit_ < commit_seconds_)
+      if (!start_.checkpoint || committing || !changed_ || now() - last_commit_ < commit_seconds_) {
+        call_reductions(false);
         break;
+      }
+      if (reducing_ != 0) break;
       // A piece counts only once it is in the grid.
       if (!std::exchange(reduced_for_commit_, true) && call_reductions(true)) break;
       start_commit(false);

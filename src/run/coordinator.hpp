@@ -77,6 +77,7 @@ class Coordinator {
   u64 last_merge_ = 0;
   // The restart files that get no more entries, each with the rank that is to remove it.
   std::map<u64, int> closed_files_;
+  std::vector<RestartEntry> damaged_;
   std::future<Ledger::Draft> commit_;
   Ending ending_;
 };

@@ -66,11 +66,7 @@ std::shared_ptr<const Bytes> FileSink::take_up(RestartEntry entry) {
     if (taken_ && taken_entry_ == entry) return taken_;
   }
   std::optional<Bytes> bytes = folder_.read(entry);
-  if (!bytes) {
-    // Without the file, the next run starts its orbits anew, and knows what else must start anew with them.
-    folder_.remove(entry.id);
-    throw DamagedBatch();
-  }
+  if (!bytes) throw DamagedBatch();
   const std::lock_guard lock(aside_mutex_);
   taken_entry_ = entry;
   return taken_ = std::make_shared<const Bytes>(std::move(*bytes));

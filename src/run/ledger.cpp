@@ -215,7 +215,9 @@ void Ledger::merge(u64 bundle, const Words& sum, const std::vector<Completion>& 
     if (piece.held) open.held.push_back({piece.job.units, piece.held, found->second.rank});
     forget(found);
   }
-  if (open.pooled == 0 || open.pooled != open.unmerged) ready_.erase(bundle);
+  // Pieces that were reported during the merge may be all that is left.
+  ready_.erase(bundle);
+  if (open.pooled != 0 && open.pooled == open.unmerged) ready_.insert(bundle);
   if (open.unmerged == 0) bundle_merged(bundle, open);
 }
 

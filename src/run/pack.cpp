@@ -6,6 +6,7 @@
 #include <atomic>
 
 #include "base/host.hpp"
+#include "base/watchdog.hpp"
 #include "cluster/placement.hpp"
 #include "store/chunk_file.hpp"
 #include "store/chunks.hpp"
@@ -13,6 +14,9 @@
 
 namespace dynscan {
 namespace {
+
+// For a round, in which a busy file system may hold up any rank.
+constexpr double patience_seconds = 900;
 
 // A rank's chunks of one round, which its threads compress while the round before is written.
 class Compression {
@@ -65,6 +69,7 @@ bool write_chunks(const World& world, const Chunks& chunks, ChunkFile& file, u64
   std::optional<Compression> next;
   world.together([&] { next.emplace(chunks, rounds.share_of(0), threads); });
   for (u64 round = 0; round < rounds.count(); ++round) {
+    const auto watchdog = world.watch(patience_seconds, "packing");
     std::vector<Bytes> own;
     world.together([&] {
       file.check();
@@ -88,6 +93,7 @@ bool write_chunks(const World& world, const Chunks& chunks, ChunkFile& file, u64
     }
     file.start_syncing();
   }
+  const auto watchdog = world.watch(patience_seconds, "packing");
   world.together([&] { file.close(); });
   return true;
 }

@@ -13,6 +13,7 @@ enum class Topic : int {
   saved,      // Job
   completed,  // Completion
   closed,     // a restart file's id: all its entries have been reported
+  damaged,    // RestartEntry
   interrupt,  // why the run should stop
   failure,    // the cause
   drained,    // the rank's workers have ended, and all that they made is on the disk

@@ -74,7 +74,7 @@ class Rank {
   RankOutcome run() {
     try {
       work();
-      const auto watchdog = watch_parting();
+      const auto watchdog = world_.watch(silence_seconds, "ending the run");
       mailbox_->close();
     } catch (const std::exception& error) {
       world_.abort_if_many(error.what());
@@ -185,14 +185,6 @@ class Rank {
 
   void count_answer() {
     if (++answers_ == hardware_.workers()) plan_.meanwhile();
-  }
-
-  // Ends all ranks if it lives for too long. A rank that is alone waits for nobody.
-  std::unique_ptr<Watchdog> watch_parting() const {
-    if (world_.size() == 1) return nullptr;
-    return std::make_unique<Watchdog>(silence_seconds, [this] {
-      world_.abort_if_many("a rank has not joined in ending the run, and is taken for dead");
-    });
   }
 
   const World& world_;

@@ -72,6 +72,7 @@ class Worker {
     try {
       batch_.restore(*sink.take_up(job.orbits), job.units, seed);
     } catch (const DamagedBatch&) {
+      shop_.switchboard.post(to_root(Topic::damaged, job.orbits));
       shop_.switchboard.post(
           make_message(0, Topic::interrupt, "damage to " + name + ", whose orbits will start anew,"));
       return false;

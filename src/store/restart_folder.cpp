@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <charconv>
 
@@ -10,6 +11,10 @@ namespace {
 
 // With this inside, an entry cannot pass for another.
 Bytes mark_of(RestartEntry entry) { return Packer().put(entry.id + entry.offset).take(); }
+
+bool fits(RestartEntry entry, u64 file_size) {
+  return entry.offset <= file_size && entry.bytes <= file_size - entry.offset;
+}
 
 Path made_path(const RestartFolder& folder, u64 id) {
   if (std::filesystem::create_directory(folder.path())) sync_folder(folder_of(folder.path()));
@@ -38,12 +43,15 @@ Path RestartFolder::path_of(u64 id) const { return folder_ / fmt::format("{:016x
 bool RestartFolder::holds(RestartEntry entry) const {
   std::error_code error;
   const u64 size = std::filesystem::file_size(path_of(entry.id), error);
-  return !error && entry.offset <= size && entry.bytes <= size - entry.offset;
+  return !error && fits(entry, size);
 }
 
 std::optional<Bytes> RestartFolder::read(RestartEntry entry) const {
-  if (!holds(entry)) return std::nullopt;
-  std::optional<Bytes> bytes = unsealed(File(path_of(entry.id), O_RDONLY).read_at(entry.offset, entry.bytes));
+  if (access(path_of(entry.id).c_str(), F_OK) != 0) return std::nullopt;
+  // Only opening it makes NFS notice that it has grown.
+  const File file(path_of(entry.id), O_RDONLY);
+  if (!fits(entry, file.size())) return std::nullopt;
+  std::optional<Bytes> bytes = unsealed(file.read_at(entry.offset, entry.bytes));
   if (!bytes || !bytes->ends_with(mark_of(entry))) return std::nullopt;
   bytes->resize(bytes->size() - sizeof(u64));
   return bytes;

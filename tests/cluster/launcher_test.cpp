@@ -32,6 +32,14 @@ TEST_F(Tasks, EachDoTheirOwnCommands) {
   }
 }
 
+TEST_F(Tasks, ThatHaveSharedAScanCanGoOnToPackIt) {
+  write("scan.yaml", small);
+  const Outcome outcome = dynscan(
+      {{}, 2, {}, on_each_rank(R"("$1" run scan.yaml --backend cpu && "$1" pack scan.h5 -o packed.h5)")});
+  ASSERT_EQ(outcome.code, 0) << outcome.err;
+  EXPECT_EQ(Data(path("packed.h5")).differing(Data(path("scan.h5"))), Names{});
+}
+
 TEST_F(Tasks, TellOfTheirOwnFailures) {
   scan(small);
   const Outcome outcome = dynscan({{}, 2, {}, on_each_rank(R"(exec "$1" info scan$((R + 1)).h5)")});

@@ -8,7 +8,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class Nvrtc : public ProgramTest, public testing::WithParamInterface<std::string> {
+class GpuKernels : public ProgramTest, public testing::WithParamInterface<std::string> {
  protected:
   void SetUp() override {
     if (dynscan({{"devices"}}).out.find("built without CUDA") != std::string::npos)
@@ -23,7 +23,7 @@ class Nvrtc : public ProgramTest, public testing::WithParamInterface<std::string
   }
 };
 
-TEST_P(Nvrtc, OfTheOldestVersionCompilesEveryExampleForTheOldestGpu) {
+TEST_P(GpuKernels, OfEveryExampleCompileWithTheOldestNvrtcForTheOldestGpu) {
   // scripts/test.sh puts NVIDIA's wheel there.
   const Path wheel = program_path().parent_path() / "oldest-nvrtc";
   if (!fs::exists(wheel)) GTEST_SKIP() << "there is no " << wheel;
@@ -43,7 +43,7 @@ TEST_P(Nvrtc, OfTheOldestVersionCompilesEveryExampleForTheOldestGpu) {
   }
 }
 
-TEST_P(Nvrtc, OfTheToolkitCompilesEachKindForOldAndNewGpus) {
+TEST_P(GpuKernels, OfEachKindCompileForOldAndNewGpus) {
   const std::string target = GetParam() == "single" ? "sm_120" : "sm_75";
   for (const auto& [name, settings] :
        std::vector<std::pair<std::string, Names>>{{"basins.yaml", {}},
@@ -68,7 +68,7 @@ TEST_P(Nvrtc, OfTheToolkitCompilesEachKindForOldAndNewGpus) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Nvrtc, testing::Values("single", "double"),
+INSTANTIATE_TEST_SUITE_P(, GpuKernels, testing::Values("single", "double"),
                          [](const auto& each) { return each.param; });
 
 }  // namespace

@@ -116,6 +116,20 @@ TEST(Ledger, CountsEveryUnitOnceThroughCrashes) {
   }
 }
 
+TEST(Ledger, CallsForTheLastPieceWhenTheOneBeforeWasMergedUnreported) {
+  Scan scan;
+  scan.layout = {.points = 2, .bundle_points = 2};
+  scan.accumulators = {{Accumulator::Merge::sum, 1}};
+  scan.accumulator_words = 1;
+  Ledger ledger(scan, fresh(scan), {}, 2, 2);
+  const Job first = ledger.grant({}, 0).value();
+  const Job second = ledger.grant({}, 1).value();
+  ledger.completed({first});
+  ledger.merge(0, {1}, {{second}});
+  ledger.completed({second});
+  EXPECT_EQ(ledger.due_reductions(false).size(), 1U);
+}
+
 TEST(Ledger, GivesEachRankFewStretchesAndNoCrumbs) {
   Scan scan;
   scan.layout.points = 64'000'000;

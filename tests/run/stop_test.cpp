@@ -32,7 +32,8 @@ TEST_P(Stops, InTheMiddleOfAnOrbitKeepItsProgress) {
         << process->errors_so_far();
     const double signalled = now();
     // Hydra exits with 0 once it has passed on a signal.
-    ranks > 1 && launcher_is_hydra() ? static_cast<void>(kill(process->ranks().at(1), signal)) : process->signal(signal);
+    ranks > 1 && launcher_is_hydra() ? static_cast<void>(kill(process->ranks().at(1), signal))
+                                     : process->signal(signal);
     const Outcome outcome = process->wait();
     EXPECT_LT(now() - signalled, 10);
     EXPECT_EQ(outcome.code, 75) << outcome.err;

@@ -176,6 +176,8 @@ if srun --mpi=none --ntasks=2 dynscan run scan.yaml -o apart.h5 $short 2>apart.l
 grep -q -e "--mpi=pmix" apart.log
 srun --ntasks=2 dynscan pack unbroken.h5 -o packed.h5
 h5diff unbroken.h5 packed.h5 /lyapunov
+srun --ntasks=2 bash -c "dynscan run scan.yaml -o both.h5 $short && dynscan pack both.h5 -o both_packed.h5"
+[[ -f both_packed.h5 ]]
 dynscan export packed.h5 density >once.csv
 srun --ntasks=2 dynscan export packed.h5 density | cmp - once.csv
 # shellcheck disable=SC2016  # Each task's shell expands it.

@@ -1,5 +1,5 @@
 // Packing, alone and on several ranks. Data reads through HDF5's own filters, which check every chunk.
-#include <csignal>
+#include <fmt/core.h>
 
 #include "base/process.hpp"
 #include "support/configs.hpp"
@@ -116,8 +116,9 @@ TEST_F(Pack, OntoAFullDiskSaysSoAndLeavesNothing) {
     GTEST_SKIP() << "cannot mount a small file system in a private namespace";
   for (const std::string size : {"100k", "6m"}) {
     for (const std::string& launcher : Names{"", join(launcher_words(3), " ")}) {
-      const std::string script = "mount -t tmpfs -o size=" + size + " none small && { " + launcher +
-                                 R"( "$@"; code=$?; ls small; exit $code; })";
+      const std::string script = fmt::format(
+          R"(mount -t tmpfs -o size={} none small && {{ {} "$@"; code=$?; ls small; exit $code; }})", size,
+          launcher);
       const Outcome outcome = dynscan({{"pack", "scan1.h5", "-o", "small/packed.h5"},
                                        1,
                                        launcher_environment(),

@@ -3,6 +3,8 @@
 
 namespace dynscan {
 
+bool has_mpi() { return false; }
+
 // Tasks that cannot talk would each compute the whole scan.
 std::unique_ptr<World> start_mpi_world() {
   throw InputError(

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/host.hpp"
 #include "base/text.hpp"
+#include "base/watchdog.hpp"
 #include "cluster/launcher.hpp"
 #include "cluster/mpi/mpi.hpp"
 #include "cluster/mpi/parts.hpp"
@@ -87,6 +88,13 @@ class MpiWorld final : public World {
     // Probing for OpenCL devices and displays only slows the start.
     default_environment("HWLOC_COMPONENTS", "-opencl,-gl");
     tell_of_missing_pmi();
+    const Watchdog waiting(30, [] {
+      if (launcher_rank() != 0) return;
+      static_cast<void>(
+          std::fputs("waiting for the other tasks to start MPI; if this one is meant to work on its "
+                     "own, set DYNSCAN_ALONE=1\n",
+                     stderr));
+    });
     int provided = 0;
     check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided), "starting MPI");
     if (provided < MPI_THREAD_MULTIPLE)
@@ -167,6 +175,8 @@ class MpiWorld final : public World {
 };
 
 }  // namespace
+
+bool has_mpi() { return true; }
 
 std::unique_ptr<World> start_mpi_world() { return std::make_unique<MpiWorld>(); }
 
