@@ -69,8 +69,7 @@ struct MapOrbit {
   static constexpr u32 run_steps = System::step_cost < 32 ? 8 * block_steps : block_steps;
   static constexpr u32 unrolled = !DYN_GPU || System::step_cost >= 48                                 ? 1
                                   : System::step_cost >= 32                                           ? 4
-                                  : System::step_cost < 4                                             ? 64
-                                  : System::step_cost < 8                                             ? 32
+                                  : System::step_cost < 8                                             ? 64
                                   : System::step_cost < 16 && Analyses::template any_has<Hook::tiled> ? 16
                                                                                                       : 8;
 

@@ -6,7 +6,6 @@
 #include <bit>
 #include <set>
 
-#include "base/files.hpp"  // TEMP
 #include "base/shelf.hpp"
 #include "codegen/emitter.hpp"
 #include "codegen/headers.hpp"
@@ -33,8 +32,6 @@ class Includer {
     if (!seen_.insert(path).second) return;
     constexpr std::string_view directive = "#include \"";
     std::string_view rest = kernel_header(path);
-    std::string temp;
-    if (const char* k = getenv("KH")) rest = temp = read_file(Path(k) / path);  // TEMP
     while (!rest.empty()) {
       const std::string_view line = rest.substr(0, rest.find('\n'));
       rest.remove_prefix(std::min(line.size() + 1, rest.size()));

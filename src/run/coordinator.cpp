@@ -33,11 +33,14 @@ void Coordinator::announce(Topic topic, const Bytes& body) {
 void Coordinator::handle(const Message& message) {
   Unpacker body(message.body);
   switch (static_cast<Topic>(message.kind)) {
-    case Topic::request:
-      waiting_.push_back({message.peer, body.get<Request>()});
-      ledger_.computed(waiting_.back().request.last);
-      serve();
+    case Topic::request: {
+      const Waiting asking{message.peer, body.get<Request>()};
+      ledger_.computed(asking.request.last);
+      if (stage_ != Stage::running || grant(asking)) break;
+      waiting_.push_back(asking);
+      mailbox_.send(make_message(asking.rank, Topic::hurry, Packer().put(asking.request.worker).take()));
       break;
+    }
     case Topic::shrunk: ledger_.shrink(body.get<Job>()); break;
     case Topic::saved:
       ledger_.saved(body.get<Job>());
@@ -63,23 +66,20 @@ void Coordinator::handle(const Message& message) {
   }
 }
 
-void Coordinator::serve() {
-  if (stage_ != Stage::running) return;
-  while (!waiting_.empty()) {
-    const Waiting& first = waiting_.front();
-    const std::optional<Job> job = ledger_.grant(first.request.appetite, first.rank);
-    if (!job) break;
-    mailbox_.send(
-        make_message(first.rank, Topic::grant,
-                     Packer().put(first.request.worker).put(*job).put_list(ledger_.seed_for(*job)).take()));
-    waiting_.pop_front();
-    ++ending_.grants;
-  }
-  for (auto last = waiting_.rbegin(); last != waiting_.rend() && !last->hurried; ++last) {
-    mailbox_.send(make_message(last->rank, Topic::hurry));
-    last->hurried = true;
-  }
+bool Coordinator::grant(const Waiting& asking) {
+  const std::optional<Job> job = ledger_.grant(asking.request.appetite, asking.rank);
+  if (!job) return false;
+  mailbox_.send(
+      make_message(asking.rank, Topic::grant,
+                   Packer().put(asking.request.worker).put(*job).put_list(ledger_.seed_for(*job)).take()));
+  ++ending_.grants;
   ending_.most_entries = std::max<u64>(ending_.most_entries, ledger_.entries());
+  return true;
+}
+
+void Coordinator::serve_waiting() {
+  for (auto next = waiting_.begin(); next != waiting_.end() && ledger_.has_free_work();)
+    next = grant(*next) ? waiting_.erase(next) : std::next(next);
 }
 
 void Coordinator::stop() {
@@ -183,7 +183,7 @@ void Coordinator::tick(bool may_use_gpus) {
   switch (stage_) {
     case Stage::running:
       if (ledger_.complete()) return stop();
-      serve();
+      serve_waiting();
       if (now() >= next_progress_) tell_progress();
       if (!start_.checkpoint || committing || !changed_ || now() - last_commit_ < commit_seconds_) {
         call_reductions(false);

@@ -2,8 +2,8 @@
 // ends the run. Commits have a thread of their own, so it never waits for the disk.
 #pragma once
 
-#include <deque>
 #include <future>
+#include <list>
 
 #include "run/options.hpp"
 #include "run/protocol.hpp"
@@ -42,9 +42,14 @@ class Coordinator {
 
  private:
   enum class Stage { running, draining, closing, over };
+  struct Waiting {
+    int rank;
+    Request request;
+  };
 
   void announce(Topic topic, const Bytes& body = {});
-  void serve();
+  bool grant(const Waiting& asking);
+  void serve_waiting();
   void stop();
   void tell_progress();
   void dismiss();
@@ -62,12 +67,7 @@ class Coordinator {
   double next_progress_ = 0;
 
   Stage stage_ = Stage::running;
-  struct Waiting {
-    int rank;
-    Request request;
-    bool hurried = false;
-  };
-  std::deque<Waiting> waiting_;
+  std::list<Waiting> waiting_;
   int drained_ = 0;
   std::size_t reducing_ = 0;
   bool changed_ = false;

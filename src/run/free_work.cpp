@@ -12,7 +12,7 @@ void FreeWork::add(Stretch stretch, bool may_join) {
   const u64 begin = stretch.units.begin;
   stretches_.emplace(begin, stretch);
   of_rank_[stretch.rank].insert(begin);
-  by_size_.emplace(stretch.units.size(), begin);
+  if (!stretch.is_reserved) by_size_.emplace(stretch.units.size(), begin);
   units_ += stretch.units.size();
 }
 
@@ -54,8 +54,8 @@ void FreeWork::cut_at(u64 unit) {
   const auto after = stretches_.lower_bound(unit);
   if (after == stretches_.begin() || std::prev(after)->second.units.end <= unit) return;
   const Stretch whole = remove(std::prev(after)->first);
-  add({{whole.units.begin, unit}, whole.orbits, whole.rank});
-  add({{unit, whole.units.end}, whole.orbits, whole.rank});
+  add({{whole.units.begin, unit}, whole.orbits, whole.rank, whole.is_reserved});
+  add({{unit, whole.units.end}, whole.orbits, whole.rank, whole.is_reserved});
 }
 
 Range FreeWork::take(u64 begin, u64 count) {

@@ -22,6 +22,7 @@ class FreeWork {
     Range units;
     RestartEntry orbits;
     int rank = any_rank;
+    bool is_reserved = false;  // No other rank may take it.
   };
   // The units that a job from this stretch would have; 0 if it cannot give one just now.
   using JobSize = std::function<u64(const Stretch&)>;
@@ -45,7 +46,7 @@ class FreeWork {
 
   std::map<u64, Stretch> stretches_;       // by first unit
   std::map<int, std::set<u64>> of_rank_;   // their first units
-  std::set<std::pair<u64, u64>> by_size_;  // each one's size and first unit
+  std::set<std::pair<u64, u64>> by_size_;  // the size and first unit of those that are not reserved
   u64 units_ = 0;
 };
 

@@ -212,7 +212,7 @@ void Ledger::merge(u64 bundle, const Words& sum, const std::vector<Completion>& 
     }
     open.unmerged -= size;
     add_tally(piece.tally, open.tally);
-    if (piece.held) open.held.push_back({piece.job.units, piece.held, found->second.rank});
+    if (piece.held) open.held.push_back({piece.job.units, piece.held, found->second.rank, true});
     forget(found);
   }
   // Pieces that were reported during the merge may be all that is left.

@@ -45,7 +45,8 @@ class Ledger {
   // `grids` has the content of each of the record's shared bundles.
   Ledger(const Scan& scan, const Record& record, const std::vector<Grid>& grids, u64 workers, int ranks = 1);
 
-  // Nothing if there is no work to give just now.
+  bool has_free_work() const { return free_.units() != 0 || !unfinished_.empty(); }
+  // Nothing if there is no work for this rank just now.
   std::optional<Job> grant(const Appetite& appetite, int rank = 0);
   // The accumulators that the job starts with; empty for zeros.
   Words seed_for(const Job& job) const;

@@ -19,7 +19,8 @@ enum class Topic : int {
   drained,    // the rank's workers have ended, and all that they made is on the disk
   // From rank 0.
   grant,    // the worker's number, Job, the seed
-  hurry,    // a worker has nothing to do, perhaps until results that wait for the disk are reported
+  hurry,    // the number of a worker that has nothing to do, perhaps until results that wait for the disk are
+            // reported
   merge,    // MergeOrder
   discard,  // the ids of restart files that nothing names any more
   stop,

@@ -162,7 +162,7 @@ class Rank {
       case Topic::grant: {
         const auto worker = body.get<u64>();
         const auto job = body.get<Job>();
-        if (hungry_ != 0) --hungry_;
+        hungry_.erase(worker);
         if (!switchboard_.stopping()) shop_.sink->set_hurry(false);
         switchboard_.deliver(worker, {job, body.get_list<u64>()});
         count_answer();
@@ -170,7 +170,8 @@ class Rank {
       }
       case Topic::hurry:
         // Only once all have nothing to do, so that their last batches share a sync.
-        if (++hungry_ >= hardware_.workers()) shop_.sink->set_hurry(true);
+        hungry_.insert(body.get<u64>());
+        if (hungry_.size() == hardware_.workers()) shop_.sink->set_hurry(true);
         count_answer();
         break;
       case Topic::merge: merger_.begin(body.get<MergeOrder>()); break;
@@ -196,8 +197,8 @@ class Rank {
   Pulse pulse_;
   std::optional<Coordinator> coordinator_;
   Merger merger_;
-  u64 hungry_ = 0;   // workers that rank 0 had nothing for
-  u64 answers_ = 0;  // to the requests of workers
+  std::set<u64> hungry_;  // workers that rank 0 had nothing for
+  u64 answers_ = 0;       // to the requests of workers
   bool left_ = false;
 };
 

@@ -15,8 +15,8 @@ TEST_P(Settle, KeepsPeriodsTimesAndExtremesOfCyclesAndLeavesChaosAlone) {
       ode("x: 1, y: 1, z: 0", "x: -y - z, y: x + 0.2*y, z: 0.2 + z*(x - c)", "parameters: {c: 1}") +
       "scan: {c: [0.3, 2.5, 3.5, 4, 5.7]}\nsection: {maxima: x}\n"
       "analysis: {period: {max: 8}, last_states: {count: 3}, statistics: [min, max]}\n";
-  for (const std::string orbit : {"orbit: {time: 4000, transient: 2000, rtol: 1e-10}",
-                                  "orbit: {time: 4000, transient: 2000, dt: 0.005}"}) {
+  for (const std::string orbit : {"orbit: {time: 4000, transient: 2000, bound: 100, rtol: 1e-10}",
+                                  "orbit: {time: 4000, transient: 2000, bound: 100, dt: 0.005}"}) {
     const Data whole = scan(system + orbit);
     const Data leapt = scan(system + orbit, settled);
     EXPECT_EQ(leapt["period"], (Values{-1, 1, 2, 4, 0}));
@@ -24,8 +24,7 @@ TEST_P(Settle, KeepsPeriodsTimesAndExtremesOfCyclesAndLeavesChaosAlone) {
     for (const char* name : {"period_time", "last_states", "min", "max"})
       EXPECT_TRUE(agree(leapt[name], whole[name], 1e-4)) << name;
     EXPECT_TRUE(agree(leapt["last_times"], whole["last_times"], 1e-2));
-    EXPECT_EQ(scan(system + orbit, settled + Names{"--batch-points", "2", "--checkpoint-every",
-                                                   backend() == "cpu" ? "4ms" : "200ms"})
+    EXPECT_EQ(scan(system + orbit, settled + Names{"--batch-points", "2", "--checkpoint-every", "4ms"})
                   .differing(leapt),
               Names{});
   }
