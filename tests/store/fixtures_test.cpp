@@ -65,5 +65,21 @@ TEST_P(Format1, AFlowWithFixedStepsResumesToTheSameOrbitsAndExponents) {
   }
 }
 
+// Each has three batches of orbits, which are saved as entries of one restart file.
+TEST_P(Format1, OrbitsOfTaylorsMethodAndSettlingOnesResumeFromASharedRestartFile) {
+  std::filesystem::copy(source_path("tests/fixtures/format1"), path(""),
+                        std::filesystem::copy_options::recursive);
+  for (const std::string kind : {"series", "settling"}) {
+    const std::string unfinished = kind + "_unfinished.h5";
+    const Outcome outcome = dynscan({{"run", kind + ".yaml", "-o", unfinished, "--backend", backend()}});
+    ASSERT_EQ(outcome.code, 0) << outcome.err;
+    EXPECT_EQ(occurrences(outcome.err, "anew"), 0U) << outcome.err;
+    const Data resumed(path(unfinished));
+    const Data finished(path(kind + ".h5"));
+    for (const std::string& name : resumed.differing(finished))
+      EXPECT_TRUE(agree(resumed[name], finished[name], 1e-6)) << kind << ", " << name;
+  }
+}
+
 }  // namespace
 }  // namespace dynscan::test
