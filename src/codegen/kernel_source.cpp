@@ -17,7 +17,7 @@ constexpr std::size_t largest_unrolled_state = 10;
 
 // They would not fit in the registers together.
 bool has_many_vectors(const Scan& scan, Target target) {
-  const u64 most_components = target == Target::gpu ? 64 : 32;
+  const u64 most_components = target == Target::gpu ? 64 : 9;
   return !scan.plan.runs_fields &&
          std::any_of(scan.plan.parts.begin(), scan.plan.parts.end(), [&](const KernelPart& part) {
            return part.tangent_vectors > 1 &&
