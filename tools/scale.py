@@ -6,7 +6,7 @@ bytes       the same with a period for each point: 2.1 GB of output, and 21 GB
 pack        the time and memory of packing 1.7 GB: on one thread, on all, and with a rank for each core
 terabyte    how soon a scan with 1.7 TB of output starts, stops and resumes
 efficiency  one CPU rank against eight, on a scan whose cost is very uneven
-crowd       what each CPU rank asks of the disk and of other ranks, with 1 and with 16 ranks for each core
+crowd       what each CPU rank asks of the disk and of other ranks, with 16 ranks and with 256
 """
 
 import argparse
@@ -38,7 +38,7 @@ CROWDED_SCANS = {
         "orbit={steps: 1e5, transient: 9e4}",
         "analysis={attractors: {}}",
     ],
-    "long orbits": [f"scan={{a: {{from: 1.3, to: 1.4, points: {256 * CORES}}}}}", "orbit={steps: 2e7}"],
+    "long orbits": [f"scan={{a: {{from: 1.3, to: 1.4, points: {256 * CORES}}}}}", "orbit={steps: 1e8}"],
 }
 
 
@@ -147,7 +147,7 @@ class Bench:
             # Orbits are saved only if they last for half of the interval.
             options = ["--backend", "cpu", "--threads", "1", "--checkpoint-every", "2s" if "long" in name else "60s"]
             answers = set()
-            for ranks in (CORES, 16 * CORES):
+            for ranks in (16, 256):
                 figures = self.run(settings, options, ranks)
                 with h5py.File(self.output) as file:
                     results = [each for each in file.values() if "per" in each.attrs]
