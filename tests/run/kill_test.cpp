@@ -100,8 +100,11 @@ TEST_P(Kills, LeaveTheSameBitsAsAnUnbrokenRun) {
     const bool only_one = ranks.size() > 1 && random() % 2 == 0;
     only_one ? static_cast<void>(kill(ranks[random() % ranks.size()], SIGKILL)) : process->kill_all();
     const Outcome outcome = process->wait();
-    // Nothing that the record names may be lost, and no run may fail by itself.
-    ASSERT_EQ(occurrences(outcome.err, "warning:") + occurrences(outcome.err, "error:"), 0U) << outcome.err;
+    // Nothing that the record names may be lost, and no run may fail by itself. One that ends before it is
+    // killed warns of the scan's diverged orbits, as the unbroken run does.
+    ASSERT_EQ(occurrences(outcome.err, "warning:") + occurrences(outcome.err, "error:"),
+              occurrences(outcome.err, "warning: in 2 of 3 bundles, over 5% of the states lie outside"))
+        << outcome.err;
     if (outcome.code == 0) {
       check_finished(outcome);
       continue;
