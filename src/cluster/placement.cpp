@@ -16,11 +16,16 @@ int fair_threads(const std::vector<Cores>& ranks, std::size_t own) {
   return std::max(1, static_cast<int>(share + 1e-6));
 }
 
-int fair_threads(const World& world) {
+NodeCores cores_on_node(const World& world) {
   const World::Neighbours node = world.gather_on_node(Packer().put_list(allowed_cores()).take());
-  std::vector<Cores> ranks;
-  for (const Bytes& bytes : node.values) ranks.push_back(Unpacker(bytes).get_list<int>());
-  return fair_threads(ranks, node.own);
+  NodeCores cores{{}, node.own};
+  for (const Bytes& bytes : node.values) cores.ranks.push_back(Unpacker(bytes).get_list<int>());
+  return cores;
+}
+
+int fair_threads(const World& world) {
+  const NodeCores node = cores_on_node(world);
+  return fair_threads(node.ranks, node.own);
 }
 
 std::vector<std::vector<std::size_t>> share_gpus(const std::vector<Names>& visible) {

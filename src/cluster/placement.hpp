@@ -9,6 +9,14 @@
 
 namespace dynscan {
 
+// The cores that each of a node's ranks may use, and this rank's place among them.
+struct NodeCores {
+  std::vector<Cores> ranks;
+  std::size_t own = 0;
+};
+// Collective.
+NodeCores cores_on_node(const World& world);
+
 // A rank's threads, where each core is divided among the ranks that may use it; at least 1.
 int fair_threads(const std::vector<Cores>& ranks, std::size_t own);
 // Collective. The same for this rank.

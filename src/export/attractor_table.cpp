@@ -27,7 +27,7 @@ bool has_attractor_table(const Scan& scan) { return scan.result_index(kind_resul
 
 void write_attractor_table(const Export& job) {
   const Scan& scan = job.content.scan;
-  const Result& kind = scan.results[static_cast<std::size_t>(scan.result_index(kind_result))];
+  const Result& kind = stored_result(scan, kind_result);
   ResultReader kinds(job.path, job.content, kind);
   std::vector<Coordinate> coordinates = coordinates_of(scan, kind, job.format);
   Names columns = columns_of(coordinates);

@@ -19,13 +19,9 @@ bool runs_as_team(const World& world, const Scan& scan, int threads) {
 }
 
 int choose_threads(const World& world, const Scan& scan, const DeviceOptions& options) {
-  const World::Neighbours node = world.gather_on_node(Packer().put_list(allowed_cores()).take());
-  std::vector<Cores> ranks;
+  const auto [ranks, own] = cores_on_node(world);
   std::set<int> used;
-  for (const Bytes& bytes : node.values) {
-    ranks.push_back(Unpacker(bytes).get_list<int>());
-    used.insert(ranks.back().begin(), ranks.back().end());
-  }
+  for (const Cores& cores : ranks) used.insert(cores.begin(), cores.end());
   const u64 memory = host_memory() / ranks.size();
   world.together([&] {
     require_memory(
@@ -33,7 +29,7 @@ int choose_threads(const World& world, const Scan& scan, const DeviceOptions& op
         memory, "this rank's share of the node");
   });
 
-  int threads = options.threads != 0 ? options.threads : fair_threads(ranks, node.own);
+  int threads = options.threads != 0 ? options.threads : fair_threads(ranks, own);
   const u64 fitting = memory / 2 / least_batch_bytes(scan);
   if (static_cast<u64>(threads) > fitting && !runs_as_team(world, scan, threads)) {
     threads = static_cast<int>(fitting);
@@ -44,7 +40,7 @@ int choose_threads(const World& world, const Scan& scan, const DeviceOptions& op
   const bool bound = environment("OMPI_MCA_orte_bound_at_launch") || environment("PRTE_BOUND_AT_LAUNCH");
   if (!bound) return threads;
   const bool cramped = options.threads == 0 ? static_cast<long>(used.size()) < sysconf(_SC_NPROCESSORS_ONLN)
-                                            : static_cast<std::size_t>(threads) > ranks[node.own].size();
+                                            : static_cast<std::size_t>(threads) > ranks[own].size();
   if (cramped && world.is_root()) {
     warn("bound_ranks", fmt::format("mpirun has bound this node's ranks to {} of its {} cores; to use all, "
                                     "pass --bind-to none to mpirun",

@@ -164,7 +164,7 @@ StoredValue ResultReader::at(u64 index) {
           !held.markers || held.slab_markers[index / held.row_values - held.first_row] != 0};
 }
 
-const Result& stored_result(const Scan& scan, const std::string& name) {
+const Result& stored_result(const Scan& scan, std::string_view name) {
   Names names;
   for (const Result& result : scan.results) {
     if (result.role == Result::Role::scratch) continue;

@@ -36,7 +36,7 @@ class ResultReader {
 };
 
 // Throws an InputError that lists the results if there is none of that name.
-const Result& stored_result(const Scan& scan, const std::string& name);
+const Result& stored_result(const Scan& scan, std::string_view name);
 
 // Whether the file is HDF5, and so perhaps the only copy of a scan.
 bool is_hdf5_file(const Path& path);
