@@ -146,8 +146,9 @@ DYN_INLINE Real divide_by(const Real& a, const Real& b, const Real& inverse) {
   const Real rough = a * inverse;
   const Real quotient = fma(fma(-rough, b, a), inverse, rough);
   const Int word = upper_word(rough);
-  const Mask extreme = either(word<Int((exponent_bias - range) << upper_fraction_bits), word> Int(
-      (exponent_bias + range) << upper_fraction_bits));
+  const Mask tiny = word < Int((exponent_bias - range) << upper_fraction_bits);
+  const Mask vast = word > Int((exponent_bias + range) << upper_fraction_bits);
+  const Mask extreme = either(tiny, vast);
   if (__builtin_expect(any(extreme), 0)) return a / b;
   return quotient;
 }

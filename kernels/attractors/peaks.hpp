@@ -89,8 +89,8 @@ struct Peaks {
         Settings::feature_rate(step.context.constant, x, step.moment(at), rate);
         return of_lead(rate) * step.h > Real(0);
       };
-      return find_peak < System::Method::is_series ? fraction_bits * 3 / 4
-                                                   : 22 > (rises, cut, lanes, rising, theta);
+      constexpr int bits = System::Method::is_series ? fraction_bits * 3 / 4 : 22;
+      return find_peak<bits>(rises, cut, lanes, rising, theta);
     } else {
       const auto quantity = [&](const Real* values) { return mixed(values); };
       if constexpr (System::Method::is_series) {
