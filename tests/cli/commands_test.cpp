@@ -179,6 +179,7 @@ TEST_F(Commands, ADashReadsTheConfigFromStandardInput) {
   EXPECT_TRUE(contains(refused.err, "standard input:5:1: "));
 }
 
+// NVRTC can leave a member undefined if the braces that make its struct leave it out.
 TEST_F(Commands, KernelsInitialiseEveryMember) {
   // The host's compiler reads a GPU's kernel, and needs to be told of what only a GPU has.
   write("gpu.hpp", R"(namespace dyn {

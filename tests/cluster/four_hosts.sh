@@ -8,6 +8,9 @@
 set -euo pipefail
 build=$(cd "$1" && pwd)
 export PATH=$build:$PATH:/usr/sbin
+# shellcheck source=tests/support/await.sh
+source "$(dirname "$0")/../support/await.sh"
+patience=60
 
 if [[ ${DYNSCAN_PRIVATE_NETWORK:-} != yes ]]; then
   for tool in wirefilter vde_switch ip nsenter pgrep h5diff ompi_info; do
@@ -21,14 +24,6 @@ fi
 work=$(mktemp -d)
 trap '[[ $? -eq 0 ]] || tail -n 30 "$work"/*.log; rm -rf "$work"' EXIT
 cd "$work"
-
-await() {
-  local deadline=$((SECONDS + 60))
-  until "$@"; do
-    [[ $SECONDS -lt $deadline ]] || { echo "gave up waiting for: $*" >&2 && return 1; }
-    sleep 0.1
-  done
-}
 
 # It stands in for ssh.
 cat >on <<EOF

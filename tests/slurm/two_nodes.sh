@@ -10,6 +10,8 @@ set -euo pipefail
 source_dir=$(cd "$(dirname "$0")/../.." && pwd)
 build=$(cd "$1" && pwd)
 export PATH=$build:$PATH:/usr/sbin
+# shellcheck source=tests/support/await.sh
+source "$source_dir/tests/support/await.sh"
 
 if [[ ${DYNSCAN_PRIVATE_NETWORK:-} != yes ]]; then
   for tool in slurmctld slurmd munged h5diff ip script; do
@@ -67,14 +69,6 @@ NodeName=n2 NodeHostname=n2 NodeAddr=127.0.0.1 Port=17002 CPUs=1
 PartitionName=all Nodes=n1,n2 Default=YES State=UP
 EOF
 
-# Waits until a command succeeds.
-await() {
-  local deadline=$((SECONDS + ${patience:-90}))
-  until "$@"; do
-    [[ $SECONDS -lt $deadline ]] || { echo "gave up waiting for: $*" >&2 && return 1; }
-    sleep 0.1
-  done
-}
 daemon() {
   "${@:2}" >"$1.log" 2>&1 &
   daemons+=($!)

@@ -5,11 +5,17 @@
 namespace dynscan::test {
 namespace {
 
-DYNSCAN_ON_BOTH_BACKENDS(Format1);
+class ReleasedFiles : public BackendTest {
+ protected:
+  ReleasedFiles() {
+    std::filesystem::copy(source_path("tests/fixtures/format1"), path(""),
+                          std::filesystem::copy_options::recursive);
+  }
+};
+
+DYNSCAN_FIXTURE_ON_BOTH_BACKENDS(Format1, ReleasedFiles);
 
 TEST_P(Format1, FinishedFilesOpenAndUnfinishedOnesResumeFromWhereTheyStand) {
-  std::filesystem::copy(source_path("tests/fixtures/format1"), path(""),
-                        std::filesystem::copy_options::recursive);
   EXPECT_EQ(info("map_packed.h5", "/state"), "complete");
   EXPECT_EQ(Data(path("map_packed.h5")).differing(Data(path("map.h5"))), Names{});
   for (const std::string kind :
@@ -39,8 +45,6 @@ TEST_P(Format1, FinishedFilesOpenAndUnfinishedOnesResumeFromWhereTheyStand) {
 }
 
 TEST_P(Format1, AnOutputKeepsTheDefaultsThatItWasBegunWith) {
-  std::filesystem::copy(source_path("tests/fixtures/format1"), path(""),
-                        std::filesystem::copy_options::recursive);
   const Outcome outcome = dynscan({{"run", "flow.yaml", "-o", "flow_unfinished.h5", "--backend", backend()}});
   ASSERT_EQ(outcome.code, 0) << outcome.err;
   EXPECT_TRUE(contains(outcome.err, "keeps its stored orbit.atol = 1e-10"));
@@ -48,8 +52,6 @@ TEST_P(Format1, AnOutputKeepsTheDefaultsThatItWasBegunWith) {
 }
 
 TEST_P(Format1, AFlowWithFixedStepsResumesToTheSameOrbitsAndExponents) {
-  std::filesystem::copy(source_path("tests/fixtures/format1"), path(""),
-                        std::filesystem::copy_options::recursive);
   const Outcome outcome = dynscan({{"resume", "steady_unfinished.h5", "--backend", backend()}});
   ASSERT_EQ(outcome.code, 0) << outcome.err;
   EXPECT_EQ(occurrences(outcome.err, "anew"), 0U) << outcome.err;
@@ -67,8 +69,6 @@ TEST_P(Format1, AFlowWithFixedStepsResumesToTheSameOrbitsAndExponents) {
 
 // Each has three batches of orbits, which are saved as entries of one restart file.
 TEST_P(Format1, OrbitsOfTaylorsMethodAndSettlingOnesResumeFromASharedRestartFile) {
-  std::filesystem::copy(source_path("tests/fixtures/format1"), path(""),
-                        std::filesystem::copy_options::recursive);
   for (const std::string kind : {"series", "settling"}) {
     const std::string unfinished = kind + "_unfinished.h5";
     const Outcome outcome = dynscan({{"run", kind + ".yaml", "-o", unfinished, "--backend", backend()}});
