@@ -181,8 +181,14 @@ struct Cruise {
     DYN_ROLLED
     while (taken_ < steps) {
       take_steps(tidies_apart || (tidies && taken_ % tidy_every == 0));
-      DYN_ROLLED
-      while (tidies_apart && taken_ % tidy_every != 0) take_steps(false);
+      if constexpr (tidies_apart && tidy_every == 2 * unrolled) {
+        // Only in a loop without branches does a GPU take the arguments from its uniform registers. From the
+        // others, a multiply-add has three operands to fetch, which takes longer.
+        take_steps(false);
+      } else {
+        DYN_ROLLED
+        while (tidies_apart && taken_ % tidy_every != 0) take_steps(false);
+      }
     }
     join();
     // A NaN stays for good, so the last state shows it.
