@@ -46,7 +46,8 @@ struct PrivateMarks {
 };
 #else
 
-// In vectors. Every word that the grid has is offered every mark, so a larger grid is marked directly. A CPU
+// In vectors. Every word that the grid has is offered every mark, which the shift drops if it is another
+// word's. So a larger grid is marked directly. A CPU
 // predicts those branches, and one kernel serves all numbers of bins.
 template <u32 Room>
 struct PrivateMarks {
@@ -59,11 +60,10 @@ struct PrivateMarks {
   template <class F>
   DYN_INLINE void mark(u32 cells, const Int& cell, const Mask& inside, F&& visited) {
     if (__builtin_expect(cells > Room, 0)) return DirectMarks().mark(cells, cell, inside, visited);
-    const Int bit = select(inside, Int(1), Int(0)) << (cell & Int(word_bits - 1));
-    const Int first = cell & Int(-word_bits);
+    const Int bit = select(inside, Int(1), Int(0));
     const auto offer = [&](int from, int to) {
       DYN_UNROLL_STAGES
-      for (int i = from; i < to; ++i) word[i] = select(first == Int(i * word_bits), word[i] | bit, word[i]);
+      for (int i = from; i < to; ++i) word[i] = word[i] | (bit << (cell - Int(i * word_bits)));
     };
     offer(0, words / 2);
     if (cells > Room / 2) offer(words / 2, words);

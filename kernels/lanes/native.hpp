@@ -20,8 +20,8 @@
 #include <smmintrin.h>
 #include <avxintrin.h>
 #include <fmaintrin.h>
-#if DYN_VECTOR_BYTES == 64
 #include <avx2intrin.h>
+#if DYN_VECTOR_BYTES == 64
 #include <avx512fintrin.h>
 #endif
 // clang-format on
@@ -166,6 +166,45 @@ template <class V>
 DYN_INLINE V greater(V a, V b) {
   return a > b ? a : b;
 }
+
+template <class V>
+DYN_INLINE V product(V a, V b) {
+  return a * b;
+}
+template <class V>
+DYN_INLINE V shifted_right(V a, V count) {
+  return a >> count;
+}
+// A count that is negative or too large gives 0.
+template <class V>
+DYN_INLINE V shifted_left(V a, V count) {
+  constexpr int last = 8 * sizeof a[0] - 1;
+  return (a << (count & last)) & ((count & ~last) == 0);
+}
+
+// Beside doubles, integers are 64 bits wide, and instructions for those are missing or slow. But the numbers
+// that kernels multiply, compare by size or shift to the right fit in 32, as they must on a GPU. So the upper
+// half only repeats the sign.
+using Shorts = Vector<i32>;
+using Longs = Vector<i64>;
+DYN_INLINE Longs lesser(Longs a, Longs b) { return (Longs)lesser((Shorts)a, (Shorts)b); }
+DYN_INLINE Longs greater(Longs a, Longs b) { return (Longs)greater((Shorts)a, (Shorts)b); }
+DYN_INLINE Longs shifted_right(Longs a, Longs count) {
+  return (Longs)((Shorts)a >> (Shorts)(count | count << 32));
+}
+#if DYN_VECTOR_BYTES == 64
+DYN_INLINE Longs product(Longs a, Longs b) { return _mm512_mul_epi32(a, b); }
+DYN_INLINE Longs shifted_left(Longs a, Longs count) { return _mm512_sllv_epi64(a, count); }
+DYN_INLINE Shorts shifted_left(Shorts a, Shorts count) {
+  return (Shorts)_mm512_sllv_epi32((__m512i)a, (__m512i)count);
+}
+#elif DYN_VECTOR_BYTES == 32
+DYN_INLINE Longs product(Longs a, Longs b) { return _mm256_mul_epi32(a, b); }
+DYN_INLINE Longs shifted_left(Longs a, Longs count) { return _mm256_sllv_epi64(a, count); }
+DYN_INLINE Shorts shifted_left(Shorts a, Shorts count) {
+  return (Shorts)_mm256_sllv_epi32((__m256i)a, (__m256i)count);
+}
+#endif
 
 DYN_COMPARISON(less, <, _CMP_LT_OQ, _MM_CMPINT_LT)
 DYN_COMPARISON(less_equal, <=, _CMP_LE_OQ, _MM_CMPINT_LE)

@@ -75,6 +75,11 @@ using Mask = MaskFor<Scalar>;
     DYN_EACH_PART(Lanes, a.part[i] op b.part[i]);                       \
     return result;                                                      \
   }
+#define DYN_NATIVE_ARITHMETIC(op, name)                                 \
+  friend DYN_INLINE Lanes operator op(const Lanes& a, const Lanes& b) { \
+    DYN_EACH_PART(Lanes, native::name(a.part[i], b.part[i]));           \
+    return result;                                                      \
+  }
 #define DYN_RELATION(op, name, first, second)                               \
   friend DYN_INLINE Mask operator op(const Lanes& a, const Lanes& b) {      \
     DYN_EACH_PART(MaskFor<T>, native::name(first.part[i], second.part[i])); \
@@ -107,13 +112,13 @@ struct Lanes {
 
   DYN_ARITHMETIC(+)
   DYN_ARITHMETIC(-)
-  DYN_ARITHMETIC(*)
+  DYN_NATIVE_ARITHMETIC(*, product)
   DYN_ARITHMETIC(/)
   DYN_ARITHMETIC(&)
   DYN_ARITHMETIC(|)
   DYN_ARITHMETIC(^)
-  DYN_ARITHMETIC(<<)
-  DYN_ARITHMETIC(>>)
+  DYN_NATIVE_ARITHMETIC(<<, shifted_left)
+  DYN_NATIVE_ARITHMETIC(>>, shifted_right)
   DYN_RELATION(<, less, a, b)
   DYN_RELATION(>, less, b, a)
   DYN_RELATION(<=, less_equal, a, b)
@@ -199,7 +204,10 @@ DYN_INLINE Int bits_of(const Real& a) {
 }
 DYN_INLINE Int sign_word(const Real& a) { return bits_of(a); }
 DYN_INLINE Int upper_word(const Real& a) {
-  return (bits_of(a) >> Int(fraction_bits - upper_fraction_bits)) & Int(0x7fffffff);
+  if constexpr (sizeof(Scalar) == 4) return bits_of(a) & Int(0x7fffffff);
+  using Bits = native::Vector<native::Integer<Scalar>>;
+  DYN_EACH_PART(Int, (Bits)((native::Vector<u64>)a.part[i] >> 32) & 0x7fffffff);
+  return result;
 }
 DYN_INLINE Real from_upper_word(const Int& word) {
   DYN_EACH_PART(Real, (native::Vector<Scalar>)(word.part[i] << (fraction_bits - upper_fraction_bits)));
