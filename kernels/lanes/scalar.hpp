@@ -24,6 +24,14 @@ template <class T>
 DYN_INLINE T select(Mask mask, T a, T b) {
   return mask ? a : b;
 }
+// sum + select(mask, a, b), as two additions of which one is skipped. That spares the units that compare and
+// select, of which a GPU has half as many, and which a map with a jump would otherwise wait for.
+DYN_INLINE float add_either(float sum, Mask mask, float a, float b) {
+  asm("{ .reg .pred p; setp.ne.b32 p, %1, 0; @p add.rn.f32 %0, %0, %2; @!p add.rn.f32 %0, %0, %3; }"
+      : "+f"(sum)
+      : "r"(static_cast<int>(mask)), "f"(a), "f"(b));
+  return sum;
+}
 template <class T>
 DYN_INLINE T lane(T value, int) {
   return value;

@@ -122,6 +122,20 @@ std::optional<std::string> Emitter::inverse_for(const Term& quotient) {
   return fmt::format("Real({})", known);
 }
 
+// In a flow the stages of a step share the choice, and in double precision the second addition would cost
+// more than choosing does.
+std::optional<std::size_t> Emitter::jump_in(const Term& sum) const {
+  if (target_ != Target::gpu || !scan_.single_precision || !scan_.system.is<Map>() || cold_)
+    return std::nullopt;
+  for (const std::size_t side : {0, 1}) {
+    const Term& choice = graph_[sum.operands[side]];
+    if (choice.op == Op::select && (choice.depends & on_state) != 0 && !needs_no_line(sum.operands[side]) &&
+        is_given(choice.operands[1]) && is_given(choice.operands[2]))
+      return side;
+  }
+  return std::nullopt;
+}
+
 template <class NameOf>
 std::string Emitter::definition(Node node, NameOf name_of, bool exact) {
   const Term& term = graph_[node];
@@ -155,7 +169,13 @@ std::string Emitter::definition(Node node, NameOf name_of, bool exact) {
       case Op::parameter: return operands[0];
       case Op::negate: return "-" + operands[0];
       case Op::invert: return "!" + operands[0];
-      case Op::add: return infix(" + ");
+      case Op::add: {
+        const auto jump = jump_in(term);
+        if (!jump) return infix(" + ");
+        const auto [condition, first, second] = graph_[term.operands[*jump]].operands;
+        return fmt::format("add_either({}, {}, {}, {})", operands[1 - *jump], name_of(condition),
+                           name_of(first), name_of(second));
+      }
       case Op::multiply: return infix(" * ");
       case Op::divide: {
         if (exact || is_power_of_two(graph_.number_of(term.operands[1]))) return infix(" / ");

@@ -69,6 +69,8 @@ class Emitter {
   std::string variable(Node node);
   // The reciprocal that divide_by() needs, if that is the faster way to this quotient.
   std::optional<std::string> inverse_for(const Term& quotient);
+  // Which operand of a sum is a choice between two numbers, if add_either() is the faster way to add it.
+  std::optional<std::size_t> jump_in(const Term& sum) const;
   std::string random_key(int place);
 
   // `cold` if it runs once an orbit.
