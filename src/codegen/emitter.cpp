@@ -158,6 +158,9 @@ std::string Emitter::definition(Node node, NameOf name_of, bool exact) {
       case Op::direction: return fmt::format("at.direction[{}]", term.index);
       case Op::shared: return fmt::format("at.shared[{}]", term.index);
       case Op::event: return "at.event";
+      case Op::past: return fmt::format("recall<ScanSystem, false>({}, c, x, at)", term.index);
+      case Op::past_rate: return fmt::format("recall<ScanSystem, true>({}, c, x, at)", term.index);
+      case Op::wiener: return fmt::format("at.noise[{}]", term.index);
       case Op::source: return fmt::format("next[{}]", term.index);
       case Op::source_symbol: return "source_symbol<ScanSystem>(c, x, at)";
       case Op::time_mode: return fmt::format("{}(at.mode[{}])", exact ? "widen" : "", term.index);

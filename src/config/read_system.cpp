@@ -7,6 +7,7 @@
 
 #include "config/pattern.hpp"
 #include "config/read_field.hpp"
+#include "config/read_history.hpp"
 #include "config/text_file.hpp"
 #include "scan/planner.hpp"
 
@@ -220,7 +221,7 @@ void declare_system(Setting& section, System& system, Scope& scope) {
   Names keys{"type", "state", "parameters", "define", "equations", "periodic", "record"};
   const Names own = type == "lattice" ? Names{"shape", "boundary", "cells", "margolus"}
                     : type == "pde"   ? Names{"domain", "boundary"}
-                                      : Names{"source", "events"};
+                                      : Names{"source", "events", "history", "wiener"};
   keys.insert(keys.end(), own.begin(), own.end());
   if (named != nullptr) named->choice({"map", "ode", "lattice", "pde"});
   section.as_map(keys).require("type", "map");
@@ -246,6 +247,7 @@ void declare_system(Setting& section, System& system, Scope& scope) {
   for (Setting& entry : declarations(section.get("define", ""), "{square: x^2}", false).items) {
     scope.declare_definition(entry.key, entry.expression());
   }
+  declare_delays_and_noises(section, system, scope);
   scope.provide("t", system.graph.leaf(Op::time));
   if (!system.has_rates()) scope.provide("n", system.graph.leaf(Op::time));
 }
@@ -269,6 +271,7 @@ void read_system(Setting& section, const FileReader& read, Scan& scan, Scope& sc
   read_recorded(section, system, scope);
   if (terms != nullptr) complete_field(section, *terms, scan, scope);
   if (system.is<Ode>()) read_events(section, system, scope);
+  read_history(section, system, scope);
 }
 
 bool uses_variables(const System& system, Node term) {

@@ -67,6 +67,9 @@ unsigned leaf_dependence(Op op) {
     case Op::mode:
     case Op::direction:
     case Op::shared:
+    case Op::past:
+    case Op::past_rate:
+    case Op::wiener:
     case Op::source:
     case Op::source_symbol:
     case Op::event: return on_state;
@@ -204,6 +207,12 @@ Node Graph::number(double value) { return intern({.op = Op::number, .value = val
 Node Graph::truth(bool value) { return intern({.op = Op::truth, .value = value ? 1.0 : 0.0}); }
 Node Graph::leaf(Op op, int index) {
   return intern({.op = op, .index = index, .depends = leaf_dependence(op)});
+}
+Node Graph::delayed(int variable, Node lag) {
+  const Delay wanted{variable, lag};
+  const auto index = std::find(delays_.begin(), delays_.end(), wanted) - delays_.begin();
+  if (index == std::ssize(delays_)) delays_.push_back(wanted);
+  return leaf(Op::past, static_cast<int>(index));
 }
 Node Graph::parameter(Node value) {
   return intern({.op = Op::parameter,

@@ -23,6 +23,9 @@ enum class Op : std::uint8_t {
   mode, time_mode, direction, event,
   // For flows too: a term that the stage of a step has computed already.
   shared,
+  // The value that a variable had earlier, and the rate that it had then; `index` tells which of the graph's
+  // delays. Also a white noise.
+  past, past_rate, wiener,
   // What a system file gives: a variable's next value or rate, and the code of the state's symbol.
   source, source_symbol,
   // Its operand's value. Nothing is folded or fused through it, so that a parameter gives the same
@@ -78,6 +81,13 @@ struct Term {
   bool is_condition() const { return op == Op::truth || (op >= Op::less && op <= Op::invert); }
 };
 
+struct Delay {
+  int variable = 0;
+  Node lag = no_node;
+
+  bool operator==(const Delay&) const = default;
+};
+
 // A term's value from those of its operands. The precision only decides what counts as near zero or huge.
 double evaluate(const Term& term, double a, double b, double c, bool single_precision = false);
 
@@ -107,6 +117,9 @@ class Graph {
   Node number(double value);
   Node truth(bool value);
   Node leaf(Op op, int index = 0);
+  // A variable's value `lag` earlier. It is a leaf, so the lag is not among what it is made from.
+  Node delayed(int variable, Node lag);
+  const std::vector<Delay>& delays() const { return delays_; }
   // Each call gives a node of its own, whatever the value, so that a scan's shape does not change where two
   // parameters happen to be equal.
   Node parameter(Node value);
@@ -151,6 +164,7 @@ class Graph {
   std::optional<std::array<Node, 2>> factors(Node a);
 
   std::vector<Term> terms_;
+  std::vector<Delay> delays_;
   int parameters_ = 0;
   std::map<std::tuple<Op, std::array<Node, 3>, std::uint64_t, int>, Node> known_;
 };

@@ -52,6 +52,10 @@ void Scope::declare_variable(const Text& name, int index) {
   declare({.kind = Symbol::Kind::variable, .name = name, .node = graph_.leaf(Op::state, index)});
 }
 
+void Scope::declare_noise(const Text& name, int index) {
+  declare({.kind = Symbol::Kind::variable, .name = name, .node = graph_.leaf(Op::wiener, index)});
+}
+
 void Scope::declare_parameter(const Text& name, const Text& value) {
   declare({.kind = Symbol::Kind::parameter, .name = name, .body = value});
 }
@@ -80,7 +84,9 @@ void Scope::check_declarations() {
       value_of(symbol);
       continue;
     }
-    expand(symbol, Nodes(symbol.arguments.size(), graph_.number(1)), false);
+    // A function may hand its argument on to delay(), which needs a variable.
+    const Node example = has_delay_ ? graph_.leaf(Op::state, 0) : graph_.number(1);
+    expand(symbol, Nodes(symbol.arguments.size(), example), false);
   }
 }
 
@@ -178,6 +184,7 @@ Names Scope::known_names(bool functions, const Frame& frame) const {
   if (functions) {
     for (const Builtin& builtin : builtins()) names.emplace_back(builtin.name);
     names.insert(names.end(), {"if", "uniform", "normal"});
+    if (has_delay_) names.emplace_back("delay");
     return names;
   }
   for (const auto& entry : frame.arguments) names.push_back(entry.first);
@@ -226,6 +233,10 @@ Node Scope::lower_call(const Syntax& tree, const Frame& frame, const Nodes& oper
     require_arity(3);
     return lower_operation("?", operands);
   }
+  if (name == "delay") {
+    require_arity(2);
+    return lower_delay(tree, frame, operands);
+  }
   if (name == "uniform" || name == "normal") {
     require_arity(0);
     const Op once = name == "uniform" ? Op::point_uniform : Op::point_normal;
@@ -248,6 +259,24 @@ Node Scope::lower_call(const Syntax& tree, const Frame& frame, const Nodes& oper
   }
   frame.fail(tree, fmt::format("unknown function '{}'", name),
              name == "ln" ? "the natural logarithm is 'log'" : suggest(name, known_names(true, frame)));
+}
+
+Node Scope::lower_delay(const Syntax& tree, const Frame& frame, const Nodes& operands) {
+  if (!has_delay_) frame.fail(tree, "delay()", "only a map or an ODE has delays");
+  const Term variable = graph_[operands[0]];
+  if (variable.op != Op::state)
+    frame.fail(tree, "the delay of a term", "delay each of its variables, as in sin(delay(x, tau))");
+  const Node lag = stabiliser_->stabilised(graph_.as_real(operands[1]));
+  for (const Node part : graph_.needed_by({lag})) {
+    const Op op = graph_[part].op;
+    if (op == Op::past || op == Op::wiener || op == Op::uniform || op == Op::normal) {
+      frame.fail(tree, op == Op::past ? "a delay within a delay" : "a random delay",
+                 "a delay may use parameters, t and the present state");
+    }
+  }
+  if (const double length = graph_.fixed_value(lag).value_or(0); !(length >= 0) || std::isinf(length))
+    frame.fail(tree, fmt::format("a delay of {}", length), "it must be finite, and not negative");
+  return graph_.delayed(variable.index, lag);
 }
 
 Node Scope::lower_operation(const std::string& word, const Nodes& operands) {

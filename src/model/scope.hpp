@@ -42,9 +42,12 @@ class Scope {
   void forget_terms();
 
   void declare_variable(const Text& name, int index);
+  void declare_noise(const Text& name, int index);
   void declare_parameter(const Text& name, const Text& value);
   // `head` is a name, or a function's name with its arguments: f(u, v).
   void declare_definition(const Text& head, const Text& body);
+  // Offers delay(x, tau), which a function of the user's own hides too.
+  void provide_delay() { has_delay_ = true; }
   // Offers a name that the user's own names win over.
   void provide(const std::string& name, Node node) { provided_[name] = node; }
   // Gives a parameter a scanned value in place of its own.
@@ -92,6 +95,7 @@ class Scope {
   Node lower_name(const Syntax& tree, const Frame& frame);
   std::optional<Node> find_name(const std::string& name, const Frame& frame);
   Node lower_call(const Syntax& tree, const Frame& frame, const Nodes& operands);
+  Node lower_delay(const Syntax& tree, const Frame& frame, const Nodes& operands);
   Node lower_operation(const std::string& word, const Nodes& operands);
   Node expand(const Symbol& symbol, const Nodes& operands, bool draws_once);
   Node value_of(Symbol& symbol);
@@ -105,6 +109,7 @@ class Scope {
   Names declared_;
   std::map<std::string, Node> provided_;
   Names expanding_;
+  bool has_delay_ = false;
   int draws_ = 0;
   int depth_ = 0;
   long work_ = 0;

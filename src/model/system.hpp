@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "model/c_system.hpp"
+#include "model/history.hpp"
 #include "model/kinds.hpp"
 
 namespace dynscan {
@@ -21,6 +22,8 @@ struct System {
   Nodes circumferences;  // no_node where the variable is no angle
 
   std::optional<CSystem> source;
+  History history;
+  Names noises;
 
   template <class One>
   bool is() const {
