@@ -10,6 +10,8 @@ namespace dyn {
 // The status takes a marker's low bits, which leaves five for the doubts of points, and five for bundles'.
 constexpr u8 status_bits = 7;
 constexpr u32 of_bundles = 256;
+// Further doubts of points lie in a result of their own, which is counted and not stored.
+constexpr u32 beside_marker = 512;
 
 // A doubt is its bit in the marker. Checkpoints hold markers, so a doubt's bit must never change.
 enum Doubt : u32 {
@@ -18,6 +20,7 @@ enum Doubt : u32 {
   doubt_past_cap = 32,
   doubt_large_offset = 64,
   doubt_lost_population = 128,
+  doubt_drift = beside_marker | 1,
 
   doubt_outside_grid = of_bundles | 8,
   doubt_sparse_bands = of_bundles | 16,

@@ -27,6 +27,8 @@ enum Failure : u8 {
   failure_step_vanished,
   failure_out_of_steps,
   failure_chatter,
+  failure_delay,    // one is negative, or past its bound
+  failure_history,  // the steps within the longest delay do not fit
   failure_kinds
 };
 

@@ -10,22 +10,28 @@ struct RandomBits {
   u64 second;
 };
 
-// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC'11).
-DYN_INLINE RandomBits philox(u64 key, u64 counter_low, u64 counter_high) {
-  u32 c[4] = {static_cast<u32>(counter_low), static_cast<u32>(counter_low >> 32),
-              static_cast<u32>(counter_high), static_cast<u32>(counter_high >> 32)};
+// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC'11). It turns four words of 32 bits into random ones. A
+// `Word` may be wider, or a vector of such; multiply(word, factor) gives all 64 bits of a product.
+template <class Word, class Multiply>
+DYN_INLINE void scramble(u64 key, Word (&c)[4], Multiply multiply) {
   u32 k[2] = {static_cast<u32>(key), static_cast<u32>(key >> 32)};
-  DYN_UNROLL
+  DYN_UNROLL_SERIES
   for (int round = 0; round < 10; ++round) {
-    const u64 left = 0xD2511F53ULL * c[0];
-    const u64 right = 0xCD9E8D57ULL * c[2];
-    c[0] = static_cast<u32>(right >> 32) ^ c[1] ^ k[0];
-    c[1] = static_cast<u32>(right);
-    c[2] = static_cast<u32>(left >> 32) ^ c[3] ^ k[1];
-    c[3] = static_cast<u32>(left);
+    const auto left = multiply(c[0], 0xD2511F53U);
+    const auto right = multiply(c[2], 0xCD9E8D57U);
+    c[0] = static_cast<Word>(right >> 32) ^ c[1] ^ k[0];
+    c[1] = static_cast<Word>(right);
+    c[2] = static_cast<Word>(left >> 32) ^ c[3] ^ k[1];
+    c[3] = static_cast<Word>(left);
     k[0] += 0x9E3779B9U;
     k[1] += 0xBB67AE85U;
   }
+}
+
+DYN_INLINE RandomBits philox(u64 key, u64 counter_low, u64 counter_high) {
+  u32 c[4] = {static_cast<u32>(counter_low), static_cast<u32>(counter_low >> 32),
+              static_cast<u32>(counter_high), static_cast<u32>(counter_high >> 32)};
+  scramble(key, c, [](u32 word, u32 factor) { return u64{word} * factor; });
   return {c[0] | static_cast<u64>(c[1]) << 32, c[2] | static_cast<u64>(c[3]) << 32};
 }
 

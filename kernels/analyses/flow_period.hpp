@@ -11,6 +11,11 @@ namespace dyn {
 
 struct FlowPeriodKeys : PeriodKeys {
   DYN_KEY(Result, crossings_result);  // memory for those that are kept
+  // The present state of a delay equation does not decide what follows, and on a section it may always be the
+  // same. So the delayed values must return too.
+  DYN_KEY(Size, delayed_count);
+  DYN_KEY(Sizes, delayed_variable);
+  DYN_KEY(Terms, delayed);
 };
 
 template <class Settings>
@@ -22,7 +27,8 @@ struct FlowPeriod : Analysis<Settings> {
   // A relative tolerance is a share of a variable's size along the flow, since on the section it can be 0.
   // Each crossing then keeps the extents since the last.
   static constexpr bool relative = Settings::relative;
-  static constexpr int entry_values = relative ? 2 * dimension + 1 : dimension + 1;
+  static constexpr int first_delayed = relative ? 2 * dimension + 1 : dimension + 1;
+  static constexpr int entry_values = first_delayed + Settings::delayed_count;
   static constexpr Hooks hooks = observer | Hook::set_course | when(relative, Hook::attempt | Hook::glide);
 
   Ring ring;
@@ -64,8 +70,13 @@ struct FlowPeriod : Analysis<Settings> {
     if (!any(live)) return;
     Span<dimension> ended = lap;
     ended.include(seen.value);
+    Real delayed[larger<int>(Settings::delayed_count, 1)];
+    if constexpr (Settings::delayed_count > 0)
+      Settings::delayed(context.constant, seen.value, seen.at, delayed);
     ring.push(static_cast<Scalar>(kept()), live, [&](int index, u32 place) {
       double* entry = crossing(context, index, place);
+      DYN_UNROLL
+      for (int k = 0; k < Settings::delayed_count; ++k) entry[first_delayed + k] = lane(delayed[k], index);
       entry[dimension] = lane(seen.at.time, index);
       DYN_UNROLL
       for (int i = 0; i < dimension; ++i) {
@@ -125,7 +136,16 @@ struct FlowPeriod : Analysis<Settings> {
         a[i] = static_cast<Scalar>(numbered(context, index, number)[i]);
         b[i] = static_cast<Scalar>(numbered(context, index, number + lag)[i]);
       }
-      return is_set(close_together(context, a, b, limit), index);
+      Mask close = close_together(context, a, b, limit);
+      DYN_UNROLL
+      for (int k = 0; k < Settings::delayed_count; ++k) {
+        a[Settings::delayed_variable(k)] =
+            static_cast<Scalar>(numbered(context, index, number)[first_delayed + k]);
+        b[Settings::delayed_variable(k)] =
+            static_cast<Scalar>(numbered(context, index, number + lag)[first_delayed + k]);
+        close = close && close_together(context, a, b, limit);
+      }
+      return is_set(close, index);
     };
     DYN_ROLLED
     for (u32 lag = 1; lag < kept(); ++lag) {

@@ -6,6 +6,7 @@
 // *wary*: it stops before the first step that may hold one.
 #pragma once
 
+#include "kernels/flow/noise.hpp"
 #include "kernels/flow/step.hpp"
 #include "kernels/orbit/analysis.hpp"
 
@@ -36,8 +37,12 @@ struct Cruise {
                                const Mask& live) {
     Cruise copies(context, course, first, analyses, lookout, live);
     if (!copies.warp_.has_whole_crews()) return 0;
+    if constexpr (System::has_history) {
+      copies.window_.open(*context.history);
+      copies.window_.read(0, copies.stage_.past);
+    }
     copies.stage_.move_to(context.constant, x,
-                          {course.time(first * course.dt), 0, context.point, lookout.modes()});
+                          context.at_time(course.time(first * course.dt), lookout.modes()));
     copy(slope, copies.slope_);
     if constexpr (Lookout::wary) {
       copies.run_warily();
@@ -81,6 +86,8 @@ struct Cruise {
   crew::Warp warp_;
   Stage<System> stage_;
   State slope_;
+  NoiseOf<System> noise_;
+  typename System::History::Window window_;
   u32 taken_ = 0;
   Peak peak_;
   Mask late_ = no_lanes();
@@ -106,7 +113,14 @@ struct Cruise {
     Step step(context_, course_, lookout_.modes(), next_start() * course_.dt, next_end() * course_.dt,
               System::has_usual_step ? Real(System::usual_whole()) : narrow(course_.dt));
     step.is_usual = System::has_usual_step;
+    step.live = live_;
     step.stage[0] = stage_;
+    if constexpr (System::has_history) step.window = &window_;
+    if constexpr (System::noises > 0) {
+      const Real scale = Noise<System>::scale_for(step.share(1));
+      Lookout::wary ? noise_.draw(context_, next_start(), scale, live_)
+                    : noise_.draw_in_turn(context_, first_, taken_, scale);
+    }
     step.take_from_first_stage(slope_, [&](int stage, Real* slope) {
       const bool joint = System::has_joint_rates && stage > 0 && stage + 1 < System::Method::stages;
       analyses_.template each<Hook::ride>(
@@ -126,7 +140,8 @@ struct Cruise {
     analyses_.template each<Hook::glide>([&](auto& analysis, auto) { analysis.glide(step); });
     if constexpr (!Lookout::wary && !is_same<Lookout, NoLookout>) lookout_.note(step, live_);
     stage_ = step.stage[System::Method::stages - 1];
-    copy(step.trial.end_slope, slope_);
+    if constexpr (System::noises == 0) copy(step.trial.end_slope, slope_);
+    if constexpr (System::has_history) window_.move_on(*context_.history, step, live_);
     ++taken_;
     return true;
   }

@@ -59,6 +59,7 @@ struct Factorisation {
 struct Rosenbrock {
   static constexpr bool implicit = true;
   static constexpr bool is_series = false;
+  static constexpr bool is_straight = false;
   static constexpr int stages = 7;  // The last is only the slope at the end.
   static constexpr int degree = 3;
   static constexpr int error_order = 4;

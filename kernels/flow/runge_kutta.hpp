@@ -21,12 +21,17 @@ struct Stages {
     const Real length = step.share(Tableau::factor(s));
     DYN_UNROLL
     for (int i = 0; i < N; ++i) {
-      const auto weight = static_cast<Scalar>(Tableau::weight(last, s - 1) / Tableau::factor(last));
-      mean_[i] = s == 1 ? Real(weight) * slope[0][i] : fma(Real(weight), slope[s - 1][i], mean_[i]);
-      const Real mean_slope =
-          s == last ? mean_[i]
-                    : combine(i, s, [s](int j) { return Tableau::weight(s, j) / Tableau::factor(s); });
-      out[i] = fma(length, mean_slope, y[i]);
+      if constexpr (Tableau::splits) {
+        if (s == 1) out[i] = y[i];
+        if (Tableau::moves(s, i)) out[i] = fma(length, slope[s - 1][i], out[i]);
+      } else {
+        const auto weight = static_cast<Scalar>(Tableau::weight(last, s - 1) / Tableau::factor(last));
+        mean_[i] = s == 1 ? Real(weight) * slope[0][i] : fma(Real(weight), slope[s - 1][i], mean_[i]);
+        const Real mean_slope =
+            s == last ? mean_[i]
+                      : combine(i, s, [s](int j) { return Tableau::weight(s, j) / Tableau::factor(s); });
+        out[i] = fma(length, mean_slope, y[i]);
+      }
     }
   }
 
@@ -37,9 +42,10 @@ struct Stages {
     copy(slope[stages - 1], trial.end_slope);
     DYN_UNROLL
     for (int i = 0; i < N; ++i) {
-      trial.change[i] = step.share(Tableau::factor(stages - 1)) * mean_[i];
-      trial.bend[0][i] = fma(h, slope[0][i], -trial.change[i]);
-      trial.bend[1][i] = fma(-h, slope[stages - 1][i], trial.change[i]) - trial.bend[0][i];
+      trial.change[i] = Tableau::splits ? trial.end[i] - trial.start[i]
+                                        : step.share(Tableau::factor(stages - 1)) * mean_[i];
+      trial.bend[0][i] = trial.bend[1][i] = Real(0);
+      if constexpr (!Tableau::is_straight) trial.bend_to_slopes(i, h, slope[0][i]);
       if constexpr (Tableau::degree == 4) {
         trial.bend[2][i] = h * combine(i, stages, [](int j) { return Tableau::quartic(j); });
         trial.error[i] = h * combine(i, stages, [](int j) { return Tableau::error_weight(j); });
@@ -81,7 +87,7 @@ struct RungeKutta : Tableau {
     Stages<Tableau, N> own;
     copy(first_slope, own.slope[0]);
     copy(y, trial.start);
-    DYN_UNROLL_STAGES
+    DYN_UNROLL_SERIES
     for (int s = 1; s < stages; ++s) {
       own.point(s, y, step, trial.end);
       slope(s, trial.end, own.slope[s]);
@@ -90,10 +96,37 @@ struct RungeKutta : Tableau {
   }
 };
 
-// The classical method, with cubic Hermite interpolation.
-struct Rk4Tableau {
+// What holds for a tableau unless it says otherwise.
+struct PlainTableau {
+  static constexpr int degree = 3;            // The interpolant is Hermite's cubic...
+  static constexpr bool is_straight = false;  // ...and not the line between the step's ends.
+  static constexpr bool splits = false;       // see kernels/flow/symplectic.hpp
+};
+
+struct EulerTableau : PlainTableau {
+  static constexpr int stages = 2;
+  static constexpr int error_order = 1;
+  static constexpr bool is_straight = true;
+
+  static constexpr double node(int s) { return s; }
+  static constexpr double factor(int) { return 1; }
+  static constexpr double weight(int, int) { return 1; }
+};
+
+// The trapezoidal rule, with Euler's step for its end.
+struct HeunTableau : PlainTableau {
+  static constexpr int stages = 3;
+  static constexpr int error_order = 2;
+  static constexpr bool is_straight = true;
+
+  static constexpr double node(int s) { return s == 0 ? 0 : 1; }
+  static constexpr double factor(int s) { return s == 1 ? 1 : 0.5; }
+  static constexpr double weight(int s, int) { return factor(s); }
+};
+
+// The classical method.
+struct Rk4Tableau : PlainTableau {
   static constexpr int stages = 5;
-  static constexpr int degree = 3;
   static constexpr int error_order = 4;
 
   static constexpr double node(int s) { return s == 0 ? 0 : s < 3 ? 0.5 : 1; }
@@ -104,7 +137,7 @@ struct Rk4Tableau {
 };
 
 // Ch. Tsitouras, Comput. Math. Appl. 62 (2011) 770: order 5, with an estimate and an interpolant of order 4.
-struct Tsit5Tableau {
+struct Tsit5Tableau : PlainTableau {
   static constexpr int stages = 7;
   static constexpr int degree = 4;
   static constexpr int error_order = 5;
@@ -145,6 +178,8 @@ struct Tsit5Tableau {
   }
 };
 
+using Euler = RungeKutta<EulerTableau>;
+using Heun = RungeKutta<HeunTableau>;
 using Rk4 = RungeKutta<Rk4Tableau>;
 using Tsit5 = RungeKutta<Tsit5Tableau>;
 

@@ -251,7 +251,7 @@ struct Settling {
       Wide elapsed = 0.0;
       const Mask lanes = recall(context, back, number <= count_of_laps, x, &elapsed);
       elapsed = fma(number, lap, elapsed);
-      emit(Sample<System>(context, x, {course.time(elapsed), 0, context.point}), elapsed, lanes);
+      emit(Sample<System>(context, x, context.at_time(course.time(elapsed))), elapsed, lanes);
       number = select(back <= Real(0), number + Wide(1.0), number);
       back = select(back <= Real(0), lag, back) - Real(1);
     }

@@ -26,6 +26,7 @@ struct Stage {
 
   Real x[System::dimension];
   Real shared[larger<int>(time_terms + System::state_term_count, 1)];
+  typename System::History::Recalled past;  // It must be looked up before move_to().
 
   // `simultaneous` may be a stage at the same time.
   DYN_INLINE void move_to(const Real* constant, const Real (&state)[System::dimension], const Moment& at,
@@ -42,6 +43,7 @@ struct Stage {
 
   DYN_INLINE Moment with_terms(Moment at) const {
     at.shared = shared;
+    if constexpr (System::has_history) at.delayed = past.value;
     return at;
   }
 
@@ -49,7 +51,7 @@ struct Stage {
     if constexpr (time_terms + System::state_term_count > 0) {
       System::rates(constant, x, with_terms(at), out);
     } else {
-      System::step(constant, x, at, out);
+      System::step(constant, x, with_terms(at), out);
     }
   }
 };

@@ -30,15 +30,20 @@ struct FlowStep {
   using Method = typename System::Method;
   static constexpr int dimension = System::dimension;
   static constexpr int implicit_size = Method::implicit ? dimension : 1;
+  static constexpr bool has_own_slopes = Method::implicit || Method::is_straight;  // its interpolant
   using State = Real[dimension];
 
   const Context<System>& context;
   const Course& course;
   const Real* mode;  // the side of each switch, which is held for the whole step
   Wide from, to;
-  Real h;                 // negative backward
-  bool is_usual = false;  // h is System::usual_whole()
-  bool tidies = true;     // a steady flow's analyses may put work off until a step that does
+  Real h;                   // negative backward
+  bool is_usual = false;    // h is System::usual_whole()
+  bool tidies = true;       // a steady flow's analyses may put work off until a step that does
+  Mask live = all_lanes();  // in a cruise, the lanes that hold an orbit
+  // With delays: the lanes in which it is a whole fixed step, and in a cruise the part of the history in use.
+  Mask is_whole = no_lanes();
+  const typename System::History::Window* window = nullptr;
 
   typename Method::template TrialOf<dimension> trial;
   Stage<System> stage[Method::stages];
@@ -70,7 +75,7 @@ struct FlowStep {
   }
 
   DYN_INLINE Moment moment(const Real& theta, const Real* direction = nullptr) const {
-    return {course.time(elapsed(theta)), 0, context.point, mode, direction};
+    return context.at_time(course.time(elapsed(theta)), mode, direction);
   }
 
   DYN_INLINE Sample<System> sample(const Real& theta) const {
@@ -80,16 +85,18 @@ struct FlowStep {
   }
 
   // The interpolant's slope at its start or end, in units that rate_unit() turns into a change for each step.
-  // An explicit method's has the flow's own slopes there, which cost nothing.
+  // Most have the flow's own slopes there, which cost nothing.
   DYN_INLINE Real end_rate(int i, bool last) const {
-    if constexpr (Method::implicit) {
+    if constexpr (Method::is_straight) {
+      return trial.change[i];
+    } else if constexpr (Method::implicit) {
       return last ? trial.change[i] - trial.bend[0][i] - trial.bend[1][i]
                   : trial.change[i] + trial.bend[0][i];
     } else {
       return last ? trial.end_slope[i] : first_slope_[i];
     }
   }
-  DYN_INLINE Real rate_unit() const { return Method::implicit ? Real(1) : h; }
+  DYN_INLINE Real rate_unit() const { return has_own_slopes ? Real(1) : h; }
 
   // Calls rates(constants, state, moment, out) with that slope as the moment's direction.
   template <class F>
@@ -97,7 +104,7 @@ struct FlowStep {
     Real direction[dimension + 1];
     DYN_UNROLL
     for (int i = 0; i < dimension; ++i) direction[i] = end_rate(i, last);
-    direction[dimension] = Method::implicit ? h : Real(1);
+    direction[dimension] = has_own_slopes ? h : Real(1);
     rates(context.constant, last ? trial.end : trial.start, moment_at_end(last, direction), out);
   }
 
@@ -121,7 +128,9 @@ struct FlowStep {
   }
 
   DYN_INLINE Moment moment_at_end(bool last, const Real* direction = nullptr) const {
-    return {course.time(last ? to : from), 0, context.point, mode, direction};
+    Moment at = context.at_time(course.time(last ? to : from), mode, direction);
+    if constexpr (System::has_history) at.delayed = stage[last ? Method::stages - 1 : 0].past.value;
+    return at;
   }
 
   DYN_INLINE Moment moment_of_stage(int s, const Real* direction = nullptr) const {
@@ -130,8 +139,14 @@ struct FlowStep {
                                                       : moment(Real(node), direction));
   }
 
+  DYN_INLINE void move_stage(int s, const State& y) {
+    const bool simultaneous = s > 0 && Method::node(s) == Method::node(s - 1);
+    if constexpr (System::has_history) context.history->look_up(*this, s, y, simultaneous);
+    stage[s].move_to(context.constant, y, moment_of_stage(s), simultaneous ? stage + s - 1 : nullptr);
+  }
+
   DYN_INLINE void take(const State& x, const State& slope) {
-    stage[0].move_to(context.constant, x, moment_at_end(false));
+    move_stage(0, x);
     take_from_first_stage(slope, [](int, Real*) { return false; });
   }
 
@@ -151,6 +166,7 @@ struct FlowStep {
     } else {
       take(x, slope);
       set_tolerance(rule, true);
+      if constexpr (System::has_history) System::History::add_error_of_overlap(*this);
       return error();
     }
   }
@@ -169,6 +185,8 @@ struct FlowStep {
     const State& x = stage[0].x;
     ride(0, nullptr);
     copy(slope, first_slope_);
+    // The last step ended with another noise.
+    if constexpr (System::noises > 0) stage[0].rates(context.constant, moment_of_stage(0), first_slope_);
     Real time_derivative[implicit_size];
     if constexpr (Method::implicit) {
       System::jacobian(context.constant, x, moment(Real(0)), &factors.matrix[0][0]);
@@ -183,10 +201,9 @@ struct FlowStep {
       factors.factorise();
     }
     Method::integrate(
-        x, slope, *this, trial,
+        x, first_slope_, *this, trial,
         [&](int s, const State& y, Real* out) {
-          stage[s].move_to(context.constant, y, moment_of_stage(s),
-                           Method::node(s) == Method::node(s - 1) ? stage + s - 1 : nullptr);
+          move_stage(s, y);
           if (!ride(s, out)) stage[s].rates(context.constant, moment_of_stage(s), out);
         },
         [&](int s, auto* b) {
@@ -210,7 +227,7 @@ struct FlowStep {
   // A fixed step into a blow-up has an interpolant that swings far beyond both its ends. Only the ends
   // then tell whether a surface was passed.
   DYN_INLINE Mask unresolved() const {
-    if constexpr (System::adaptive) {
+    if constexpr (System::adaptive || Method::is_straight) {
       return no_lanes();
     } else {
       return max_norm(trial.bend[1]) > Real(2) * greater(max_norm(trial.change), max_norm(trial.start));

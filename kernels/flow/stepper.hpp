@@ -19,6 +19,7 @@ struct FlowStepper {
   static constexpr bool has_surfaces = System::guard_count > 0;
   static constexpr bool may_stop = Analyses::template any_has<Hook::cut_short>;
   static constexpr bool cuts_steps = has_surfaces || may_stop;
+  static constexpr bool leaves_grid = has_surfaces || System::has_history;
   static constexpr bool has_points = System::has_section || System::sampled;
   // An analysis that both follows steps and observes points needs them in their order.
   static constexpr bool defers_crossings = System::may_defer_crossings && !may_stop &&
@@ -36,6 +37,8 @@ struct FlowStepper {
   Either<has_surfaces, Surfaces<System>, Absent> surfaces;
   Either<has_points, Section, Absent> section;
   Either<System::settles, Settling<System>, Absent> settling;
+  typename System::History history;
+  Either<System::rejoins_grid, State, Absent> grid_state;  // at the end of the grid's present step
   Analyses analyses;
 
   template <class Visitor>
@@ -48,6 +51,8 @@ struct FlowStepper {
     surfaces.serialise(visit);
     section.serialise(visit);
     settling.serialise(visit);
+    history.serialise(visit);
+    if constexpr (System::rejoins_grid) visit(grid_state);
     analyses.template each<Hook::serialise>([&](auto& analysis, auto) { analysis.serialise(visit); });
   }
 
@@ -55,12 +60,15 @@ struct FlowStepper {
   DYN_COLD void start(const Here& context, const Mask& carried) {
     plot_course(context);
     elapsed = grid_steps = other_steps = 0.0;
-    const Moment at{course_.start, 0, context.point, modes()};
+    const Moment at = context.at_time(course_.start, modes());
     State initial;
     System::initial(context.constant, x, at, initial);
     copy_where(!carried, initial, x);
+    if constexpr (System::has_history) history.start(x, carried);
     if constexpr (has_surfaces) System::modes(context.constant, x, at, surfaces.mode);
     System::step(context.constant, x, at, slope);
+    if constexpr (System::has_history) history.set_first_slope(x, slope);
+    if constexpr (System::rejoins_grid) copy(x, grid_state);
 
     // Times that depend on parameters can be checked only here.
     going =
@@ -68,9 +76,11 @@ struct FlowStepper {
     going = going && course_.dt * Wide(0x1p52) > course_.length &&
             course_.interval * Wide(0x1p52) > course_.length;
     for (const Wide& after : after_) going = going && after < course_.length;
+    if constexpr (System::has_history || System::noises > 0) going = going && course_.heading > Real(0);
     analyses.template each<Hook::reset>([&](auto& analysis, auto) { analysis.reset(context); });
     verdict = select(going, Real(status_ok), Real(marker_of(failure_times)));
     end_diverged(going && !within_bound<System>(x));
+    if constexpr (System::has_history) check_history(context, going);
     crossed = no_lanes();
 
     if constexpr (System::settles) settling.reset(x);
@@ -106,6 +116,11 @@ struct FlowStepper {
   Real least_step_;
   Wide after_[Analyses::count];  // for each analysis, the time up to which it does not measure
 
+  static constexpr bool has_fixed_delays() {
+    if constexpr (System::has_history) return !System::has_varying_lags;
+    return true;
+  }
+
   DYN_INLINE const Real* modes() const {
     if constexpr (has_surfaces) {
       return surfaces.mode;
@@ -134,6 +149,7 @@ struct FlowStepper {
     System::course(context.input, context.point, times);
     const Real heading = System::forward ? Real(1) : select(times[5] < Wide(0.0), Real(-1), Real(1));
     course_ = {times[0], times[1], times[2], times[3], times[4], heading};
+    if constexpr (System::has_history) history.set_course(context, course_);
     analyses.all([&](auto& analysis, auto tag) {
       analysis.transient(context.input, context.point, after_ + Analyses::index_of(tag));
     });
@@ -173,8 +189,17 @@ struct FlowStepper {
     end_where(finite, failure_beyond_bound);
   }
 
+  DYN_INLINE void check_history(const Here& context, const Mask& lanes) {
+    const Mask bad_delay =
+        lanes && !history.has_valid_lags(context, x, context.at_time(course_.time(elapsed)));
+    const Mask overflow = lanes && history.has_overflowed();
+    if (!any(bad_delay || overflow)) return;
+    end_where(overflow, failure_history);
+    end_where(bad_delay, failure_delay);
+  }
+
   DYN_INLINE Mask is_on_grid() const {
-    return has_surfaces ? elapsed == grid_steps * course_.dt : all_lanes();
+    return leaves_grid ? elapsed == grid_steps * course_.dt : all_lanes();
   }
 
   // Where the next step would end if nothing cuts it.
@@ -197,31 +222,42 @@ struct FlowStepper {
     }
   }
 
-  DYN_INLINE void take_step(const Here& context, const Mask& live, bool tidies, Waiting& backlog) {
+  DYN_INLINE void take_step(const Here& context, const Mask& live, bool tidies, Waiting& backlog,
+                            NoiseOf<System>& noise) {
     Mask shortened = no_lanes();
-    const Wide to = next_time(shortened);
-    const Mask is_whole = System::adaptive ? no_lanes() : both(is_on_grid(), to < course_.length);
+    Wide to = next_time(shortened);
+    if constexpr (System::noises > 0) {
+      const Wide length = select(to < course_.length, course_.dt, to - grid_steps * course_.dt);
+      noise.draw(context, grid_steps, noise.scale_for(narrow(length)), live);
+    }
+    Mask ends_early = no_lanes();  // at a break that a delay has brought
+    if constexpr (System::has_history) ends_early = history.stop_at_break(context, x, slope, to, live);
+    shortened = either(shortened, ends_early);
+    const Mask is_whole =
+        System::adaptive ? no_lanes() : both(both(is_on_grid(), to < course_.length), !ends_early);
     Step step(context, course_, modes(), elapsed, to, narrow(select(is_whole, course_.dt, to - elapsed)));
     step.tidies = tidies;
+    step.is_whole = is_whole;
     Real error = Real(0);
     if constexpr (System::adaptive) {
       error = step.take(x, slope, control.tolerances);
     } else {
       step.take(x, slope);
     }
+    if constexpr (System::rejoins_grid) rejoin_grid(step, live);
     each_with<Hook::attempt>(
         [&](auto& analysis, const Wide& after) { error = max(analysis.attempt(step, after, live), error); });
     const Mask accepted = System::adaptive ? live && error <= Real(1) : live;
 
     if constexpr (defers_crossings) section.note(step, points_needed_after(), accepted, backlog);
     Mask jumped = no_lanes();
-    if (!System::adaptive || any(accepted)) jumped = accept(step, accepted);
+    if (!System::adaptive || any(accepted)) jumped = accept(step, accepted, ends_early);
     if constexpr (System::adaptive) {
       control.update(abs(step.h), error, accepted, shortened || jumped, live);
       control.tolerances.reach(x);
     }
     if constexpr (System::population_count > 0) {
-      const Moment now{course_.time(elapsed), 0, context.point, modes()};
+      const Moment now = context.at_time(course_.time(elapsed), modes());
       const Mask lost = control.tolerances.has_lost_a_population(context.constant, x, now, course_.heading);
       verdict = select(both(going, lost), Real(doubtful), verdict);
     }
@@ -237,8 +273,23 @@ struct FlowStepper {
     }
   }
 
+  // Going on from the interpolant would put an error into the energy at each turn of an angle.
+  DYN_INLINE void rejoin_grid(Step& step, const Mask& live) {
+    const Mask resumes = live && !is_on_grid();
+    if (any(resumes)) {
+      State rates;
+      System::step(step.context.constant, grid_state, step.moment_at_end(true), rates);
+      copy_where(resumes, grid_state, step.trial.end);
+      copy_where(resumes, rates, step.trial.end_slope);
+      DYN_UNROLL
+      for (int i = 0; i < System::dimension; ++i)
+        step.trial.change[i] = select(resumes, grid_state[i] - x[i], step.trial.change[i]);
+    }
+    copy_where(live, step.trial.end, grid_state);
+  }
+
   // Moves the lanes to the step's end, or to its first surface. Returns those that met one.
-  DYN_INLINE Mask accept(const Step& step, const Mask& lanes) {
+  DYN_INLINE Mask accept(const Step& step, const Mask& lanes, const Mask& ends_early) {
     const Here& context = step.context;
     Real cut = Real(1);
     Mask jumped = no_lanes();
@@ -256,7 +307,7 @@ struct FlowStepper {
         [&](auto& analysis, const Wide& after) { analysis.follow(step, cut, after, lanes); });
 
     copy_where(lanes, step.trial.end, x);
-    copy_where(lanes, step.trial.end_slope, slope);
+    if constexpr (System::noises == 0) copy_where(lanes, step.trial.end_slope, slope);
     elapsed = select(lanes, step.to, elapsed);
     if (cuts_steps && any(jumped || stops)) {
       State reached;
@@ -264,8 +315,9 @@ struct FlowStepper {
       copy_where(lanes, reached, x);
       elapsed = select(lanes, step.elapsed(cut), elapsed);
     }
-    grid_steps = select(lanes && (has_surfaces ? elapsed >= step.to : all_lanes()), grid_steps + Wide(1.0),
-                        grid_steps);
+    grid_steps = select(lanes && (leaves_grid ? elapsed >= step.to && !ends_early : all_lanes()),
+                        grid_steps + Wide(1.0), grid_steps);
+    if constexpr (System::has_history) history.add_step(step, cut, elapsed, grid_steps, x, slope, lanes);
 
     if constexpr (has_surfaces) {
       if (any(jumped)) {
@@ -277,6 +329,12 @@ struct FlowStepper {
         copy_where(jumped, jump.after, x);
         DYN_UNROLL
         for (int i = 0; i < System::dimension; ++i) slope[i] = select(jumped, jump.slope_after[i], slope[i]);
+        if constexpr (System::has_history) history.add_jump(x, slope, jumped);
+        if constexpr (System::rejoins_grid) {
+          DYN_UNROLL
+          for (int i = 0; i < System::dimension; ++i)
+            grid_state[i] = select(jumped, grid_state[i] + (jump.after[i] - jump.before[i]), grid_state[i]);
+        }
       }
     }
 
@@ -286,10 +344,11 @@ struct FlowStepper {
       end_diverged(escaped);
       going = going && !arrived;
 
-      const Sample<System> last(context, x, {course_.time(elapsed), 0, context.point, modes()});
+      const Sample<System> last(context, x, context.at_time(course_.time(elapsed), modes()));
       analyses.template each<Hook::arrive>(
           [&](auto& analysis, auto) { analysis.arrive(context, last, arrived); });
     }
+    if constexpr (System::has_history) check_history(context, lanes && going);
     return jumped;
   }
 };

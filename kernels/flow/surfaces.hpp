@@ -45,7 +45,9 @@ struct Jump {
   // The slopes, each followed by 1 for time.
   Real slope_before[dimension + 1], slope_after[dimension + 1];
 
-  DYN_INLINE Moment along(const Real* direction) const { return {at.time, 0, at.points, at.mode, direction}; }
+  DYN_INLINE Moment along(const Real* direction) const {
+    return context.at_time(at.time, at.mode, direction);
+  }
 
   // Applies the events that fired, in their order, to `x`, and their derivatives to `change` if there is one.
   DYN_INLINE void apply_events(Real (&x)[dimension], Real* change) const {

@@ -48,6 +48,7 @@ template <int Order>
 struct Taylor {
   static constexpr bool implicit = false;
   static constexpr bool is_series = true;
+  static constexpr bool is_straight = false;
   static constexpr int stages = 2;  // its start and its end
   static constexpr int degree = Order;
   static constexpr int error_order = Order;

@@ -21,7 +21,8 @@ struct WaryLookout {
     return tame;
   }
 
-  Watch watch[larger(guards + (has_zeros ? 1 : 0), 1)];  // the guards', and then the section's
+  static constexpr int watches = guards + (has_zeros ? 1 : 0);
+  Watch watch[larger(watches, 1)];  // the guards', and then the section's
   Real mode[larger<int>(System::mode_count, 1)];
 
   template <class OwnSurfaces, class Section>
@@ -40,7 +41,7 @@ struct WaryLookout {
   DYN_INLINE Mask is_calm(const Real& step_size) const {
     Mask calm = all_lanes();
     DYN_UNROLL
-    for (const Watch& each : watch) calm = both(calm, each.is_calm(step_size));
+    for (int j = 0; j < watches; ++j) calm = both(calm, watch[j].is_calm(step_size));
     return calm;
   }
 

@@ -206,6 +206,17 @@ DYN_INLINE Shorts shifted_left(Shorts a, Shorts count) {
 }
 #endif
 
+// All 64 bits of the product of each lane's lower half.
+DYN_INLINE Vector<u64> whole_product(Vector<u64> a, u32 factor) {
+#if DYN_VECTOR_BYTES == 64
+  return (Vector<u64>)_mm512_mul_epu32((Longs)a, Longs{} + factor);
+#elif DYN_VECTOR_BYTES == 32
+  return (Vector<u64>)_mm256_mul_epu32((Longs)a, Longs{} + factor);
+#else
+  return (a & 0xffffffff) * factor;
+#endif
+}
+
 DYN_COMPARISON(less, <, _CMP_LT_OQ, _MM_CMPINT_LT)
 DYN_COMPARISON(less_equal, <=, _CMP_LE_OQ, _MM_CMPINT_LE)
 DYN_COMPARISON(equal, ==, _CMP_EQ_OQ, _MM_CMPINT_EQ)

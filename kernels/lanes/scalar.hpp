@@ -45,6 +45,11 @@ DYN_INLINE void spill(T value, T* out) {
   out[0] = value;
 }
 
+template <class Result, class F>
+DYN_INLINE Result gather(F&& of_lane) {
+  return of_lane(0);
+}
+
 DYN_INLINE Wide widen(Real a) { return a; }
 DYN_INLINE Wide widen(Int a) { return a; }
 DYN_INLINE Real narrow(Wide a) { return static_cast<Real>(a); }

@@ -166,6 +166,17 @@ DYN_INLINE void spill(const Lanes<T>& lanes, T* out) {
                 __builtin_memcpy(out + i * native::width<T>, &part, sizeof part));
 }
 
+// Each lane's value from of_lane(index).
+template <class Result, class F>
+DYN_INLINE Result gather(F&& of_lane) {
+  constexpr int width = lane_count / Result::parts;
+  Result result;
+  DYN_FOR_PARTS(Result::parts, auto part = Result(0).part[0];
+                DYN_UNROLL_PARTS for (int j = 0; j < width; ++j) part[j] = of_lane(i * width + j);
+                result.part[i] = part);
+  return result;
+}
+
 template <class To, class From>
 DYN_INLINE Lanes<To> convert(const Lanes<From>& from) {
   if constexpr (sizeof(To) == sizeof(From)) {

@@ -17,8 +17,10 @@ struct Moment {
   const Real* direction = nullptr;  // a change of the state, and then of time, for derivatives along it
   Real event = Real(0);             // the number of the event whose reset is wanted
   const Real* shared = nullptr;     // see kernels/flow/stage.hpp
-  void* memory = nullptr;           // of a map's system file
+  void* memory = nullptr;           // of a map's system file, or the history of a system with delays
   int stage = 0;                    // what an analysis's stage_after() gave
+  const Real* noise = nullptr;      // see kernels/flow/noise.hpp
+  const Real* delayed = nullptr;    // each delay's value and then its rate, if they have been looked up
 };
 
 // Generated functions as objects.
@@ -29,6 +31,12 @@ struct Moment {
 struct Absent {
   template <class Visitor>
   DYN_INLINE void serialise(Visitor&) {}
+};
+
+// Stands in for the history of a system without delays; see kernels/delay/history.hpp.
+struct NoHistory : Absent {
+  using Recalled = Absent;
+  using Window = Absent;
 };
 
 // Those of the bundle that holds a row of the batch.
@@ -48,8 +56,13 @@ struct Context {
   u64* bundle[lane_count];     // the accumulators of the point's bundle
   Wide input[System::inputs];  // the values of the axes
   Real constant[System::constants];
+  // These two move on with the orbits. They are here so that every generated function can be given them.
+  typename System::History* history = nullptr;
+  mutable Real noise[larger<int>(System::noises, 1)];
 
-  DYN_INLINE explicit Context(const Launch& of) : launch(of) {}
+  DYN_INLINE explicit Context(const Launch& of) : launch(of) {
+    if constexpr (System::noises > 0) fill(noise, Real(0));
+  }
 
   DYN_COLD void move_to(const u32* slots, const Wide& place_in_line) {
     const u64 first_point = launch.first_unit * points_in_unit<System>();
@@ -68,7 +81,16 @@ struct Context {
   // Of a map.
   DYN_INLINE Moment at_step(u64 step, void* memory = nullptr) const {
     Moment at{Wide(static_cast<double>(step)), step, point};
-    at.memory = memory;
+    at.memory = System::has_history ? history : memory;
+    return at;
+  }
+
+  // Of a flow.
+  DYN_INLINE Moment at_time(const Wide& time, const Real* mode = nullptr,
+                            const Real* direction = nullptr) const {
+    Moment at{time, 0, point, mode, direction};
+    if constexpr (System::has_history) at.memory = history;
+    if constexpr (System::noises > 0) at.noise = noise;
     return at;
   }
 

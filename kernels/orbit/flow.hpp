@@ -7,11 +7,13 @@
 
 namespace dyn {
 
-struct FlowKeys : StepKeys, StageKeys, ToleranceKeys, SectionKeys, SurfaceKeys, SettlingKeys {
+struct FlowKeys : StepKeys, StageKeys, ToleranceKeys, SectionKeys, SurfaceKeys, SettlingKeys, NoiseKeys {
   DYN_KEY(Flag, steady);  // all steps are explicit, fixed and whole
   DYN_KEY(Flag, ragged);  // orbits differ in their numbers of steps
   // A step needs so few registers that what only rare events need should not get more.
   DYN_KEY(Flag, has_small_step);
+  // A symplectic step that is cut, because an angle goes round, ends where the whole step would have.
+  DYN_KEY(Flag, rejoins_grid);
   DYN_KEY(Number, max_steps);
   DYN_KEY(ExactTerms, course);  // the members of a Course, with the signed time for the heading
 };
@@ -64,7 +66,7 @@ struct FlowOrbit : FlowStepper<SystemType, AnalysesType> {
   // Tangent vectors are tidied, and orbits leap, at steps that must not depend on where other lanes stop a
   // cruise.
   static constexpr bool cruises_warily =
-      !cruises_steadily && !System::adaptive && !System::Method::implicit &&
+      !cruises_steadily && !System::adaptive && !System::Method::implicit && Stepper::has_fixed_delays() &&
       !Analyses::template any_has<Hook::tidy> && !System::settles && WaryLookout<System>::all_are_tame();
   using Lookout =
       Either<cruises_warily, WaryLookout<System>, Either<defers_crossings, CrossingNotes<System>, NoLookout>>;
@@ -102,6 +104,7 @@ struct FlowOrbit : FlowStepper<SystemType, AnalysesType> {
       Lookout lookout = make_lookout(backlog);
       Mask clear = to * Wide(time_slack) < course_.length;
       if constexpr (cruises_warily) clear = clear && is_on_grid() && lookout.is_calm(narrow(course_.dt));
+      if constexpr (System::has_history) clear = clear && this->history.may_cruise();
       if constexpr (has_points && !Section::finds_zeros) clear = clear && section.may_cruise_to(course_, to);
       this->template each_with<Hook::may_cruise_to>(
           [&](auto& analysis, const Wide& after) { clear = clear && analysis.may_cruise_to(to, after); });
@@ -114,6 +117,10 @@ struct FlowOrbit : FlowStepper<SystemType, AnalysesType> {
       grid_steps = grid_steps + Wide(static_cast<double>(taken));
       elapsed = grid_steps * course_.dt;
       count_steps(taken, taken * count_lanes(going), slice);
+      if constexpr (Analyses::template any_has<Hook::stopped>) {
+        this->crossed = this->crossed || analyses.stopped_lanes();
+        going = going && !analyses.stopped_lanes();
+      }
       if (taken == stretch) return stretch;
     }
     return if_hindered;
@@ -129,10 +136,12 @@ struct FlowOrbit : FlowStepper<SystemType, AnalysesType> {
     if (first == 0) least_step_ = narrow(fma(Wide(0x1p-50), elapsed, Wide(1e-37)));
     u32 taken = first;
     u32 busy = 0;
+    NoiseOf<System> noise;
     DYN_ROLLED
     for (; taken < stretch && any(going) && !any(backlog_is_full()); ++taken) {
       busy += count_lanes(known_live(going));
-      take_step(context, known_live(going), !System::steady || taken % Cruiser::tidy_every == 0, backlog);
+      take_step(context, known_live(going), !System::steady || taken % Cruiser::tidy_every == 0, backlog,
+                noise);
     }
     if constexpr (is_limited) other_steps = other_steps + widen(allowed - allowance_);
     count_steps(taken - first, busy, slice);

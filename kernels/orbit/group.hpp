@@ -28,6 +28,7 @@ struct Group {
     Group group;
     RecordVisitor<Transfer::count> counter{nullptr, no_lanes()};
     group.serialise(counter);
+    if constexpr (System::has_history) return System::History::record_values(counter.position);
     return counter.position;
   }
 
@@ -50,6 +51,10 @@ struct Group {
     Mask carry_on = no_lanes();
     while (true) {
       context.move_to(slots, place_in_line);
+      if constexpr (System::has_history) {
+        context.history = &orbit.history;
+        orbit.history.attach(records, record_stride, present);
+      }
       if (fresh) orbit.start(context, carry_on);
       orbit.analyses.template each<Hook::attach>([&](auto& analysis, auto) { analysis.attach(context); });
       orbit.advance(context, present, slice);

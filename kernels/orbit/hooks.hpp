@@ -21,7 +21,7 @@ namespace dyn {
   X(settle)     /* (): moves short sums into long ones, at steps that depend on nothing else. */              \
   X(conclude)   /* (here, x, lanes): the orbits have run to their end. */                                     \
   X(finish)     /* (here, lane, outcome): stores one orbit's results. */                                      \
-  X(stopped)    /* (): the lanes whose orbits need go no further, and end with the status ok. */              \
+  X(stopped)    /* (): the lanes whose orbits may end, with the status ok. A flow asks after each cruise. */  \
   /* (here, seen, lanes): a measured state. On a flow it is a point of the section, or a sample. */           \
   X(observe)                                                                                                  \
                                                                                                               \

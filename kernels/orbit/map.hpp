@@ -25,6 +25,7 @@ struct MapOrbit {
   State x;
   Mask bounded;  // and not stopped
   typename System::Memory memory;
+  typename System::History history;
   Repeats<System> repeats;
   Analyses analyses;
 
@@ -32,6 +33,7 @@ struct MapOrbit {
   DYN_INLINE void serialise(Visitor& visit) {
     visit(n, x, bounded);
     memory.serialise(visit);
+    history.serialise(visit);
     repeats.serialise(visit);
     analyses.template each<Hook::serialise>([&](auto& analysis, auto) { analysis.serialise(visit); });
   }
@@ -44,6 +46,7 @@ struct MapOrbit {
     if constexpr (System::has_source)
       System::start_source(context.constant, initial, context.at_step(0, &memory));
     copy_where(!carried, initial, x);
+    if constexpr (System::has_history) history.start(context, carried);
     bounded = all_lanes();
     repeats.reset(x);
     analyses.template each<Hook::reset>([&](auto& analysis, auto) { analysis.reset(context); });
@@ -189,6 +192,7 @@ struct MapOrbit {
         if constexpr (Now::template prepares<Type>)
           analysis.template before_step<Now::template measures<Type>>(context, state, at);
       });
+      if constexpr (System::has_history) history.keep(at.step, state);
       apply_map(context, state, at);
       Sample<System> seen = sample(context, state, first + i + 1, &kept);
       seen.at.stage = stage;

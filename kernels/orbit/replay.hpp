@@ -9,8 +9,8 @@ namespace dyn {
 // decays to zero. They are computed anew, because shortcuts may skip any part of the orbit itself.
 template <class System, class F>
 DYN_INLINE void replay_start(const Context<System>& context, F&& visit) {
-  // A system file may keep variables of its own, which only the real orbit has.
-  constexpr u64 steps = System::has_source ? 0 : 16;
+  // Only the real orbit has a history, or the variables that a system file may keep.
+  constexpr u64 steps = System::has_source || System::has_history ? 0 : 16;
   Real x[System::dimension];
   fill(x, Real(0));
   System::initial(context.constant, x, context.at_step(0), x);

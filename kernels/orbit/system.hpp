@@ -30,6 +30,9 @@ struct SystemKeys {
   DYN_KEY(Result, status_result);
   DYN_KEY(Result, bundle_status_result);
 
+  DYN_KEY(Size, noises);       // white ones, in a flow
+  DYN_KEY(Flag, has_history);  // some term has a delay; the struct's type `History` then keeps the past
+
   DYN_KEY(Flag, has_source);  // a system file stands in for the equations
   DYN_KEY(Size, source_parameter_count);
   DYN_KEY(Terms, source_parameters);

@@ -37,6 +37,14 @@ class Examination {
     if (failure == dyn::failure_derivative) return bad_derivative();
     if (const auto cause = bad_start()) return *cause;
     if (device_ != nullptr) seen_ = last_sighting(model_, point_, *device_);
+    if (failure == dyn::failure_delay) {
+      return {"a delay is negative, not finite or longer than orbit.max_delay" + about_when(),
+              "Keep it in range, as with max(tau, 0), or raise orbit.max_delay"};
+    }
+    if (failure == dyn::failure_history) {
+      return {"the steps within the longest delay did not fit in the history" + about_when(),
+              "Give it more room, as with orbit.history_steps: 16000, or take longer steps"};
+    }
     if (failure == dyn::failure_chatter) {
       return {"the orbit slides along, or chatters at, an event or a switch" + about_when(),
               "Such motion is not followed: smooth the switch, as with tanh(x/0.001) for sign(x), or end "
@@ -51,11 +59,12 @@ class Examination {
   }
 
  private:
-  // The host can evaluate neither a system file nor a field.
-  bool has_terms() const { return !system_.source && !system_.is_field(); }
+  // The host can retrace neither a system file nor a field, and knows no orbit's past or noise.
+  bool has_terms() const { return !system_.source && !system_.is_field() && !has_past_or_noise(); }
+  bool has_past_or_noise() const { return system_.is_delayed() || !system_.noises.empty(); }
   bool starts_afresh() const { return point_ % scan_.layout.line_points == 0; }
   bool could_be_implicit() const {
-    return system_.ode().method != Ode::Method::rosenbrock && !system_.source &&
+    return system_.ode().method != Ode::Method::rosenbrock && !system_.source && !has_past_or_noise() &&
            system_.dimension() <= largest_implicit_state;
   }
 
@@ -96,7 +105,8 @@ class Examination {
     return {"the parameters gave times that leave nothing to measure: " + join(times),
             "Times must be finite, steps and intervals longer than 0, and every transient, an analysis's own "
             "too, "
-            "shorter than the orbit"};
+            "shorter than the orbit" +
+                std::string(has_past_or_noise() ? ", which must run forward" : "")};
   }
 
   std::optional<Cause> bad_start() {
@@ -230,9 +240,10 @@ class Examination {
       return {"steps shrank to nothing" + about_when(),
               "Look there for a pole or a term that leaves its range, or loosen orbit.rtol and orbit.atol"};
     }
-    if (const std::string term = partial_term(); system_.is_field() && !term.empty()) {
-      return {fmt::format("the field is not finite, or beyond orbit.bound,{}; {} may have left its range",
-                          about_when(), term),
+    if (const std::string term = partial_term();
+        (system_.is_field() || has_past_or_noise()) && !term.empty()) {
+      return {fmt::format("the {} is not finite, or beyond orbit.bound,{}; {} may have left its range",
+                          system_.is_field() ? "field" : "state", about_when(), term),
               "If so, limit its argument, as with max(..., 0); if not, shorten any orbit.dt or raise "
               "orbit.bound"};
     }
@@ -243,6 +254,8 @@ class Examination {
         failure == dyn::failure_not_finite ? "Look there for a term that leaves its range" : raise_bound;
     if (system_.has_rates() && (system_.is_field() || !system_.ode().adaptive))
       advice += "; if not, try a shorter orbit.dt";
+    if (system_.is<Map>() && system_.is_delayed())
+      advice += "; if not, look for a delay that is negative or longer than orbit.max_delay";
     return {"the state " + what + about_when(), advice, failure == dyn::failure_not_finite};
   }
 

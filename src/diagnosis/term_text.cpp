@@ -42,6 +42,11 @@ Written written(const System& system, Node node, int depth) {
       return {index < system.dimension() ? system.variables[index] : "..."};
     }
     case Op::time: return {system.is<Ode>() ? "t" : "n"};
+    case Op::past: {
+      const Delay& delay = system.graph.delays()[term.index];
+      return {fmt::format("delay({}, {})", system.variables[delay.variable],
+                          written(system, delay.lag, depth - 1).text)};
+    }
     case Op::uniform:
     case Op::point_uniform: return {"uniform()"};
     case Op::normal:

@@ -4,6 +4,7 @@
 #include <cfloat>
 
 #include "kernels/orbit/system.hpp"
+#include "kinds/history.hpp"
 
 namespace dynscan {
 namespace {
@@ -32,7 +33,9 @@ void plan_system(Scan& scan) {
   settings.set(SystemKeys::bound, scan.bound);
   settings.set(SystemKeys::step_cost, scan.plan.step_cost);
   const unsigned depends = system.graph.depends(system.equations) | system.graph.depends(system.observed);
-  const bool remembers = system.source && (system.source->has_memory || system.source->uses_time);
+  const bool remembers = (system.source && (system.source->has_memory || system.source->uses_time)) ||
+                         !delays_in_use(scan).empty();
+  settings.set(SystemKeys::noises, system.noises.size());
   settings.set(SystemKeys::autonomous, (depends & (on_time | on_noise)) == 0 && !remembers);
   settings.set(SystemKeys::has_source, system.source.has_value());
   if (system.source) {
@@ -87,6 +90,7 @@ void plan_stepper(const Setting& section, Scan& scan) {
     plan.registers += part.registers;
   }
   std::visit([&](const auto& kind) { plan_stepper(kind, section, scan); }, scan.system.kind);
+  plan_history(section, scan);
   plan_system(scan);
   plan_layout(scan);
 }

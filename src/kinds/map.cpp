@@ -4,7 +4,9 @@
 
 #include "kernels/orbit/phases.hpp"
 #include "kinds/clock.hpp"
+#include "kinds/history.hpp"
 #include "kinds/settling.hpp"
+#include "scan/analyses/drift.hpp"
 
 namespace dynscan {
 namespace {
@@ -46,7 +48,11 @@ void read_orbit(Map& map, const OrbitRequest& request) {
     request.section->fail_at_key("only an ODE has a section; a map's analyses see every step");
   if (const Setting* time = request.orbit.find("time"))
     time->fail_at_key("a map's orbit is measured in steps; write steps: 10000, or type: ode");
-  map.steps = read_steps(request.orbit.as_map({"steps", "transient", "bound", "settle"}), largest_count);
+  map.steps =
+      read_steps(request.orbit.as_map({"steps", "transient", "bound", "settle", "max_delay", "conserved"}),
+                 largest_count);
+  read_history_limits(request.orbit, request.scan, request.scope);
+  read_conserved(request.orbit, request.scan.system, request.scope);
   if (read_settle(request.orbit)) {
     request.scan.plan.warnings.emplace_back(
         "orbit.settle has no effect: a map skips the laps of an orbit that repeats exactly in any case");

@@ -6,9 +6,14 @@
 
 #include "config/read_system.hpp"
 #include "kinds/clock.hpp"
+#include "kinds/history.hpp"
+#include "kinds/noise.hpp"
 #include "kinds/settling.hpp"
+#include "kinds/symplectic.hpp"
 #include "model/derivative.hpp"
+#include "model/noise.hpp"
 #include "model/switches.hpp"
+#include "scan/analyses/drift.hpp"
 
 namespace dynscan {
 namespace {
@@ -32,14 +37,22 @@ void read_atol(Setting& atol, Scan& scan) {
 void read_method(Setting& orbit, Scan& scan) {
   Ode& ode = scan.system.ode();
   const bool has_dt = orbit.find("dt") != nullptr;
-  Setting& method = orbit.get("method", has_dt ? "rk4" : "tsit5");
-  ode.method = static_cast<Ode::Method>(method.choice({"rk4", "tsit5", "rosenbrock", "taylor"}));
+  const bool noisy = !scan.system.noises.empty();
+  Setting& method = orbit.get("method", noisy ? "heun" : has_dt ? "rk4" : "tsit5");
+  ode.method = static_cast<Ode::Method>(
+      method.choice({"rk4", "tsit5", "rosenbrock", "taylor", "symplectic", "heun", "euler"}));
+  const bool suits_noise = index_of(Names{"heun", "euler", "rk4"}, method.word().value).has_value();
+  if (noisy && !suits_noise)
+    method.fail(method.word().value +
+                " cannot take white noise; use heun, euler or rk4, with a fixed orbit.dt");
   Setting* tolerance = orbit.find("rtol") != nullptr ? orbit.find("rtol") : orbit.find("atol");
-  if (ode.method == Ode::Method::rk4) {
+  if (suits_noise || ode.method == Ode::Method::symplectic) {
+    if (noisy && !has_dt) orbit.fail("white noise needs fixed steps; add their length, as in dt: 0.01");
     orbit.require("dt", "0.01");
     if (tolerance != nullptr) {
-      tolerance->fail_at_key(fmt::format(
-          "rk4 takes fixed steps, so {} has no effect; remove it, or add method: tsit5", tolerance->title()));
+      tolerance->fail_at_key(fmt::format("{} takes fixed steps, so {} has no effect; remove it{}",
+                                         method.word().value, tolerance->title(),
+                                         noisy ? "" : ", or add method: tsit5"));
     }
   }
   if (ode.method == Ode::Method::rosenbrock && scan.system.dimension() > largest_implicit_state) {
@@ -86,6 +99,12 @@ void read_section(Setting& section, Scan& scan, Scope& scope) {
   } else if (const Setting* maxima = section.find("maxima")) {
     ode.section = Ode::Section::maxima;
     read_maxima(*maxima, scan);
+    if (uses_noise(scan.system.graph, {ode.section_zero})) {
+      maxima->fail(
+          fmt::format("white noise moves {0}, so it has maxima at every scale; use a threshold, as in "
+                      "{{zero: {0} - 1, direction: up}}",
+                      maxima->word().value));
+    }
   } else {
     ode.section = Ode::Section::every;
     ode.times.interval = read_interval(*section.find("every"), scan, scope);
@@ -100,7 +119,7 @@ void read_orbit(Ode& ode, const OrbitRequest& request) {
   if (const Setting* steps = orbit.find("steps"))
     steps->fail_at_key("an ODE's orbit is measured in time; write time: 100 in place of steps");
   orbit.as_map({"time", "transient", "start", "dt", "method", "rtol", "atol", "max_steps", "sample", "bound",
-                "settle"});
+                "settle", "calculus", "conserved", "max_delay", "history_steps"});
   ode.settles = read_settle(orbit);
   Setting& time = orbit.require("time", "100");
   ode.times.time = read_time(time, scan, scope);
@@ -108,7 +127,14 @@ void read_orbit(Ode& ode, const OrbitRequest& request) {
   ode.times.transient = read_flow_transient(orbit.get("transient", "0"), scan, scope);
   ode.times.start = read_time(orbit.get("start", "0"), scan, scope);
   read_method(orbit, scan);
+  read_calculus(orbit, scan.system);
+  read_history_limits(orbit, scan, scope);
+  read_conserved(orbit, scan.system, scope);
+  ode.has_history = scan.system.is_delayed();
+  if ((ode.has_history || !scan.system.noises.empty()) && graph.fixed_value(ode.times.time).value_or(0) < 0)
+    time.fail("an orbit with delays or white noise cannot run backward; make orbit.time positive");
   expose_switches(scan.system);
+  if (ode.method == Ode::Method::symplectic) ode.momenta = find_momenta(scan.system);
   Setting* dt = orbit.find("dt");
   ode.times.dt = dt != nullptr ? read_interval(*dt, scan, scope) : graph.number(INFINITY);
 

@@ -6,8 +6,11 @@
 #include <cfloat>
 #include <cmath>
 
+#include "kernels/flow/symplectic.hpp"
 #include "kernels/orbit/flow.hpp"
 #include "kinds/clock.hpp"
+#include "kinds/history.hpp"
+#include "kinds/noise.hpp"
 #include "kinds/shared_terms.hpp"
 #include "kinds/taylor.hpp"
 #include "model/derivative.hpp"
@@ -106,7 +109,7 @@ void plan_tolerances(Scan& scan, KernelSettings& settings) {
   settings.set(dyn::FlowKeys::atol_kind, kinds);
   settings.set(dyn::FlowKeys::atol, atol);
   settings.set(dyn::FlowKeys::atol_follows_orbit, follows_orbit);
-  const Fading fading = follows_orbit ? find_fading(system) : Fading{};
+  const Fading fading = follows_orbit && !system.is_delayed() ? find_fading(system) : Fading{};
   settings.set(dyn::FlowKeys::has_fading, !fading.variables.empty());
   if (!fading.variables.empty()) {
     Integers fades(system.dimension());
@@ -152,7 +155,8 @@ void plan_section(Scan& scan, KernelSettings& settings) {
       ode.section_zero != no_node && ode.has_short_steps() &&
       is_polynomial(g, ode.section_peak, ode.section == Ode::Section::maxima ? 1 : most_tame_degree);
   settings.set(dyn::FlowKeys::section_is_tame, tame);
-  settings.set(dyn::FlowKeys::may_defer_crossings, tame && ode.smooth() && dimension <= most_variables);
+  settings.set(dyn::FlowKeys::may_defer_crossings, tame && ode.smooth() && dimension <= most_variables &&
+                                                       !ode.has_history && !ode.iterates_stages());
   if (tame)
     settings.set(dyn::FlowKeys::section_rate, directional_derivatives(g, {ode.section_peak}, dimension));
   if (ode.section_zero == no_node) return;
@@ -189,7 +193,9 @@ bool has_small_step(const Ode& ode, const Scan& scan) {
   constexpr u64 most_values = 10;
   u64 copies = 1;
   for (const KernelPart& part : scan.plan.parts) copies += part.tangent_vectors;
-  return ode.method == Ode::Method::rk4 && copies * scan.system.dimension() <= most_values;
+  const bool has_few_stages = ode.method == Ode::Method::rk4 || ode.method >= Ode::Method::symplectic;
+  return has_few_stages && !ode.iterates_stages() && !ode.has_history &&
+         copies * scan.system.dimension() <= most_values;
 }
 
 // A scan too small to fill a GPU gives each orbit a thread for each tangent vector.
@@ -199,6 +205,26 @@ u64 crew_size(const Ode& ode, const Scan& scan) {
   if (!ode.steady() || ode.section_zero != no_node || scan.plan.parts.size() != 1) return 1;
   const u64 crew = std::bit_ceil(scan.plan.parts[0].tangent_vectors);
   return crew <= 32 && scan.layout.units() <= idle_threads / crew ? crew : 1;
+}
+
+// Returns the method's type.
+std::string plan_method(const Ode& ode, const Setting& section, Scan& scan) {
+  using Method = Ode::Method;
+  Plan& plan = scan.plan;
+  if (ode.has_history && ode.method >= Method::rosenbrock && ode.method <= Method::symplectic)
+    section.fail("delays need an explicit Runge-Kutta method; use orbit.method: tsit5, or rk4 with orbit.dt");
+  const bool is_symplectic = ode.method == Method::symplectic;
+  plan.stepper.set(dyn::FlowKeys::rejoins_grid,
+                   is_symplectic && !ode.guards.empty() && ode.events.empty() && ode.modes.empty());
+  if (!is_symplectic) {
+    const Names types{"Rk4", "Tsit5", "Rosenbrock", fmt::format("Taylor<{}>", taylor_order(ode.rtol)),
+                      "",    "Heun",  "Euler"};
+    return types[static_cast<std::size_t>(ode.method)];
+  }
+  plan.headers.emplace_back("flow/symplectic.hpp");
+  if (ode.iterates_stages()) return "Gauss";
+  plan.stepper.set(dyn::SymplecticKeys::is_momentum, Integers(ode.momenta.begin(), ode.momenta.end()));
+  return "Splitting<ScanSystem>";
 }
 
 }  // namespace
@@ -214,12 +240,13 @@ void plan_stepper(const Ode& ode, const Setting& section, Scan& scan) {
         "the system has {} events, switches and angles; an ODE may have {}{}", surfaces, most_surfaces,
         ode.method == Ode::Method::taylor ? ". For taylor, abs, min and max are switches too" : ""));
   }
-  const Names methods{"Rk4", "Tsit5", "Rosenbrock", fmt::format("Taylor<{}>", taylor_order(ode.rtol))};
+  system.ode().has_history = !delays_in_use(scan).empty();
   plan.stepper_types = {
-      {"Method", methods[static_cast<std::size_t>(ode.method)]},
+      {"Method", plan_method(ode, section, scan)},
       {"Section", ode.section_zero != no_node ? "ZeroSection<ScanSystem>" : "TimedSection<ScanSystem>"}};
   plan.step_cost = 8 * (plan.step_cost + 4 * static_cast<int>(system.dimension()));
   plan.registers *= 2;
+  plan_noise(section, scan);
   plan.crew = crew_size(ode, scan);
   plan_transients(plan);
   KernelSettings& settings = plan.stepper;

@@ -26,6 +26,9 @@ std::string obstacle_in_time(const System& system) {
     terms.insert(terms.end(), event.reset.begin(), event.reset.end());
   }
   if (ode.section_zero != no_node) terms.push_back(ode.section_zero);
+  if (!system.noises.empty()) return "a noisy orbit does not settle";
+  if (!g.delays().empty()) return "the system has delays";
+  if (system.conserved != no_node) return "orbit.conserved needs the whole orbit";
   if (system.source && (system.source->uses_time || system.source->has_memory))
     return "the system file uses the time or lasting variables";
   if ((g.depends(terms) & on_time) == 0) return "";

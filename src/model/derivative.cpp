@@ -23,26 +23,43 @@ Node sparse_determinant(Graph& graph, const Nodes& matrix, std::size_t dimension
   return sum;
 }
 
-}  // namespace
-
-Nodes derivatives(Graph& graph, const Nodes& outputs, const Nodes& direction, Node time_rate) {
+// A delayed value moves along the past as the time that it looks back to does. `of_past` has a further change
+// for each delay, or is empty.
+Nodes rates_along(Graph& graph, const Nodes& outputs, const Nodes& direction, Node time_rate,
+                  const Nodes& of_past) {
+  Sparse s(graph);
+  const auto of_delay = [&](int index) {
+    const Node of_lag = s.sparse(derivatives(graph, {graph.delays()[index].lag}, direction, time_rate)[0]);
+    const Node sliding = s.multiply(graph.leaf(Op::past_rate, index), s.add(time_rate, s.negate(of_lag)));
+    return s.add(sliding, of_past.empty() ? no_node : of_past[index]);
+  };
   ChainRule rule(graph);
   for (const Node node : graph.needed_by(outputs)) {
     const Term term = graph[node];
     rule.visit(node, term.op == Op::state  ? direction[term.index]
                      : term.op == Op::time ? time_rate
+                     : term.op == Op::past ? of_delay(term.index)
                                            : no_node);
   }
   Nodes result;
-  for (const Node node : outputs) result.push_back(Sparse(graph).dense(rule.rate(node)));
+  for (const Node node : outputs) result.push_back(s.dense(rule.rate(node)));
   return result;
+}
+
+}  // namespace
+
+Nodes derivatives(Graph& graph, const Nodes& outputs, const Nodes& direction, Node time_rate) {
+  return rates_along(graph, outputs, direction, time_rate, {});
 }
 
 Nodes tangent_image(Graph& graph, const Nodes& outputs, std::size_t dimension) {
   Nodes direction;
   for (std::size_t i = 0; i < dimension; ++i)
     direction.push_back(graph.leaf(Op::tangent, static_cast<int>(i)));
-  return derivatives(graph, outputs, direction);
+  Nodes of_past;
+  for (std::size_t k = 0; k < graph.delays().size(); ++k)
+    of_past.push_back(graph.leaf(Op::tangent, static_cast<int>(dimension + k)));
+  return rates_along(graph, outputs, direction, no_node, of_past);
 }
 
 Nodes fuse_products(Graph& graph, const Nodes& outputs) {
@@ -87,10 +104,16 @@ Nodes sensitivities(Graph& graph, const Nodes& outputs, std::size_t dimension) {
     return graph[node].op == Op::rarely ? std::optional(graph[node].operands[2]) : std::nullopt;
   });
   Nodes sums(outputs.size(), no_node);
-  for (std::size_t column = 0; column <= dimension; ++column) {
+  for (std::size_t column = 0; column <= dimension + graph.delays().size(); ++column) {
     Nodes direction(dimension + 1, no_node);
-    direction[column] = graph.leaf(Op::direction, static_cast<int>(column));
-    const Nodes changes = derivatives(graph, written, direction, direction.back());
+    Nodes of_past(graph.delays().size(), no_node);
+    if (column <= dimension) {
+      direction[column] = graph.leaf(Op::direction, static_cast<int>(column));
+    } else {
+      const std::size_t delay = column - dimension - 1;
+      of_past[delay] = graph.leaf(Op::direction, graph.delays()[delay].variable);
+    }
+    const Nodes changes = rates_along(graph, written, direction, direction.back(), of_past);
     for (std::size_t i = 0; i < sums.size(); ++i) {
       if (s.sparse(changes[i]) != no_node) sums[i] = s.add(sums[i], graph.call(Op::abs, changes[i]));
     }

@@ -9,7 +9,7 @@ namespace dynscan {
 // no_node stands for no change.
 Nodes derivatives(Graph& graph, const Nodes& outputs, const Nodes& direction, Node time_rate = no_node);
 
-// The Jacobian times the tangent leaves.
+// The Jacobian times the tangent leaves. Those past `dimension` are the changes of the delayed values.
 Nodes tangent_image(Graph& graph, const Nodes& outputs, std::size_t dimension);
 
 // The same terms with each sum of two products of tangent leaves as a fused multiply-add. Tangent vectors

@@ -1,16 +1,25 @@
 // What a system with delays remembers.
 #pragma once
 
+#include <optional>
+
 #include "base/bytes.hpp"
 #include "model/graph.hpp"
 
 namespace dynscan {
 
 struct History {
-  std::vector<int> delays;  // those of the graph that the scan uses
-  Nodes before;             // each variable before the start, as a term of time
-  Node bound = no_node;     // on all delays, if the config gives one
-  u64 steps = 0;            // that an orbit has room for
+  // The delays in the equations and events, by their numbers in the graph. Those that are only observed need
+  // a history too, but leave the system what it is without them.
+  std::vector<int> driving;
+  Nodes before;  // each variable before the start, as a term of time; no_node for its initial value
+
+  Node lag_bound = no_node;  // orbit.max_delay
+  std::optional<u64> steps;  // orbit.history_steps
+  u64 tangent_vectors = 0;
 };
+
+// The numbers of the delays that these terms use, in order.
+std::vector<int> delays_in(const Graph& graph, const Nodes& terms);
 
 }  // namespace dynscan

@@ -38,7 +38,7 @@ struct Event {
 };
 
 struct Ode {
-  enum class Method { rk4, tsit5, rosenbrock, taylor };
+  enum class Method { rk4, tsit5, rosenbrock, taylor, symplectic, heun, euler };
   enum class Section { none, zero, maxima, every };
 
   Times times;
@@ -49,6 +49,12 @@ struct Ode {
   std::vector<std::optional<double>> atol;  // for each variable; none if it follows the orbit
   u64 max_steps = 0;
   bool settles = false;  // an orbit that has converged leaps to near its end
+  // For a symplectic method: whether each variable is a momentum; empty if they cannot be moved in turn.
+  std::vector<bool> momenta;
+
+  // For each white noise, its factor in each equation; no_node for none.
+  std::vector<Nodes> diffusion;
+  bool has_history = false;
 
   Section section = Section::none;
   Node section_zero = no_node;
@@ -65,8 +71,11 @@ struct Ode {
   // Whether a cubic follows a step closely enough to rule out crossings and extremes in it.
   bool has_short_steps() const { return method != Method::taylor; }
   bool smooth() const { return events.empty() && guards.empty(); }
+  bool iterates_stages() const { return method == Method::symplectic && momenta.empty(); }
   // Whether its steps are all explicit, fixed and whole.
-  bool steady() const { return !adaptive && method != Method::rosenbrock && smooth(); }
+  bool steady() const {
+    return !adaptive && method != Method::rosenbrock && !iterates_stages() && smooth() && !has_history;
+  }
 };
 
 struct Lattice {

@@ -23,6 +23,8 @@ bool is_polynomial(const Graph& graph, Node term, int most) {
         case Op::fma: return std::max(a + b, c);
         case Op::divide: return b == 0 ? a : too_high;
         case Op::select: return a == 0 ? std::max(b, c) : too_high;
+        case Op::past:
+        case Op::past_rate:
         case Op::source:
         case Op::source_symbol: return too_high;
         default: return a + b + c == 0 ? 0 : too_high;

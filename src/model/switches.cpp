@@ -113,8 +113,19 @@ bool has_limited_range(Op op) {
   return std::find(limited.begin(), limited.end(), op) != limited.end();
 }
 
+bool jumps_with_state(const Graph& graph, const Nodes& terms) {
+  const Nodes nodes = graph.needed_by(terms);
+  return std::any_of(nodes.begin(), nodes.end(), [&](Node node) {
+    const Op op = graph[node].op;
+    const bool jumps =
+        op == Op::less || op == Op::less_equal || op == Op::atan2 || (op >= Op::sign && op <= Op::mod);
+    return jumps && (graph[node].depends & on_state) != 0;
+  });
+}
+
 void expose_switches(System& system) {
-  Rewriter(system).rewrite();
+  // A noisy orbit would cross a switch again and again.
+  if (system.noises.empty()) Rewriter(system).rewrite();
   Graph& g = system.graph;
   for (std::size_t i = 0; i < system.dimension(); ++i) {
     const Node circumference = system.circumferences[i];

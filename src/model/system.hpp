@@ -24,12 +24,14 @@ struct System {
   std::optional<CSystem> source;
   History history;
   Names noises;
+  Node conserved = no_node;
 
   template <class One>
   bool is() const {
     return std::holds_alternative<One>(kind);
   }
   bool is_field() const { return is<Lattice>() || is<Pde>(); }
+  bool is_delayed() const { return !history.driving.empty(); }
   bool has_rates() const { return is<Ode>() || is<Pde>(); }
 
   // The parts that some kinds have. It is a mistake to ask another kind for one.
@@ -42,8 +44,10 @@ struct System {
     return is<Ode>() ? ode().times : is<Pde>() ? std::get<Pde>(kind).times : std::get<Lattice>(kind).times;
   }
 
-  // What a generated function is given of the state.
-  std::size_t arguments() const { return is_field() ? field().leaves.size() : variables.size(); }
+  // What a generated function is given of the state, or of a tangent vector.
+  std::size_t arguments() const {
+    return is_field() ? field().leaves.size() : variables.size() + (is_delayed() ? graph.delays().size() : 0);
+  }
   std::size_t dimension() const { return variables.size(); }
 };
 

@@ -159,6 +159,11 @@ class Worker {
       if (result.role == Result::Role::marker)
         take_markers(room, result.per_bundle, scan.layout.points_of(delivery.units).begin, tally);
     }
+    if (of_points && scan.plan.doubts_result) {
+      Bytes rows(scan.layout.points_of(delivery.units).size(), '\0');
+      batch_.copy_rows(*scan.plan.doubts_result, rows);
+      count_further_doubts(rows, tally);
+    }
     return tally;
   }
 

@@ -11,7 +11,7 @@ namespace dynscan {
 // A step of a map's orbit at which an analysis changes what it does. The order of these is part of the scan's
 // shape. So that it stays the same when two of them happen to meet, each also says what it is tied to.
 struct Onset {
-  enum class Tie { before_transient, transient, window, search, last_steps };
+  enum class Tie { start, before_transient, transient, window, search, last_steps };
 
   u64 step = 0;
   Tie tie = Tie::transient;
@@ -50,6 +50,7 @@ struct Plan {
   std::vector<std::pair<std::string, std::string>> stepper_types;  // each a name and what it stands for
   std::vector<KernelPart> parts;
   Names warnings;
+  std::optional<std::size_t> doubts_result;  // for those that do not fit in the marker
 
   int step_cost = 0;              // with the analyses, roughly in multiplications
   int registers = 0;              // about how many values the inner loop keeps

@@ -11,6 +11,8 @@
 #include "kinds/settling.hpp"
 #include "kinds/taylor.hpp"
 #include "model/derivative.hpp"
+#include "model/noise.hpp"
+#include "scan/analyses/drift.hpp"
 #include "scan/analyses/shared.hpp"
 
 namespace dynscan {
@@ -26,6 +28,26 @@ struct AnalysisEntry {
 #define DYNSCAN_FIELDS(name) AnalysisEntry{#name, nullptr, plan_field_##name},
 #define DYNSCAN_BOTH(name) AnalysisEntry{#name, plan_##name, plan_field_##name},
 constexpr std::array analysis_list{DYNSCAN_ANALYSES(DYNSCAN_ORBITS, DYNSCAN_FIELDS, DYNSCAN_BOTH)};
+
+// Why nearby orbits cannot be followed across the jumps of a flow; empty if they can.
+std::string obstacle_in_jumps(System& system) {
+  const Ode& ode = system.ode();
+  if (!system.noises.empty()) {
+    if (ode.hidden_jumps)
+      return "a noisy orbit's switches are not located; smooth them, as with tanh, or write a kink with abs, "
+             "min or max";
+    for (const Event& event : ode.events) {
+      if (!noise_in(system, event.zero).empty()) return "white noise drives the orbit through an event";
+    }
+  }
+  if (ode.hidden_jumps) {
+    return "the equations use atan2, whose jump has no saltation matrix here; write them without it, as in "
+           "x/hypot(x, y) for cos(atan2(y, x))";
+  }
+  if (system.is_delayed() && (!ode.events.empty() || (system.graph.depends(ode.modes) & on_state) != 0))
+    return "the system has both delays and events or switches; smooth a switch, as with tanh";
+  return "";
+}
 
 }  // namespace
 
@@ -84,12 +106,8 @@ int Planner::add_variational_equations(KernelPart& part, const Setting& options,
         options.title(), part.type == "FlowLyapunov" ? ", or the file as a map that takes one step" : ""));
   }
   const Ode* ode = std::get_if<Ode>(&system.kind);
-  if (ode != nullptr && ode->hidden_jumps) {
-    options.fail(
-        fmt::format("{} cannot be derived: the equations use atan2, whose jump has no saltation matrix here; "
-                    "write them without it, as in x/hypot(x, y) for cos(atan2(y, x))",
-                    options.title()));
-  }
+  if (const std::string obstacle = ode != nullptr ? obstacle_in_jumps(system) : ""; !obstacle.empty())
+    options.fail(fmt::format("{} cannot be derived: {}", options.title(), obstacle));
   Nodes image = tangent_image(graph, system.equations, dimension);
   // Not where the vectors' rounding would steer adaptive steps, and with them the orbit.
   if (ode != nullptr && ode->steady()) image = fuse_products(graph, image);
@@ -119,6 +137,8 @@ int Planner::add_variational_equations(KernelPart& part, const Setting& options,
 }
 
 KernelPart Planner::tangent_user(std::string type, std::string header, Setting& options, u64 vectors) {
+  if (scan.system.is_delayed())
+    options.fail_at_key(options.key.value + " is not for systems with delays; use lyapunov");
   KernelPart part{.type = std::move(type), .header = std::move(header)};
   set_begin(part, options);
   const int renormalising = 2 * static_cast<int>(scan.system.dimension()) + 4;
@@ -137,10 +157,11 @@ Dimension Planner::variable_dimension() const {
 Node read_flow_term(const Text& text, const std::string& what, Graph& graph, Scope& scope) {
   const Node node = scope.real(text, what);
   if ((graph[node].depends & on_noise) != 0) {
-    throw InputError(text.whole(),
-                     what +
-                         " draws random numbers, which an ODE or a PDE cannot do as it runs; draw them in a "
-                         "parameter or an initial value, or write the scheme as a map");
+    throw InputError(
+        text.whole(),
+        what +
+            " draws random numbers, which an ODE or a PDE cannot do as it runs; draw them in a "
+            "parameter or an initial value, or give an ODE a white noise, as in system.wiener: [w]");
   }
   return node;
 }
@@ -158,13 +179,15 @@ void plan_analyses(Setting& analyses, Scan& scan, Scope& scope) {
     if (plan_of(entry) != nullptr) names.emplace_back(entry.name);
   }
   analyses.as_map(names);
-  if (analyses.items.empty()) analyses.fail("analysis is empty; name at least one of " + join(names));
+  if (analyses.items.empty() && scan.system.conserved == no_node)
+    analyses.fail("analysis is empty; name at least one of " + join(names));
 
   Planner planner{scan, scope, analyses};
   plan_stop(planner);
   for (const AnalysisEntry& entry : analysis_list) {
     if (Setting* options = analyses.find(entry.name)) plan_of(entry)(*options, planner);
   }
+  plan_drift(planner);
   if (scan.system.is<Ode>()) plan_settling(planner);
   const auto has_results = [&](bool per_bundle) {
     return std::any_of(scan.results.begin(), scan.results.end(),

@@ -23,6 +23,9 @@ inline constexpr std::array doubt_kinds{
               "a population fell below orbit.atol, or below the least number that the precision holds, where "
               "it should grow again; what follows can be wrong. Use orbit.atol: auto and double precision, "
               "or its logarithm as the variable"},
+    DoubtKind{dyn::doubt_drift, "large_drift",
+              "orbit.conserved changed by over 1e-4 of the size of its terms. Shorten orbit.dt or lower "
+              "orbit.rtol; for a Hamiltonian system, use orbit.method: symplectic"},
     DoubtKind{dyn::doubt_unsettled, "unsettled_orbits",
               "the orbit has not settled on an attractor (label -2): it still drifts, or lies on an unstable "
               "cycle. Lengthen the orbit"},

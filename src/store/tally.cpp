@@ -59,9 +59,18 @@ void take_markers(std::span<char> markers, bool of_bundles, u64 first, Tally& ta
     if (!of_bundles) tally.status[marker & dyn::status_bits] += counts[marker];
     for (std::size_t kind = 0; kind < doubt_kinds.size(); ++kind) {
       const dyn::Doubt doubt = doubt_kinds[kind].doubt;
-      if (is_of_bundles(doubt) == of_bundles && (marker & bit_of(doubt)) != 0)
+      if (doubt < dyn::beside_marker && is_of_bundles(doubt) == of_bundles && (marker & bit_of(doubt)) != 0)
         tally.doubts[kind] += counts[marker];
     }
+  }
+}
+
+void count_further_doubts(std::string_view rows, Tally& tally) {
+  for (std::size_t kind = 0; kind < doubt_kinds.size(); ++kind) {
+    const dyn::Doubt doubt = doubt_kinds[kind].doubt;
+    if (doubt >= dyn::beside_marker)
+      tally.doubts[kind] +=
+          std::count_if(rows.begin(), rows.end(), [&](char row) { return row & bit_of(doubt); });
   }
 }
 

@@ -28,4 +28,7 @@ void add_tally(const Tally& from, Tally& into);
 // status in each.
 void take_markers(std::span<char> markers, bool of_bundles, u64 first, Tally& tally);
 
+// Counts the doubts that do not fit in the markers, from a byte for each point.
+void count_further_doubts(std::string_view rows, Tally& tally);
+
 }  // namespace dynscan

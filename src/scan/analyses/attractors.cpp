@@ -261,10 +261,25 @@ void plan_attractors(Setting& options, Planner& planner) {
   options.as_map({"by", "max", "max_period", "tolerance", "resolution", "window", "transient"});
   if (system.dimension() > most_variables)
     options.fail(fmt::format("attractors are told apart in up to {} variables", most_variables));
+  if (!system.noises.empty())
+    options.fail_at_key("white noise lets no orbit settle on an attractor; use density, or first_time");
+  if (system.is_delayed() && system.is<Map>()) {
+    options.fail_at_key(
+        "attractors are not told apart in a map with delays; for a short delay, keep the earlier values as "
+        "variables of their own");
+  }
+  if (system.is_delayed() && system.dimension() == 1 && system.ode().section == Ode::Section::zero &&
+      options.find("by") == nullptr) {
+    options.fail_at_key(
+        "the only variable can be the same at all crossings of this section; use a section of maxima, or "
+        "record "
+        "a delayed value and name it under `by`");
+  }
   KernelPart part = system.is<Ode>() ? plan_for_flow(options, planner) : plan_for_map(options, planner);
 
   const std::size_t coordinates = plan_comparison(options, part, planner);
-  const bool derivatives = !system.source && system.dimension() <= largest_dense_state &&
+  const bool derivatives = !system.source && !system.is_delayed() &&
+                           system.dimension() <= largest_dense_state &&
                            (system.graph.depends(system.equations) & (on_time | on_noise)) == 0;
   part.settings.set(dyn::FingerprintKeys::has_derivatives, derivatives);
   if (derivatives) planner.add_tangent_function(part);

@@ -77,6 +77,7 @@ bool shows_whole_state(const Setting& axes, const Scan& scan) {
                                [&](const std::string& name) { return axes.find(name) != nullptr; });
   const unsigned depends = system.graph.depends(system.equations);
   const bool uses_time = (depends & on_time) != 0 || (system.source && system.source->uses_time);
+  if (system.is_delayed() || !system.noises.empty()) return false;
   if (!all || (depends & on_noise) != 0 || (system.source && system.source->has_memory)) return false;
   if (!system.is<Ode>()) return !uses_time;
   return uses_time ? scan.system.ode().section == Ode::Section::every

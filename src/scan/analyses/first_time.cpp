@@ -2,7 +2,8 @@
 
 #include <map>
 
-#include "kernels/analyses/first_time.hpp"
+#include "kernels/analyses/noisy_first_time.hpp"
+#include "kinds/noise.hpp"
 #include "model/derivative.hpp"
 #include "model/polynomials.hpp"
 #include "scan/analyses/shared.hpp"
@@ -35,6 +36,18 @@ Node shortfall_of(Node condition, const Setting& when, Graph& g) {
     }
   }
   return shortfall[condition];
+}
+
+void plan_for_noise(Node shortfall, KernelPart& part, Planner& planner) {
+  System& system = planner.scan.system;
+  part.type = "NoisyFirstTime";
+  part.header = "noisy_first_time.hpp";
+  const Node allowance = allowance_for_steps(system, shortfall);
+  part.settings.set(dyn::FirstTimeKeys::shortfall,
+                    {allowance != no_node ? system.graph.subtract(shortfall, allowance) : shortfall});
+  part.settings.set(dyn::NoisyFirstTimeKeys::stops_late, planner.scan.plan.stops_early &&
+                                                             planner.analyses.items.size() == 1 &&
+                                                             system.conserved == no_node);
 }
 
 // What stands against ending orbits early; nothing if it is empty.
@@ -89,8 +102,10 @@ void plan_first_time(Setting& options, Planner& planner) {
   part.settings.set(dyn::FirstTimeKeys::autonomous, (graph[condition].depends & (on_time | on_noise)) == 0);
   part.settings.set(dyn::FirstTimeKeys::holds, {graph.as_real(condition)});
   part.settings.set(dyn::FirstTimeKeys::stop, planner.scan.plan.stops_early);
-  if (system.is<Ode>()) {
-    read_flow_term(when.text, when.title(), graph, planner.scope);
+  if (system.is<Ode>()) read_flow_term(when.text, when.title(), graph, planner.scope);
+  if (!system.noises.empty()) {
+    plan_for_noise(shortfall_of(condition, when, graph), part, planner);
+  } else if (system.is<Ode>()) {
     const Node shortfall = shortfall_of(condition, when, graph);
     part.settings.set(dyn::FirstTimeKeys::shortfall, {shortfall});
     part.settings.set(dyn::FirstTimeKeys::shortfall_noise,

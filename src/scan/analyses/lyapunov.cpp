@@ -12,7 +12,8 @@ namespace {
 bool is_unforced_flow(const System& system) {
   unsigned depends = system.graph.depends(system.equations);
   if (system.is<Ode>()) depends |= system.graph.depends(system.ode().modes);
-  return system.has_rates() && (depends & on_time) == 0 && !(system.source && system.source->uses_time);
+  return system.has_rates() && (depends & on_time) == 0 && system.noises.empty() &&
+         !(system.source && system.source->uses_time);
 }
 
 KernelPart plan_tangents(Setting& options, u64 exponents, Planner& planner) {
@@ -26,12 +27,22 @@ KernelPart plan_tangents(Setting& options, u64 exponents, Planner& planner) {
   Setting* every = options.find("every");
   if (every != nullptr) every->positive_number();
   // At an event or a switch, a flow's volume changes by more than its trace tells.
-  const bool last_from_volume =
-      exponents == dimension && (system.is<Ode>() ? system.ode().smooth() : dimension <= largest_determinant);
+  // So it does where Euler's method takes white noise.
+  const bool trace_tells = system.is<Ode>() && system.ode().smooth() &&
+                           (system.noises.empty() || system.ode().method != Ode::Method::euler);
+  const bool last_from_volume = exponents == dimension && !system.is_delayed() &&
+                                (system.is<Ode>() ? trace_tells : dimension <= largest_determinant);
   const u64 vectors = exponents - (last_from_volume ? 1 : 0);
 
   KernelPart part{.type = system.is<Ode>() ? "FlowLyapunov" : "Lyapunov",
                   .header = system.is<Ode>() ? "flow_lyapunov.hpp" : "lyapunov.hpp"};
+  if (system.is_delayed()) {
+    if (every != nullptr)
+      every->fail_at_key("with delays, vectors are orthogonalised as often as they need; remove every");
+    part.type = system.is<Ode>() ? "DelayFlowLyapunov" : "DelayLyapunov";
+    part.header = system.is<Ode>() ? "delay_flow_lyapunov.hpp" : "delay_lyapunov.hpp";
+    planner.scan.system.history.tangent_vectors = vectors;
+  }
   part.settings.set(dyn::FlowLyapunovKeys::every_step, every != nullptr);
   part.settings.set(dyn::ExponentKeys::last_from_volume, last_from_volume);
   const int vector_cost = planner.add_variational_equations(part, options, vectors, last_from_volume);
@@ -97,8 +108,11 @@ void plan_lyapunov(Setting& options, Planner& planner) {
 
   const System& system = planner.scan.system;
   options.as_map({"exponents", "every", "epsilon", "base", "error", "kaplan_yorke", "transient"});
+  // A delay gives a system as many exponents as its history has values.
+  constexpr u64 most_with_delays = 64;
+  const u64 most = system.is_delayed() ? most_with_delays : system.dimension();
   const u64 exponents =
-      options.get("exponents", std::to_string(system.dimension())).count(1, system.dimension());
+      options.get("exponents", std::to_string(std::min<u64>(system.dimension(), most))).count(1, most);
 
   KernelPart part =
       (system.source && !system.is<Ode>() ? plan_nearby_orbits : plan_tangents)(options, exponents, planner);
@@ -106,7 +120,9 @@ void plan_lyapunov(Setting& options, Planner& planner) {
   if (part.tangent_vectors != 0)
     part.prepare = {part.begin.step - std::min(part.begin.step, alignment_steps),
                     Onset::Tie::before_transient};
-  part.settings.set(dyn::ExponentKeys::whole_spectrum, exponents == system.dimension());
+  if (system.is_delayed()) part.prepare = {0, Onset::Tie::start};
+  part.settings.set(dyn::ExponentKeys::whole_spectrum,
+                    exponents == system.dimension() && !system.is_delayed());
   plan_exponents(options, exponents, part, planner);
   planner.scan.plan.parts.push_back(part);
 }

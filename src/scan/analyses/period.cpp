@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "kernels/analyses/delay_period.hpp"
 #include "kernels/analyses/flow_period.hpp"
-#include "kernels/analyses/period.hpp"
 #include "kinds/clock.hpp"
+#include "kinds/history.hpp"
 #include "scan/analyses/shared.hpp"
 
 namespace dynscan {
@@ -18,7 +20,41 @@ KernelPart plan_for_flow(Setting& options, u64 longest, Planner& planner) {
   }
   KernelPart part{.type = "FlowPeriod", .header = "flow_period.hpp"};
   planner.set_begin(part, options, longest + 1);
+  System& system = planner.scan.system;
+  Nodes delayed;
+  Integers variables;
+  for (const int delay : system.history.driving) {
+    delayed.push_back(system.graph.leaf(Op::past, delay));
+    variables.push_back(system.graph.delays()[delay].variable);
+  }
+  variables.push_back(0);  // An array cannot be empty.
+  part.settings.set(dyn::FlowPeriodKeys::delayed_count, delayed.size());
+  part.settings.set(dyn::FlowPeriodKeys::delayed_variable, variables);
+  if (!delayed.empty()) part.settings.set(dyn::FlowPeriodKeys::delayed, delayed);
   return part;
+}
+
+// It looks further back by the longest delay.
+void plan_for_delay_map(const Setting& options, u64 longest, KernelPart& part, Planner& planner) {
+  const Scan& scan = planner.scan;
+  const u64 steps = scan.system.steps().count;
+  const double looked_at =
+      static_cast<double>(longest) + std::round(longest_lag(scan, scan.system.history.driving));
+  if (looked_at > static_cast<double>(steps)) {
+    options.fail(
+        fmt::format("a period is sought in the last {:.0f} steps, for its max and the longest delay, but the "
+                    "orbit has only {}; raise orbit.steps",
+                    looked_at, grouped(steps)));
+  }
+  const u64 kept = static_cast<u64>(looked_at) + 1;
+  part.type = "DelayPeriod";
+  part.header = "delay_period.hpp";
+  part.begin.step = steps - (kept - 1);
+  part.settings.set(dyn::DelayPeriodKeys::kept, kept);
+  part.settings.set(dyn::DelayPeriodKeys::states_result,
+                    planner.add_result({.type = scan.real_type(),
+                                        .dimensions = {{.size = kept * scan.system.dimension()}},
+                                        .role = Result::Role::scratch}));
 }
 
 // Its reference state lies `longest` steps before the end, whatever the orbit's transient.
@@ -36,7 +72,8 @@ KernelPart plan_for_map(Setting& options, u64 longest, const Scan& scan) {
   }
   KernelPart part{.type = "Period", .header = "period.hpp"};
   part.begin = {scan.system.steps().count - longest, Onset::Tie::last_steps};
-  part.settings.set(dyn::MapPeriodKeys::has_memory, scan.system.source && scan.system.source->has_memory);
+  part.settings.set(dyn::MapPeriodKeys::has_memory,
+                    (scan.system.source && scan.system.source->has_memory) || scan.system.is_delayed());
   return part;
 }
 
@@ -45,6 +82,7 @@ std::string obstacle_to_refining(const Scan& scan) {
   const System& system = scan.system;
   if (system.is<Ode>()) return "only a map's cycles are refined";
   if (system.source) return "a system file has no derivatives";
+  if (system.is_delayed()) return "the map has delays";
   if ((system.graph.depends(system.equations) & (on_time | on_noise)) != 0)
     return "a map that uses n, t or random numbers has no fixed cycles";
   if (system.dimension() > largest_dense_state)
@@ -107,11 +145,13 @@ void plan_period(Setting& options, Planner& planner) {
   plan_period_search(longest, tolerance, "0 none found, -1 diverged or gave up, -2 too few crossings", part,
                      planner);
   if (scan.system.is<Ode>()) {
-    const u64 entry_values = scan.system.dimension() * (tolerance.relative ? 2 : 1) + 1;
+    const u64 entry_values =
+        scan.system.dimension() * (tolerance.relative ? 2 : 1) + 1 + scan.system.history.driving.size();
     part.settings.set(dyn::FlowPeriodKeys::crossings_result,
                       planner.add_result({.dimensions = {{.size = (longest + 1) * entry_values}},
                                           .role = Result::Role::scratch}));
   }
+  if (scan.system.is<Map>() && scan.system.is_delayed()) plan_for_delay_map(options, longest, part, planner);
   if (refines) {
     part.type = "RefinedPeriod";
     part.header = "refined_period.hpp";
