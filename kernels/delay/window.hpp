@@ -77,8 +77,8 @@ class HistoryWindow {
     for (Int& place : last_) place = history.place_after(place);
     each_delay([&](int k, int j) {
       DYN_UNROLL_STAGES
-      for (int i = 1; i < size; ++i) knot_[k][i - 1] = knot_[k][i];
-      knot_[k][size - 1] = history.load(last_[j], System::channel_of(k));
+      for (int i = 1; i < size; ++i) copy(knot_[k][i].value, knot_[k][i - 1].value);
+      copy(history.load(last_[j], System::channel_of(k)).value, knot_[k][size - 1].value);
     });
   }
 

@@ -1,7 +1,7 @@
 // A point at which a step takes the slope, with the costly terms that would otherwise be computed there more
-// than once. Terms of time alone, such as a force, are the same for all stages at one time. Others, such as
-// an exponential, occur both in the equations and in their derivatives. Generated functions find both kinds
-// in the Moment's `shared`.
+// than once. Terms of time alone, such as a force or a function of delayed values, are the same for all
+// stages at one time. Others, such as an exponential, occur both in the equations and in their derivatives.
+// Generated functions find both kinds in the Moment's `shared`.
 #pragma once
 
 #include "kernels/orbit/context.hpp"
@@ -33,7 +33,7 @@ struct Stage {
                           const Stage* simultaneous = nullptr) {
     copy(state, x);
     if constexpr (time_terms > 0) {
-      if (simultaneous == nullptr) System::time_terms(constant, x, at, shared);
+      if (simultaneous == nullptr) System::time_terms(constant, x, with_terms(at), shared);
       DYN_UNROLL
       for (int k = 0; k < time_terms && simultaneous != nullptr; ++k) shared[k] = simultaneous->shared[k];
     }

@@ -142,7 +142,9 @@ struct FlowStep {
   DYN_INLINE void move_stage(int s, const State& y) {
     const bool simultaneous = s > 0 && Method::node(s) == Method::node(s - 1);
     if constexpr (System::has_history) context.history->look_up(*this, s, y, simultaneous);
-    stage[s].move_to(context.constant, y, moment_of_stage(s), simultaneous ? stage + s - 1 : nullptr);
+    // Outside a cruise a lag may be shorter than the step, and its value then depends on the stage's state.
+    const bool shares = simultaneous && (!System::has_history || window != nullptr);
+    stage[s].move_to(context.constant, y, moment_of_stage(s), shares ? stage + s - 1 : nullptr);
   }
 
   DYN_INLINE void take(const State& x, const State& slope) {

@@ -166,14 +166,20 @@ DYN_INLINE void spill(const Lanes<T>& lanes, T* out) {
                 __builtin_memcpy(out + i * native::width<T>, &part, sizeof part));
 }
 
-// Each lane's value from of_lane(index).
+// Each lane's value from of_lane(index). A vector that is set lane by lane would go through memory, and
+// reading it back whole has to wait for all those stores.
+template <class Vector, int... Lane, class F>
+DYN_INLINE Vector gather_part(int first, F& of_lane) {
+  if constexpr (sizeof...(Lane) * sizeof(Vector{}[0]) == sizeof(Vector)) {
+    return Vector{of_lane(first + Lane)...};
+  } else {
+    return gather_part<Vector, Lane..., sizeof...(Lane)>(first, of_lane);
+  }
+}
 template <class Result, class F>
 DYN_INLINE Result gather(F&& of_lane) {
-  constexpr int width = lane_count / Result::parts;
-  Result result;
-  DYN_FOR_PARTS(Result::parts, auto part = Result(0).part[0];
-                DYN_UNROLL_PARTS for (int j = 0; j < width; ++j) part[j] = of_lane(i * width + j);
-                result.part[i] = part);
+  using Value = decltype(lane(Result(), 0));
+  DYN_EACH_PART(Result, gather_part<native::Vector<Value>>(i * native::width<Value>, of_lane));
   return result;
 }
 

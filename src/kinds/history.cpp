@@ -266,7 +266,6 @@ void plan_history(const Setting& section, Scan& scan) {
     plan.stepper.set(dyn::HistoryKeys::longest_lag, static_cast<u64>(std::min(longest, most_history_steps)));
   }
   plan_memory(room, found.variables.size(), section, scan);
-  plan.registers += 8;
   plan.step_cost += 16 * static_cast<int>(used.size());
 }
 

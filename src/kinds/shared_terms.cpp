@@ -1,5 +1,6 @@
 #include "kinds/shared_terms.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "kernels/analyses/tangent_user.hpp"
@@ -16,16 +17,34 @@ bool is_costly(const Term& term) {
   return term.op == Op::divide || term.op == Op::rarely || term.op >= Op::sqrt;
 }
 
-// The terms of time that are worth keeping, where they meet the state.
+// The terms that change, but not with the present state. A value that a fixed lag looks up is one.
+std::set<Node> terms_of_time(const Graph& g, const Nodes& outputs) {
+  std::set<Node> found;
+  for (const Node node : g.needed_by(outputs)) {
+    const Term& term = g[node];
+    const auto is_known = [&](Node operand) {
+      return operand == no_node || (g[operand].depends & on_orbit) == 0 || found.contains(operand);
+    };
+    const bool of_past = term.op == Op::past
+                             ? (g[g.delays()[term.index].lag].depends & on_state) == 0
+                             : term.operands[0] != no_node && (term.depends & on_orbit) != 0 &&
+                                   std::all_of(term.operands.begin(), term.operands.end(), is_known);
+    if (of_past || is_of_time_alone(term)) found.insert(node);
+  }
+  return found;
+}
+
+// Those of them that are worth keeping, where they meet the state.
 Nodes find_time_terms(const Graph& g, const Nodes& outputs) {
+  const std::set<Node> of_time = terms_of_time(g, outputs);
   std::set<Node> found;
   const auto consider = [&](Node node) {
-    if (node != no_node && is_of_time_alone(g[node]) && !g[node].is_condition() && g.cost({node}) > 0)
+    if (of_time.contains(node) && !g[node].is_condition() && g[node].op != Op::past && g.cost({node}) > 0)
       found.insert(node);
   };
   for (const Node node : outputs) consider(node);
   for (const Node node : g.usually_needed_by(outputs)) {
-    if (is_of_time_alone(g[node])) continue;
+    if (of_time.contains(node)) continue;
     for (const Node operand : g[node].operands) consider(operand);
   }
   return {found.begin(), found.end()};
@@ -37,8 +56,10 @@ Nodes find_state_terms(Graph& g, const Nodes& equations, const Nodes& derivative
   const auto in_equations = [&](Node node) {
     return std::binary_search(of_equations.begin(), of_equations.end(), node);
   };
+  const std::set<Node> of_time = terms_of_time(g, equations);
   const auto is_shared = [&](Node node) {
-    return (g[node].depends & on_state) != 0 && is_costly(g[node]) && in_equations(node);
+    return (g[node].depends & on_state) != 0 && !of_time.contains(node) && is_costly(g[node]) &&
+           in_equations(node);
   };
   std::set<Node> found;
   for (const Node node : g.usually_needed_by(derivatives, is_shared)) {

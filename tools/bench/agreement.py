@@ -83,6 +83,23 @@ class SameExponents:
 
 
 @dataclass(frozen=True)
+class SameMeans:
+    """The two sides draw other random numbers, so only the means over each point of the first axis can agree."""
+
+    errors: float = 4.5
+
+    @property
+    def rule(self) -> str:
+        return f"means within {self.errors:g} standard errors"
+
+    def __call__(self, ours: Array, theirs: Array) -> Verdict:
+        difference = (ours.astype(np.float64) - theirs).reshape(len(ours), -1)
+        error = difference.std(axis=1) / np.sqrt(difference.shape[1])
+        worst = float(np.max(np.abs(difference.mean(axis=1)) / error))
+        return Verdict(worst <= self.errors, f"{worst:.1f} standard errors")
+
+
+@dataclass(frozen=True)
 class SameDensity:
     """The share of the counts that would have to move, after bins are merged to lessen the sampling noise."""
 

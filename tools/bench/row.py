@@ -44,7 +44,7 @@ class Row:
     cpu_points: tuple[int, ...] | None  # About a second of the plain loop. None leaves the row out on the CPU.
     orbit: Orbit
     results: tuple[str, ...]  # The datasets to compare. Several are joined along their last axis.
-    plain: str  # A type from native/scans.hpp or native/flow_scans.hpp.
+    plain: str  # A type from native/scans.hpp, flow_scans.hpp or other_kinds.hpp.
     check: Check
     operations: tuple[int, int] | None  # The fewest that a step needs, in the transient and after it.
     precisions: tuple[str, ...] = PRECISIONS

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from .agreement import Close, Equal, SameDensity, SameExponents
 from .flow_rows import FLOW_ROWS
+from .kind_rows import KIND_ROWS
 from .reference import lorenz_end
 from .row import Orbit, Row, rk4
 
@@ -115,5 +116,6 @@ ROWS = [
         operations=(rk4(6, 3), rk4(6, 3) + 2),
     ),
     *FLOW_ROWS,
+    *KIND_ROWS,
 ]
 # fmt: on

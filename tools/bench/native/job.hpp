@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "flow_scans.hpp"
+#include "other_kinds.hpp"
 #include "peak.hpp"
 #include "scans.hpp"
 
