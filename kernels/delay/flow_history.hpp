@@ -150,8 +150,9 @@ struct FlowHistory : Knots<System> {
 
   template <class Step>
   static DYN_INLINE auto knot_at_end(const Step& step, int i) {
-    return Base::knot_of(step.trial.end[i], step.trial.end_slope[i],
-                         step.trial.bend[System::Method::degree - 2][i]);
+    // A stiff variable's rate magnifies its error, so there the interpolant's slope is the better one.
+    const Real slope = System::Method::implicit ? step.end_rate(i, true) / step.h : step.trial.end_slope[i];
+    return Base::knot_of(step.trial.end[i], slope, step.trial.bend[System::Method::degree - 2][i]);
   }
 
   // The orbit has come to `elapsed` and `x`, at the share `cut` of the step. At a break, its slope may

@@ -43,7 +43,7 @@ class Examination {
     }
     if (failure == dyn::failure_history) {
       return {"the steps within the longest delay did not fit in the history" + about_when(),
-              "Give it more room, as with orbit.history_steps: 16000, or take longer steps"};
+              "Give it more room, as with orbit.history_steps: 200000, or take longer steps"};
     }
     if (failure == dyn::failure_chatter) {
       return {"the orbit slides along, or chatters at, an event or a switch" + about_when(),
@@ -64,7 +64,7 @@ class Examination {
   bool has_past_or_noise() const { return system_.is_delayed() || !system_.noises.empty(); }
   bool starts_afresh() const { return point_ % scan_.layout.line_points == 0; }
   bool could_be_implicit() const {
-    return system_.ode().method != Ode::Method::rosenbrock && !system_.source && !has_past_or_noise() &&
+    return system_.ode().method != Ode::Method::rosenbrock && !system_.source && system_.noises.empty() &&
            system_.dimension() <= largest_implicit_state;
   }
 

@@ -16,7 +16,6 @@ namespace {
 constexpr double most_history_bytes = 1 << 30;
 // A lag in steps must be exact in single precision.
 constexpr double most_history_steps = 1 << 24;
-constexpr u64 default_free_steps = 1024;
 
 bool varies(const Graph& g, Node lag) { return (g[lag].depends & on_orbit) != 0; }
 
@@ -149,15 +148,28 @@ std::pair<int, double> generations_and_breaks(int wanted, std::size_t lags) {
   return {generations, breaks};
 }
 
+// How many adaptive or cut steps a delay will span is not known beforehand. Few orbits can afford more of
+// them.
+double spare_steps(const HistoryShape& room, const Scan& scan) {
+  constexpr double values_for_all = 1 << 23;
+  const u64 values =
+      scan.system.dimension() * (room.knot_values + scan.system.history.tangent_vectors * room.tangent_terms);
+  return std::clamp(values_for_all / static_cast<double>(values) / static_cast<double>(scan.layout.units()),
+                    1024.0, 65536.0);
+}
+
 HistoryShape plan_knots(const std::vector<int>& used, std::size_t lags, Scan& scan) {
   System& system = scan.system;
   Graph& g = system.graph;
   const Ode& ode = system.ode();
   const bool is_fifth_order = ode.method == Ode::Method::tsit5;
-  const bool is_rough = !system.noises.empty() || (!is_fifth_order && ode.method != Ode::Method::rk4);
-  const int wanted = !is_rough                                                  ? (is_fifth_order ? 4 : 3)
-                     : ode.method == Ode::Method::heun && system.noises.empty() ? 1
-                                                                                : 0;
+  const bool is_rough =
+      !system.noises.empty() || ode.method == Ode::Method::heun || ode.method == Ode::Method::euler;
+  // One less than the order.
+  const int wanted = !system.noises.empty() || ode.method == Ode::Method::euler ? 0
+                     : is_rough                                                 ? 1
+                     : is_fifth_order                                           ? 4
+                                                                                : 3;
   const auto [generations, breaks] = generations_and_breaks(wanted, lags);
   const u64 seeds = system.history.tangent_vectors == 0 ? 0 : 2 * system.history.tangent_vectors + 2;
   HistoryShape room{.knot_values = is_rough         ? 1U
@@ -173,7 +185,7 @@ HistoryShape plan_knots(const std::vector<int>& used, std::size_t lags, Scan& sc
   const bool any_varies =
       std::any_of(used.begin(), used.end(), [&](int k) { return varies(g, g.delays()[k].lag); });
   room.steps = breaks * (any_varies ? 12 : 2) + static_cast<double>(seeds) + 8;
-  if (ode.adaptive || !ode.smooth()) room.steps += default_free_steps;
+  if (ode.adaptive || !ode.smooth()) room.steps += spare_steps(room, scan);
   // The ring need not be longer than the orbit, unless the next orbit carries on from it.
   const Node length = scan.layout.line_points > 1 ? g.number(INFINITY) : ode.times.time;
   Nodes fixed_steps;
@@ -247,7 +259,7 @@ void plan_history(const Setting& section, Scan& scan) {
   Plan& plan = scan.plan;
   plan.stepper.set(dyn::SystemKeys::has_history, !used.empty());
   if (used.empty()) {
-    if (const Setting* history = section.find("history"))
+    if (const Setting* history = section.find("history"); history != nullptr && system.graph.delays().empty())
       history->fail_at_key("system.history is for delays, and no term uses delay(x, tau); remove it");
     plan.stepper_types.emplace_back("History", "NoHistory");
     return;

@@ -211,8 +211,8 @@ u64 crew_size(const Ode& ode, const Scan& scan) {
 std::string plan_method(const Ode& ode, const Setting& section, Scan& scan) {
   using Method = Ode::Method;
   Plan& plan = scan.plan;
-  if (ode.has_history && ode.method >= Method::rosenbrock && ode.method <= Method::symplectic)
-    section.fail("delays need an explicit Runge-Kutta method; use orbit.method: tsit5, or rk4 with orbit.dt");
+  if (ode.has_history && (ode.method == Method::taylor || ode.method == Method::symplectic))
+    section.fail("taylor and symplectic cannot take delays; use orbit.method: tsit5, or rk4 with orbit.dt");
   const bool is_symplectic = ode.method == Method::symplectic;
   plan.stepper.set(dyn::FlowKeys::rejoins_grid,
                    is_symplectic && !ode.guards.empty() && ode.events.empty() && ode.modes.empty());

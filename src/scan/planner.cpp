@@ -29,8 +29,8 @@ struct AnalysisEntry {
 #define DYNSCAN_BOTH(name) AnalysisEntry{#name, plan_##name, plan_field_##name},
 constexpr std::array analysis_list{DYNSCAN_ANALYSES(DYNSCAN_ORBITS, DYNSCAN_FIELDS, DYNSCAN_BOTH)};
 
-// Why nearby orbits cannot be followed across the jumps of a flow; empty if they can.
-std::string obstacle_in_jumps(System& system) {
+// Why a flow's nearby orbits cannot be followed; empty if they can.
+std::string obstacle_to_vectors(System& system) {
   const Ode& ode = system.ode();
   if (!system.noises.empty()) {
     if (ode.hidden_jumps)
@@ -44,6 +44,8 @@ std::string obstacle_in_jumps(System& system) {
     return "the equations use atan2, whose jump has no saltation matrix here; write them without it, as in "
            "x/hypot(x, y) for cos(atan2(y, x))";
   }
+  if (system.is_delayed() && ode.method == Ode::Method::rosenbrock)
+    return "with delays, only explicit methods carry tangent vectors; use orbit.method: tsit5";
   if (system.is_delayed() && (!ode.events.empty() || (system.graph.depends(ode.modes) & on_state) != 0))
     return "the system has both delays and events or switches; smooth a switch, as with tanh";
   return "";
@@ -106,7 +108,7 @@ int Planner::add_variational_equations(KernelPart& part, const Setting& options,
         options.title(), part.type == "FlowLyapunov" ? ", or the file as a map that takes one step" : ""));
   }
   const Ode* ode = std::get_if<Ode>(&system.kind);
-  if (const std::string obstacle = ode != nullptr ? obstacle_in_jumps(system) : ""; !obstacle.empty())
+  if (const std::string obstacle = ode != nullptr ? obstacle_to_vectors(system) : ""; !obstacle.empty())
     options.fail(fmt::format("{} cannot be derived: {}", options.title(), obstacle));
   Nodes image = tangent_image(graph, system.equations, dimension);
   // Not where the vectors' rounding would steer adaptive steps, and with them the orbit.

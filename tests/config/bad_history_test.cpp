@@ -26,7 +26,7 @@ TEST_F(BadDelaysAndNoise, AreRefusedWithTheirCause) {
            {ode("x: 1", "x: '-delay(x, 1e6)'") + last + "orbit: {time: 1e7, dt: 0.001}",
             "history would take 25"},
            {delayed + last + "orbit: {time: -1}", "cannot run backward"},
-           {delayed + last + "orbit: {time: 1, method: rosenbrock}", "explicit Runge-Kutta"},
+           {delayed + last + "orbit: {time: 1, method: taylor}", "cannot take delays"},
            {delayed + fixed + "analysis: {ftle: {}}", "not for systems with delays"},
            {ode("x: 1", "x: '-sign(delay(x, 1))'") + fixed + "analysis: {lyapunov: {}}",
             "delays and events or switches"},

@@ -69,11 +69,13 @@ Conversion convert(const std::shared_ptr<const Source>& source) {
   const Statements statements = expand_arrays(lines, report);
   Model model = read_model(statements, report);
   const Statement& first_equation = first_equation_of(model, source->name);
+  read_tables(model, Path(source->name).parent_path(), report);
   solve_conditions(model);
   mark_parameters_that_change(model, report);
   const std::string extension = std::filesystem::path(source->name).extension().string();
   model.has_difference_equation = model.has_difference_equation || extension == ".dis" || extension == ".dif";
   const Options options(model, report);
+  model.keeps_past = options.number("delay", 0) > 0;
   mark_zero_divisors(model, options.number("t0", 0), report);
   if (options.discrete()) {
     Translator first_reading(model, time_of(options), report);

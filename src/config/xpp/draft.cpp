@@ -49,10 +49,8 @@ void Draft::check(const Statement& otherwise) const {
     const std::string message = error.what();
     const bool located = message.starts_with(':');
     const std::size_t line = located ? std::strtoul(message.c_str() + 1, nullptr, 10) : 0;
-    const std::size_t begin = located ? message.find(' ') + 1 : 0;
     const Statement* origin = line >= 1 && line <= origins_.size() ? origins_[line - 1] : nullptr;
-    (origin != nullptr ? *origin : otherwise)
-        .fail("dynscan cannot run this: " + message.substr(begin, message.find('\n') - begin));
+    (origin != nullptr ? *origin : otherwise).fail("dynscan cannot run this: " + cause_in(error));
   }
 }
 

@@ -163,6 +163,7 @@ Formula parse_formula(std::string_view text, const Statement& statement) {
 }
 
 std::size_t arity_of(const std::string& function) {
+  if (function == "delay") return 2;
   if (index_of(with_one_argument, function) || index_of(optional_with_one_argument, function)) return 1;
   return index_of(with_two_arguments, function) ? 2 : function == "if" || function == "sum" ? 3 : 0;
 }

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "base/files.hpp"
 #include "config/xpp/formula.hpp"
 
 namespace dynscan::xpp {
@@ -16,8 +17,8 @@ struct Obstacle {
 };
 
 struct Definition {
-  // `unsupported` is a name that has only an obstacle: a noise, a table, a Markov variable.
-  enum class Kind { variable, parameter, derived, fixed, function, aux, unsupported };
+  // `unsupported` is a name that has only an obstacle, such as a Markov variable.
+  enum class Kind { variable, parameter, derived, fixed, function, aux, noise, table, unsupported };
 
   Kind kind = Kind::variable;
   std::string name;  // spelt as where it is declared, unless a config cannot have that name
@@ -33,6 +34,9 @@ struct Definition {
   // In a map: the keys of the fixed quantities that it reads from the step before, each with that of the
   // variable which keeps the value.
   std::map<std::string, std::string> remembered;
+  // Of a table: what follows its name, and then the rows that this gives.
+  std::string source;
+  std::vector<std::pair<double, double>> rows;
 
   bool is_state() const { return kind == Kind::variable || made_variable; }
 };
@@ -68,11 +72,14 @@ struct Model {
   std::map<std::string, std::size_t> indices;
   // Those of the form x[1..3](0)=... are apart, because XPPAUT applies them after all others.
   std::map<std::string, Assignment> initial_values, array_values;
+  // Only the form x(0)=... also gives a variable its values before the start.
+  std::map<std::string, Assignment> histories;
   std::vector<Global> globals;
   std::vector<Option> options;
   std::vector<Condition> conditions;
   Names unknowns;  // the keys of what the conditions determine
   bool has_difference_equation = false;
+  bool keeps_past = false;  // it has the option delay
 
   const Definition* find(const std::string& key) const;
   Definition* find(const std::string& key);
@@ -86,6 +93,8 @@ struct Model {
 const Definition& target_of(const Assignment& assignment, const Model& model);
 
 Model read_model(const Statements& statements, Report& report);
+// Makes each table a function or gives it its rows, or else an obstacle. Files are sought in `folder`.
+void read_tables(Model& model, const Path& folder, Report& report);
 // Turns the unknowns of algebraic conditions into fixed quantities, or else gives them an obstacle.
 void solve_conditions(Model& model);
 // Marks the divisions whose divisor is 0 in the initial state.

@@ -43,6 +43,15 @@ void find_cycles(const Model& model, const Translator& translator,
   }
 }
 
+bool shows_noise(const Definition& definition, Translator& translator) {
+  if (definition.kind != Kind::aux) return definition.kind == Kind::noise;
+  const DefinitionSet used =
+      translator.closure(translator.of(definition).uses, *definition.statement, Fixed::recomputed)
+          .definitions;
+  return std::any_of(used.begin(), used.end(),
+                     [](const Definition* each) { return each->kind == Kind::noise; });
+}
+
 // One warning for each line and cause.
 void name_in_warnings(const std::map<const Definition*, std::string>& causes, Report& report) {
   std::map<std::tuple<const Source*, std::size_t, std::string>, std::vector<const Definition*>> groups;
@@ -105,6 +114,8 @@ DefinitionSet leave_out_obstacles(const Model& model, const Options& options, co
     } else if (follows_orbit && !options.discrete() && !needed.contains(&definition) &&
                translator.closure(uses, *definition.statement).random) {
       obstacles[&definition] = {"an ODE can have random values only at its start", definition.statement};
+    } else if (!options.discrete() && !needed.contains(&definition) && shows_noise(definition, translator)) {
+      obstacles[&definition] = {"white noise has no value outside the equations", definition.statement};
     }
   }
   find_cycles(model, translator, obstacles);

@@ -10,9 +10,9 @@ namespace dynscan::xpp {
 namespace {
 
 // XPPAUT takes an option for the first of these that it begins with, so bounds is bound and dtmin is not dt.
-const Names numeric{"dtmin",  "dtmax",  "dt",        "total",    "t0",        "trans",
-                    "nout",   "njmp",   "tol",       "atol",     "bound",     "tor_per",
-                    "poipln", "poisgn", "rangestep", "rangelow", "rangehigh", "seed"};
+const Names numeric{"dtmin",     "dtmax",    "dt",        "total", "t0",      "trans",  "nout",
+                    "njmp",      "tol",      "atol",      "bound", "tor_per", "poipln", "poisgn",
+                    "rangestep", "rangelow", "rangehigh", "seed",  "delay"};
 const Names worded{"meth", "fold", "poimap", "poivar", "rangeover", "rangeoldic"};
 
 std::string matched_name(const std::string& written) {

@@ -17,7 +17,6 @@ constexpr std::size_t most_arguments = 20;
 // XPPAUT knows a command by its first letters.
 using Commands = std::initializer_list<std::pair<std::string_view, std::string_view>>;
 const Commands unsupported{{"ma", "Markov variables are not supported"},
-                           {"ta", "tables are not supported; write the table as a function"},
                            {"vector", "vectors are not supported; write their elements with shift"}};
 const Commands left_out{{"b", "this boundary condition is left out; it has no effect on an orbit"},
                         {"se", "this named set is left out; dynscan run --set changes values"},
@@ -33,7 +32,7 @@ std::string special_reason(std::string_view definition) {
   if (function == "import") return "code in a library (import) is not supported";
   if (function == "findext") return "findext is not supported; write an extreme with min or max";
   return "the special array " + function +
-         " needs a table, and tables are not supported; write it with sum and shift";
+         " is not supported; write it with sum and shift, or as a type: network";
 }
 
 class Reader {
@@ -91,6 +90,12 @@ class Reader {
     }
     if (word.starts_with("specia"))
       return declare_unsupported(rest.substr(0, name_length(rest)), special_reason(rest));
+    if (word.starts_with("ta")) {
+      return declare({.kind = Kind::table,
+                      .name = std::string(rest.substr(0, name_length(rest))),
+                      .formula = formula("0"),
+                      .source = std::string(trim(rest.substr(name_length(rest))))});
+    }
     if (word.starts_with("au")) return read_aux(rest);
     if (word.starts_with("ex")) return read_export(rest);
     if (word.starts_with("gr")) fail("groups are not supported");
@@ -105,7 +110,7 @@ class Reader {
       if (starts) {
         set_initial(name, value(text));
       } else if (word[0] == 'w') {
-        declare_unsupported(name, "noise (wiener) is not supported");
+        declare({.kind = Kind::noise, .name = name, .formula = formula("0")});
       } else if (word[0] == 's') {
         declare({.kind = Kind::fixed, .name = name, .formula = formula("0"), .added = true});
         model_.unknowns.push_back(lower_case(name));
@@ -168,8 +173,9 @@ class Reader {
                                                      : strange)
       warn(fmt::format("{} starts at {}, although XPPAUT cannot read this line and starts it at 0", name,
                        text));
-    if (!statement_->ranged) return set_initial(name, value(text));
-    model_.array_values[lower_case(name)] = {lower_case(name), formula(text), statement_};
+    const Assignment start{lower_case(name), statement_->ranged ? formula(text) : value(text), statement_};
+    (statement_->ranged ? model_.array_values : model_.initial_values)[start.name] = start;
+    model_.histories[start.name] = start;
   }
 
   Definition defined(Kind kind, const std::string& name, std::string_view body) const {

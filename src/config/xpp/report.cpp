@@ -4,6 +4,13 @@ namespace dynscan::xpp {
 
 constexpr std::size_t most_errors = 20;
 
+// It reads "FILE:LINE:COLUMN: cause".
+std::string cause_in(const InputError& error) {
+  const std::string_view message = error.what();
+  const std::string_view line = message.substr(0, message.find('\n'));
+  return std::string(line.size() < message.size() ? line.substr(line.find(": ") + 2) : line);
+}
+
 void Report::attempt(const Statement& statement, const std::function<void()>& work) {
   const std::pair place{statement.where.source->name, statement.line};
   if (failed_lines_.contains(place)) return;

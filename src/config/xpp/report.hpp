@@ -22,6 +22,9 @@ struct Statement {
   [[noreturn]] void fail(const std::string& message) const { throw InputError(where, message); }
 };
 
+// An error's message without its place and the line that it shows.
+std::string cause_in(const InputError& error);
+
 struct Warning {
   std::string file;  // the model, or a file that it includes
   std::size_t line = 0;

@@ -28,12 +28,12 @@ std::optional<long> Translator::whole_number(const Formula& formula, const std::
   Names parameters;
   const auto value = constant(formula, parameters);
   if (!value || std::abs(*value) > 1e9) {
-    // A table in it is an obstacle of its own, and the true one.
+    // An unsupported name in it is an obstacle of its own, and the true one.
     expression(formula);
-    const bool has_table = names_any(formula, [&](const std::string& word) {
+    const bool has_obstacle = names_any(formula, [&](const std::string& word) {
       return model_.find(word) != nullptr && model_.find(word)->kind == Kind::unsupported;
     });
-    if (!has_table && !uses_.obstacle) {
+    if (!has_obstacle && !uses_.obstacle) {
       uses_.obstacle = {
           what + " must be a constant here, made of numbers, parameters, built-in functions and i'",
           statement_};

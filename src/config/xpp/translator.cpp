@@ -16,7 +16,7 @@ constexpr std::size_t most_work = 8'000'000;
 
 constexpr int deepest_writing = 1500;
 
-const Names unsupported{"delay", "del_shft", "ishift", "besselj", "bessely", "besseli", "poisson", "hom_bcs"};
+const Names unsupported{"del_shft", "ishift", "besselj", "bessely", "besseli", "poisson", "hom_bcs"};
 
 bool follows_bindings(const Definition& definition, Fixed fixed) {
   return definition.kind == Kind::function ||
@@ -26,6 +26,7 @@ bool follows_bindings(const Definition& definition, Fixed fixed) {
 
 void merge(Uses& uses, const Uses& more) {
   uses.definitions.insert(more.definitions.begin(), more.definitions.end());
+  uses.delayed.insert(more.delayed.begin(), more.delayed.end());
   uses.time = uses.time || more.time;
   if (!uses.obstacle) uses.obstacle = more.obstacle;
 }
@@ -192,7 +193,7 @@ Expression Translator::name(const std::string& word) {
         aux ? fmt::format("formulas cannot use the aux quantity '{}'; define it without aux too", word)
             : fmt::format("unknown name '{}'; {}", word, suggest(word, known)));
   }
-  if (definition->kind == Kind::function)
+  if (definition->kind == Kind::function || definition->kind == Kind::table)
     statement_->fail(fmt::format("the function '{0}' has no arguments; write {0}(...)", word));
   if (must_write_out(*definition)) return written_out(*definition, {});
   uses_.definitions.insert(definition);
@@ -219,6 +220,24 @@ Expression Translator::operation(const Formula& formula) {
   return infix(std::move(first), formula.word, std::move(second));
 }
 
+Expression Translator::delay(const Formula& formula) {
+  const Formula& operand = formula.operands[0];
+  const bool is_name = operand.kind == Formula::Kind::name && !arguments_.contains(operand.word);
+  const Definition* variable = is_name ? model_.find(operand.word) : nullptr;
+  if (variable == nullptr || variable->kind != Kind::variable) {
+    merge(uses_, {.obstacle = {"delay needs the name of a variable", statement_}});
+    return {"0"};
+  }
+  if (!model_.keeps_past) {
+    report_.warn(
+        *statement_,
+        "as in XPPAUT, delay gives the present value, since no option such as @ delay=10 keeps the past");
+    return expression(operand);
+  }
+  merge(uses_, {.definitions = {variable}, .delayed = {variable}});
+  return call_of("delay", {{variable->name}, expression(formula.operands[1])});
+}
+
 Expression Translator::call(const Formula& formula) {
   const std::string& word = formula.word;
   const Definition* own = model_.find(word);
@@ -228,14 +247,17 @@ Expression Translator::call(const Formula& formula) {
                      : Uses{.obstacle = {"the function " + word + " is not supported", statement_}});
     return {"0"};
   }
-  if (own != nullptr && own->kind != Kind::function)
+  if (own != nullptr && own->kind != Kind::function && own->kind != Kind::table)
     statement_->fail(fmt::format("'{0}' is used as a function; to multiply, write {0}*(...)", word));
-  const std::size_t arity = own != nullptr ? own->arguments.size() : arity_of(word);
+  const std::size_t arity = own == nullptr             ? arity_of(word)
+                            : own->kind == Kind::table ? 1
+                                                       : own->arguments.size();
   if (arity == 0) statement_->fail(fmt::format("unknown function '{}'", word));
   if (formula.operands.size() != arity) {
     statement_->fail(fmt::format("'{}' is given {}; it takes {}", word,
                                  counted(formula.operands.size(), "argument"), arity));
   }
+  if (word == "delay" && own == nullptr) return delay(formula);
   if (word == "sum") return sum(formula);
   if (word == "shift") return shift(formula);
   if (own != nullptr && must_write_out(*own)) {

@@ -9,6 +9,7 @@ namespace dynscan::xpp {
 // What a formula names directly.
 struct Uses {
   std::set<const Definition*> definitions;
+  std::set<const Definition*> delayed;  // variables
   bool time = false;
   bool random = false;
   Obstacle obstacle;  // the first function in it that a config lacks
@@ -55,6 +56,7 @@ class Translator {
   Expression name(const std::string& word);
   Expression operation(const Formula& formula);
   Expression call(const Formula& formula);
+  Expression delay(const Formula& formula);
   Expression sum(const Formula& formula);
   Expression shift(const Formula& formula);
   std::optional<double> constant(const Formula& formula, Names& parameters);

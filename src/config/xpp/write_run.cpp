@@ -27,6 +27,7 @@ class RunWriter : Job {
     draft.add(0, "orbit:");
     const double samples = options.discrete() ? write_steps() : write_times();
     if (options.find("bound") != nullptr) add_number(1, "bound", options.number("bound", 0), "bound");
+    if (model.keeps_past) add_number(1, "max_delay", options.number("delay", 0), "delay");
     if (has_section()) {
       write_section();
     } else {
@@ -141,8 +142,25 @@ class RunWriter : Job {
     return sample > 0 ? (length - skipped) / sample + 1e-6 : 1;
   }
 
+  // XPPAUT holds a noise over each step. With Euler's method that is Itô's calculus, and with the others
+  // Stratonovich's.
+  void write_noisy_method(char letter, double dt) {
+    const std::string method = letter == 'e' ? "euler" : letter == 'm' ? "heun" : "rk4";
+    if (const Option* given = options.find("meth"); letter != 'e' && letter != 'm' && letter != 'r')
+      report.warn(*given->statement, fmt::format("with noise, the method {} becomes rk4", given->value));
+    draft.add_entry(1, "method", method, options.statement("meth"));
+    draft.add_entry(1, "calculus", letter == 'e' ? "ito" : "stratonovich", options.statement("meth"));
+    leave_out({"tol", "atol", "dtmax"}, "noise needs fixed steps");
+    add_number(1, "dt", dt, "dt");
+  }
+
   void write_method(double dt) {
     const char letter = options.letter("meth", 'r');
+    if (std::any_of(model.definitions.begin(), model.definitions.end(), [&](const Definition& each) {
+          return each.kind == Kind::noise && !left_out.contains(&each);
+        })) {
+      return write_noisy_method(letter, dt);
+    }
     const auto among = [&](std::string_view letters) {
       return letters.find(letter) != std::string_view::npos;
     };
