@@ -16,6 +16,15 @@ DYN_INLINE void merge_or(u32* word, u32 bits) {
 DYN_INLINE u32 exchange_min(u32* word, u32 value) { return atomicMin(word, value); }
 DYN_INLINE u64 exchange_zero(u64* word, u64 value) { return atomicCAS(word, 0ULL, value); }
 DYN_INLINE void publish_writes() { __threadfence(); }
+// The sum or the maximum over a whole warp, for all its threads.
+template <bool Sum>
+DYN_INLINE u64 in_warp(u64 value) {
+  for (int distance = 16; distance != 0; distance /= 2) {
+    const u64 other = __shfl_xor_sync(~0U, value, distance);
+    value = Sum ? value + other : larger(value, other);
+  }
+  return value;
+}
 #else
 template <class T>
 DYN_INLINE T merge_sum(T* word, T value) {

@@ -29,7 +29,7 @@ def scaled_down(program: str, config: Path) -> str:
     else:
         text = config.read_text(encoding="utf-8")
     divisor = SHORTENING.get(config.stem, 100 if config.parent.name == "pde" else 10)
-    text = re.sub(r"\bpoints: [^,}\n]+", f"points: {POINTS}", text)
+    text = re.sub(r"\b(points|sobol|realisations): [^,}\n]+", rf"\1: {POINTS}", text)
     return re.sub(r"\b(steps|time|transient): ([^,}\n#]+)", rf"\1: (\2)/{divisor}", text)
 
 

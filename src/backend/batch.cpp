@@ -21,8 +21,15 @@ double result_bytes_per_unit(const Scan& scan) {
 
 // The values of one long list then go to the device batch by batch.
 bool has_a_row_for_each_point(const Scan& scan) {
-  return scan.axes.size() == 1 && !scan.axes[0].is_range() && !scan.system.is_field() &&
-         scan.accumulators.empty();
+  return scan.axes.size() == 1 && scan.axes[0].is_listed() && !scan.system.is_field() &&
+         scan.accumulators.empty() && scan.cosines.empty();
+}
+
+// Those of `reduce` are no part of a launch.
+std::size_t launched_results(const Scan& scan) {
+  if (scan.reductions.empty()) return scan.results.size();
+  const Reduction& first = scan.reductions.front();
+  return first.counts - std::ranges::count_if(first.summaries, [](const auto& id) { return id.has_value(); });
 }
 
 }  // namespace
@@ -53,7 +60,8 @@ Batch::Batch(const Scan& scan, Device& device, bool shortcuts)
       accumulators_(*engine_),
       scratch_(*engine_),
       work_(*engine_) {
-  if (scan.results.size() > dyn::max_results) throw std::logic_error("more results than a launch can hold");
+  if (launched_results(scan) > dyn::max_results)
+    throw std::logic_error("more results than a launch can hold");
   for (std::size_t i = 0; i < scan.results.size(); ++i) results_.emplace_back(*engine_);
   u64 bytes = 0;
   for (const auto table : scan.tables()) bytes += table.size_bytes();
@@ -138,12 +146,14 @@ dyn::Launch Batch::launch() const {
   launch.work = work_.data<dyn::u8>();
   launch.team_size = 1;
   launch.scratch = scratch_.data<dyn::u32>();
-  for (std::size_t i = 0; i < results_.size(); ++i) launch.results[i] = results_[i].data<dyn::u8>();
+  for (std::size_t i = 0; i < launched_results(scan_); ++i) launch.results[i] = results_[i].data<dyn::u8>();
   return launch;
 }
 
 bool Batch::advance(double slice_seconds, u64 granule) {
   dyn::Launch slice = launch();
+  // A launch of fields could be cut after any of them, which would tear a bundle apart.
+  if (scan_.plan.runs_fields && granule > 1) granule = 0;
   slice.granule = granule < units_.size() ? static_cast<dyn::u32>(granule) : 0;
   slice.nanoseconds = static_cast<u64>(slice_seconds * 1e9);
   // Ragged orbits are regrouped whenever they have run a quarter longer, which bounds the idle share.
@@ -226,7 +236,11 @@ void Batch::finish_bundles() {
                                     std::min(bundles, device_.most_teams));
   scratch_.reserve(teams * team_bytes);
   reserve_rows(true);
-  engine_->finish(launch(), bundles, teams, scan_.accumulator_words);
+  for (const Reduction& reduction : scan_.reductions)
+    engine_->reduce("dynscan_summarise", job_for(reduction), bundles * reduction.columns.count);
+  if (scan_.has_grids) return engine_->finish(launch(), bundles, teams, scan_.accumulator_words);
+  const Bytes markers(bundles, dyn::status_ok);
+  engine_->upload(results_.back().data(), markers.data(), bundles);
 }
 
 void Batch::label_points() { engine_->label(launch(), scan_.layout.points_of(units_).size()); }
@@ -238,6 +252,11 @@ void Batch::copy_rows(std::size_t result, std::span<char> room) {
 Words Batch::accumulators() {
   Words words(accumulator_bytes() / sizeof(u64));
   engine_->download(words.data(), accumulators_.data(), accumulator_bytes());
+  // NCCL adds the words of many ranks before anything is carried.
+  for (const Accumulator& accumulator : scan_.accumulators) {
+    if (accumulator.merge == Accumulator::Merge::digits)
+      dyn::carry(&words[accumulator.offset], accumulator.words);
+  }
   return words;
 }
 

@@ -33,6 +33,8 @@ class Batch {
   // The rows of ended orbits that await their labels. restore() takes them up, in the label pass.
   Bytes held_rows();
 
+  // Adds the rows of ended orbits to the accumulators of `reduce`. Call it once.
+  void add_rows();
   void finish_bundles();
   // After finish_bundles().
   void label_points();
@@ -85,6 +87,7 @@ class Batch {
   u64 accumulator_bytes() const;
   void reserve_rows(bool per_bundle);
   dyn::Launch launch() const;
+  dyn::ReduceJob job_for(const Reduction& reduction) const;
 
   const Scan& scan_;
   Device& device_;

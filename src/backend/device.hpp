@@ -27,6 +27,8 @@ class Engine {
   // The launch's scratch has room for `teams` teams.
   virtual void finish(const dyn::Launch& launch, u64 bundles, u64 teams, u64 words_each) = 0;
   virtual void label(const dyn::Launch& launch, u64 points) = 0;
+  // Runs one of the entries of kernels/reduce/reduce.hpp.
+  virtual void reduce(const char* entry, const dyn::ReduceJob& job, u64 tasks) = 0;
 };
 
 // The time during which at least one kernel was running.

@@ -19,12 +19,13 @@ void print_plan(const Config& config) {
   print_scan(scan);
   print_field("output", fmt::format("{}, {}", config.output.string(), readable_bytes(scan.output_bytes())));
   if (scan.accumulators.empty()) return;
-  print_field("bundles",
-              fmt::format("{} of {}, with {} of grids each{}",
-                          grouped(scan.layout.points / scan.layout.bundle_points),
-                          counted(scan.layout.bundle_points, "orbit"),
-                          readable_bytes(static_cast<double>(scan.accumulator_words * sizeof(u64))),
-                          scan.first_pass() == Pass::survey ? "; a first pass fits the grids" : ""));
+  print_field(
+      "bundles",
+      fmt::format("{} of {}, with {} of {} each{}", grouped(scan.layout.points / scan.layout.bundle_points),
+                  counted(scan.layout.bundle_points, "orbit"),
+                  readable_bytes(static_cast<double>(scan.accumulator_words * sizeof(u64))),
+                  scan.reductions.empty() ? "grids" : "sums",
+                  scan.first_pass() == Pass::survey ? "; a first pass fits the grids" : ""));
 }
 
 void check_on(const World& world, const CheckRequest& request) {

@@ -11,6 +11,7 @@ std::string describe(const Axis& axis) {
   const std::string points = fmt::format("{}: {}", axis.name, counted(axis.points, "point"));
   if (axis.kind == Axis::Kind::table) return points + " from a table of " + join(axis.targets);
   if (axis.kind == Axis::Kind::list) return points + " from a list";
+  if (!axis.is_range()) return axis.name + ": " + axis.describe_drawn();
   return fmt::format("{} in [{}, {}{}{}", points, axis.from, axis.to,
                      axis.intervals < axis.points ? "]" : ")",
                      axis.kind == Axis::Kind::geometric ? ", log spacing" : "");

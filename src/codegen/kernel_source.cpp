@@ -49,6 +49,17 @@ class Includer {
   std::string text_;
 };
 
+// `table` is where the axis's own begins.
+std::string sample_value(const Axis& axis, const SampleColumn& column, std::size_t table,
+                         ArgumentBlock& arguments) {
+  const auto in_table = [&](std::size_t offset) { return "tables + " + arguments.count(table + offset); };
+  const std::string place = axis.kind == Axis::Kind::sobol ? "sobol_place(" + in_table(column.directions)
+                                                           : "random_place(" + arguments.count(column.key);
+  const std::string from = column.geometric ? in_table(column.factors) : arguments.number(column.from);
+  return fmt::format("{}_sample({}, {}, {}, index))", column.geometric ? "geometric" : "linear", from,
+                     arguments.number(column.to), place);
+}
+
 // The last axis varies fastest, so the indices are taken off from there.
 std::string locate_function(const Scan& scan, ArgumentBlock& arguments) {
   std::string body;
@@ -65,6 +76,9 @@ std::string locate_function(const Scan& scan, ArgumentBlock& arguments) {
       const std::string to = arguments.number(axis.to);
       lines += fmt::format("    input[{}] = {}_value({}, {}, {}, index);\n", input++,
                            linear ? "linear" : "geometric", from, to, arguments.count(axis.intervals));
+    } else if (axis.is_sample()) {
+      for (const SampleColumn& column : axis.sample_columns)
+        lines += fmt::format("    input[{}] = {};\n", input++, sample_value(axis, column, table, arguments));
     } else {
       for (std::size_t column = 0; column < axis.targets.size(); ++column)
         lines += fmt::format("    input[{}] = ({})[index * {} + {}];\n", input++, values, axis.targets.size(),
@@ -137,6 +151,8 @@ std::shared_ptr<const Preamble> preamble_for(const Scan& scan, Target target) {
   for (const std::string& name : plan.runs_fields ? Names{"field.hpp"} : Names{"cpu.hpp", "gpu.hpp"})
     paths.push_back("entry/" + name);
   paths.insert(paths.end(), plan.headers.begin(), plan.headers.end());
+  if (std::ranges::any_of(scan.axes, &Axis::is_sample)) paths.emplace_back("sample.hpp");
+  if (!scan.reductions.empty()) paths.emplace_back("reduce/reduce.hpp");
   if (scan.system.source) paths.emplace_back("source/model.hpp");
   for (const KernelPart& part : plan.parts) paths.push_back("analyses/" + part.header);
   constexpr u64 most_kept = 16;
@@ -166,6 +182,8 @@ KernelSource generate_kernel(const Scan& scan, Target target) {
   if (scan.system.source) source.own_text = scan.system.source->code;
   source.own_text += fmt::format("namespace dyn {{\n{}{}{}}}\n{}", arguments.definition(), system, parts,
                                  entry_points(scan));
+  if (!scan.reductions.empty())
+    source.own_text += "DYN_REDUCE_ENTRY(add_rows)\nDYN_REDUCE_ENTRY(summarise)\n";
   source.arguments = arguments.content();
   source.registers = plan.registers;
   source.value_bytes = scan.single_precision ? 4 : 8;

@@ -8,6 +8,7 @@
 
 #include "config/arrays/array.hpp"
 #include "config/columns.hpp"
+#include "config/read_samples.hpp"
 #include "config/table.hpp"
 #include "config/text_file.hpp"
 #include "model/syntax.hpp"
@@ -88,6 +89,7 @@ void take_table(Table table, Axis& axis) {
 Axis read_axis(Setting& setting, const FileReader& read, Scan& scan) {
   Axis axis{.name = setting.key.value, .targets = {setting.key.value}};
   const Names names = scannable_names(scan.system);
+  if (is_sample_or_realisations(setting)) return read_sample_or_realisations(setting, names, scan);
   const bool scannable = index_of(names, axis.name).has_value();
   const bool in_file = setting.kind == Setting::Kind::map && setting.find("file") != nullptr;
   if (in_file ? !(scannable && names_npy(setting)) : !scannable && has_columns(setting)) {
@@ -129,8 +131,11 @@ void check_targets(const Setting& setting, const Axis& axis, const Scan& scan) {
     }
   }
   if (!scan.single_precision) return;
-  if (std::max(std::abs(axis.from), std::abs(axis.to)) > FLT_MAX ||
-      (axis.kind != Axis::Kind::geometric && !axis.table.all_within(FLT_MAX))) {
+  const auto overflows = [](const auto& range) {
+    return std::max(std::abs(range.from), std::abs(range.to)) > FLT_MAX;
+  };
+  if (overflows(axis) || std::ranges::any_of(axis.sample_columns, overflows) ||
+      (axis.is_listed() && !axis.table.all_within(FLT_MAX))) {
     setting.fail(fmt::format("the axis {} overflows single precision; use precision: double", axis.name));
   }
 }
@@ -159,8 +164,11 @@ void check_order(const Setting& axes, const Scan& scan) {
       if (axis.in_bundle == in_bundle) order.push_back(axis.name);
     }
   }
+  const bool has_realisations =
+      std::ranges::any_of(scan.axes, [](const Axis& axis) { return axis.kind == Axis::Kind::realisations; });
   axes.find(std::find_if_not(scan.axes.begin(), scan.axes.end(), parameter)->name)
-      ->fail_at_key("with a result for each bundle, axes that name variables must come last; order them as " +
+      ->fail_at_key("with a result for each bundle, axes that name variables must come last" +
+                    std::string(has_realisations ? ", and so must realisations" : "") + "; order them as " +
                     join(order) + (scan.layout.line_points > 1 ? ", without carry" : ""));
 }
 
@@ -208,6 +216,15 @@ void check_axes_against_results(const Setting& axes, Scan& scan) {
     check_order(axes, scan);
   }
   check_names(axes, scan);
+  for (const Axis& axis : scan.axes) {
+    const double bytes =
+        sizeof(double) * static_cast<double>(axis.points) * static_cast<double>(axis.targets.size());
+    if (!axis.is_sample() || !axis.is_stored || bytes <= largest_table) continue;
+    axes.find(axis.name)->fail(
+        fmt::format("the columns of {} would take {}, and may take {}; use fewer points, or reduce over them "
+                    "without keep",
+                    axis.name, readable_bytes(bytes), readable_bytes(largest_table)));
+  }
   if (scan.output_bytes() > largest_output) {
     axes.fail(fmt::format("the output would take {}, more than a file can hold; scan fewer points",
                           readable_bytes(scan.output_bytes())));

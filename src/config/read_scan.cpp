@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "config/read_reduce.hpp"
+#include "config/read_samples.hpp"
 #include "config/read_system.hpp"
 #include "kinds/kinds.hpp"
 #include "scan/planner.hpp"
@@ -24,6 +26,9 @@ void check_added_parameters(const Setting& system, const Scope& scope) {
 }
 
 void read_gnuplot_files(Setting& files, Scan& scan) {
+  if (!scan.reductions.empty())
+    files.fail(
+        "these files have no layout for reduced results; write them with dynscan export --format gnuplot");
   Names contents;
   for (const Result& result : scan.results) {
     if (result.role == Result::Role::data) contents.push_back(result.name);
@@ -48,7 +53,8 @@ void read_gnuplot_files(Setting& files, Scan& scan) {
 Scan read_scan(Setting root, const FileReader& read) {
   if (root.kind == Setting::Kind::empty)
     root.fail("the config is empty; it needs system, orbit and analysis");
-  root.as_map({"system", "scan", "orbit", "section", "analysis", "precision", "seed", "output", "gnuplot"});
+  root.as_map(
+      {"system", "scan", "orbit", "section", "analysis", "reduce", "precision", "seed", "output", "gnuplot"});
   root.erase("output");
   Scan scan;
   Scope scope(scan.system.graph);
@@ -58,6 +64,8 @@ Scan read_scan(Setting root, const FileReader& read) {
   scan.seed = root.get("seed", "0").count(0, ~u64{0});
   Setting& axes = root.get("scan", "");
   read_axes(axes, read, scan);
+  Setting* reduce = root.find("reduce");
+  if (reduce != nullptr) read_reduced_axes(*reduce, scan);
   read_system(system, read, scan, scope);
   read_orbit(root, scan, scope);
   plan_analyses(root.require("analysis", "{period: {}}"), scan, scope);
@@ -68,6 +76,8 @@ Scan read_scan(Setting root, const FileReader& read) {
   for (const std::string& name : scan.system.parameters)
     scan.system.parameter_values.push_back(scope.parameter(name));
   plan_stepper(system, scan);
+  if (reduce != nullptr) plan_reductions(*reduce, scan);
+  check_realisations_differ(scan);
   check_axes_against_results(axes, scan);
   if (Setting* files = root.find("gnuplot")) read_gnuplot_files(*files, scan);
   scan.resolved = std::move(root);

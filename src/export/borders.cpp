@@ -28,7 +28,7 @@ std::vector<const Axis*> take_plane(const Scan& scan, std::vector<Coordinate>& o
     const Axis& axis = *std::find_if(scan.axes.begin(), scan.axes.end(),
                                      [&](const Axis& each) { return each.name == others[i].columns[0]; });
     if (axis.points == 1) continue;
-    if (axis.kind == Axis::Kind::table) break;
+    if (axis.is_numbered()) break;
     plane.insert(plane.begin(), &axis);
     others.erase(others.begin() + static_cast<std::ptrdiff_t>(i));
   }

@@ -4,7 +4,7 @@ namespace dynscan {
 namespace {
 
 Coordinate coordinate_of(const Axis& axis) {
-  if (axis.kind != Axis::Kind::table) {
+  if (!axis.is_numbered()) {
     return {{axis.name}, axis.points, [&axis](std::string& line, u64 index, std::size_t) {
               append_number(line, axis.value(index));
             }};

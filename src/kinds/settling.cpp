@@ -46,7 +46,7 @@ std::string obstacle_in_analyses(const Planner& planner) {
     if (!index_of(Names{"period", "last_states", "symbols", "statistics"}, name))
       return name + " needs the whole orbit";
   }
-  for (const std::string name : {"mean", "wave_number"}) {
+  for (const std::string name : {"mean", "wave_number", "std"}) {
     if (planner.scan.result_index(name) >= 0) return "the " + name + " of statistics needs the whole orbit";
   }
   return "";

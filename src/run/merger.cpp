@@ -110,7 +110,10 @@ bool Merger::reduce_on_gpus(int gpu, Pass pass, Words& words) {
     if (accumulator.pass != pass || accumulator.merge == Accumulator::Merge::catalogue) continue;
     if (!reducer_) reducer_ = world_.make_gpu_reducer(gpu);
     if (!reducer_) break;
-    reducer_->reduce(accumulator.merge, std::span(words).subspan(accumulator.offset, accumulator.words));
+    // Digits are carried when the sum joins the bundle's words.
+    const bool digits = accumulator.merge == Accumulator::Merge::digits;
+    reducer_->reduce(digits ? Accumulator::Merge::sum : accumulator.merge,
+                     std::span(words).subspan(accumulator.offset, accumulator.words));
     used = true;
   }
   return used;

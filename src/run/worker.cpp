@@ -132,6 +132,7 @@ class Worker {
     const bool has_points = piece ? job.pass == shop_.scan.last_pass : job.kind == Job::Kind::whole;
     const bool labels = has_points && shop_.scan.last_pass == Pass::label;
     const bool has_bundles = !piece && !shop_.scan.accumulators.empty();
+    if (has_points) batch_.add_rows();
     if (has_bundles || labels) batch_.finish_bundles();
     if (labels) batch_.label_points();
     Delivery delivery{.units = job.units};
@@ -164,6 +165,12 @@ class Worker {
       batch_.copy_rows(*scan.plan.doubts_result, rows);
       count_further_doubts(rows, tally);
     }
+    // Markers that are not stored must still be counted.
+    if (of_points && !scan.reductions.empty() && !scan.axes.back().is_stored) {
+      markers_.resize(delivery.units.size());
+      batch_.copy_rows(static_cast<std::size_t>(scan.result_index("status")), markers_);
+      take_markers(markers_, false, delivery.units.begin, tally);
+    }
     return tally;
   }
 
@@ -173,6 +180,7 @@ class Worker {
   const double aim_seconds_;
   double slice_seconds_;
   Appetite appetite_;
+  Bytes markers_;
   u64 filling_ = 1;  // the units that fill the device once
 };
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/threads.hpp"
-#include "kernels/axis.hpp"
+#include "kernels/sample.hpp"
 
 namespace dynscan {
 namespace {
@@ -27,14 +27,25 @@ void write_range(const Axis& axis, u64 begin, u64 end, double* values) {
 void Axis::write_values(std::size_t column, double* values) const {
   in_parallel(points, [&](u64 begin, u64 end) {
     if (is_range()) return write_range(*this, begin, end, values);
-    for (u64 i = begin; i < end; ++i) values[i] = table[i * targets.size() + column];
+    for (u64 i = begin; i < end; ++i)
+      values[i] = is_listed() ? table[i * targets.size() + column] : value(i, column);
   });
 }
 
 double Axis::value(u64 index, std::size_t column) const {
   if (kind == Kind::linear) return dyn::linear_value(from, to, intervals, index);
   if (kind == Kind::geometric) return dyn::geometric_value(table.data(), to, intervals, index);
-  return table[index * targets.size() + column];
+  if (is_listed()) return table[index * targets.size() + column];
+  const SampleColumn& range = sample_columns.at(column);
+  const u64 place = kind == Kind::sobol ? dyn::sobol_place(&table[range.directions], index)
+                                        : dyn::random_place(range.key, index);
+  return range.geometric ? dyn::geometric_sample(&table[range.factors], range.to, place)
+                         : dyn::linear_sample(range.from, range.to, place);
+}
+
+std::string Axis::describe_drawn() const {
+  if (!is_sample()) return counted(points, "realisation");
+  return counted(points, kind == Kind::sobol ? "Sobol point" : "random point") + " over " + join(targets);
 }
 
 std::vector<double> geometric_factors(double from, double to, u64 intervals) {

@@ -108,7 +108,7 @@ Names file_differences(const Scan& there, const Scan& here) {
   Names found;
   for (std::size_t i = 0; i < here.axes.size(); ++i) {
     const Axis& axis = here.axes[i];
-    if (axis.kind != Axis::Kind::table && axis.kind != Axis::Kind::list) continue;
+    if (!axis.is_listed()) continue;
     if (axis.table == there.axes[i].table && axis.targets == there.axes[i].targets) continue;
     found.push_back(fmt::format("scan.{}: the {} holds other points; {}", axis.name,
                                 axis.kind == Axis::Kind::table ? "table" : "array",

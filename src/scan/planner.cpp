@@ -58,12 +58,7 @@ std::int64_t Planner::add_result(Result result) {
   return static_cast<std::int64_t>(scan.results.size()) - 1;
 }
 
-u64 Planner::add_accumulator(Accumulator accumulator) {
-  accumulator.offset = scan.accumulator_words;
-  scan.accumulator_words += accumulator.words;
-  scan.accumulators.push_back(accumulator);
-  return accumulator.offset;
-}
+u64 Planner::add_accumulator(Accumulator accumulator) { return scan.add_accumulator(accumulator); }
 
 void Planner::set_begin(KernelPart& part, Setting& options, std::optional<u64> last) {
   dynscan::set_begin(part, options.find("transient"), last, scan, scope);
@@ -211,16 +206,7 @@ void plan_analyses(Setting& analyses, Scan& scan, Scope& scope) {
                         .type = ValueType::u8,
                         .role = Result::Role::marker});
   }
-  if (has_results(true)) {
-    planner.add_result({.name = "bundle_status",
-                        .description = "0 not computed, 1 computed",
-                        .meaning = {"status of the bundle",
-                                    "flags aside",
-                                    {{dyn::status_not_computed, "not_computed"}, {dyn::status_ok, "ok"}}},
-                        .type = ValueType::u8,
-                        .per_bundle = true,
-                        .role = Result::Role::marker});
-  }
+  if (has_results(true)) planner.add_result(bundle_marker());
 }
 
 }  // namespace dynscan

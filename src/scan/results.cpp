@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/axis.hpp"
+#include "kernels/launch.hpp"
 
 namespace dynscan {
 
@@ -27,6 +28,17 @@ u64 Result::row_bytes() const {
   return bytes;
 }
 
+Result bundle_marker() {
+  return {.name = "bundle_status",
+          .description = "0 not computed, 1 computed",
+          .meaning = {"status of the bundle",
+                      "flags aside",
+                      {{dyn::status_not_computed, "not_computed"}, {dyn::status_ok, "ok"}}},
+          .type = ValueType::u8,
+          .per_bundle = true,
+          .role = Result::Role::marker};
+}
+
 void merge_accumulator(const Accumulator& accumulator, const u64* from, u64* into) {
   using Merge = Accumulator::Merge;
   if (accumulator.merge == Merge::catalogue) {
@@ -38,10 +50,11 @@ void merge_accumulator(const Accumulator& accumulator, const u64* from, u64* int
     return;
   }
   for (u64 i = 0; i < accumulator.words; ++i) {
-    into[i] = accumulator.merge == Merge::sum      ? into[i] + from[i]
+    into[i] = accumulator.merge == Merge::max      ? std::max(into[i], from[i])
               : accumulator.merge == Merge::bit_or ? into[i] | from[i]
-                                                   : std::max(into[i], from[i]);
+                                                   : into[i] + from[i];
   }
+  if (accumulator.merge == Merge::digits) dyn::carry(into, accumulator.words);
 }
 
 void merge_accumulators(const std::vector<Accumulator>& layout, Pass pass, const Words& from, Words& into) {

@@ -1,6 +1,7 @@
 // The shapes of what a scan computes.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,6 +10,7 @@
 #include "base/bytes.hpp"
 #include "base/text.hpp"
 #include "kernels/attractors/catalogue.hpp"
+#include "kernels/reduce/job.hpp"
 
 namespace dynscan {
 
@@ -35,7 +37,7 @@ struct Meaning {
   std::string plot;                                     // words that say how to draw it
   std::vector<std::pair<int, std::string_view>> codes;  // values that stand for a word
   std::string nan_meaning;
-  std::string ancillary;  // a result that goes with it, if the scan has that
+  std::string ancillary;  // the results that go with it, where the scan has them
   std::optional<double> resolution;
 };
 
@@ -60,13 +62,25 @@ struct Result {
   u64 row_bytes() const;
 };
 
+// The marker of all results for bundles.
+Result bundle_marker();
+
+// What `reduce` makes of one result. The numbers are those of the scan's results.
+struct Reduction {
+  std::size_t rows = 0;
+  dyn::ReducedColumns columns{};
+  std::array<std::optional<std::size_t>, dyn::summary_kinds> summaries;
+  std::size_t counts = 0;
+};
+
 // A survey finds what the orbits need to know of their bundle, and labelling what their results need.
 enum class Pass { survey, main, label };
 
 // Words that all orbits of a bundle contribute to. Every merge is exact and ignores order, and has
 // zero as its identity.
 struct Accumulator {
-  enum class Merge { sum, bit_or, max, catalogue };
+  // `digits` are sums too, but of the long numbers of kernels/reduce/digits.hpp.
+  enum class Merge { sum, bit_or, max, catalogue, digits };
 
   Merge merge = Merge::sum;
   u64 words = 0;

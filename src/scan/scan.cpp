@@ -10,6 +10,13 @@ Pass Scan::first_pass() const {
   return surveys ? Pass::survey : Pass::main;
 }
 
+u64 Scan::add_accumulator(Accumulator accumulator) {
+  accumulator.offset = accumulator_words;
+  accumulator_words += accumulator.words;
+  accumulators.push_back(accumulator);
+  return accumulator.offset;
+}
+
 int Scan::result_index(std::string_view name) const {
   const auto found =
       std::find_if(results.begin(), results.end(), [&](const Result& result) { return result.name == name; });
@@ -35,9 +42,16 @@ double Scan::output_bytes() const {
 std::vector<std::span<const double>> Scan::tables() const {
   std::vector<std::span<const double>> all;
   for (const Axis& axis : axes) all.emplace_back(axis.table);
+  if (!cosines.empty()) all.emplace_back(cosines);
   if (!system.is_field()) return all;
   for (const Pattern& pattern : system.field().patterns) all.emplace_back(pattern.values);
   return all;
+}
+
+void append_word(Setting& list, const std::string& word) {
+  Setting& item = list.append({});
+  item.kind = Setting::Kind::scalar;
+  item.text.value = word;
 }
 
 }  // namespace dynscan

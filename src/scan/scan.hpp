@@ -61,6 +61,9 @@ struct Scan {
   u64 accumulator_words = 0;
   u64 scratch_words = 0;  // 32-bit words that finishing one bundle needs
   Pass last_pass = Pass::main;
+  std::vector<Reduction> reductions;  // Their results come after all others.
+  bool has_grids = true;              // With reductions: whether analyses have accumulators too.
+  Numbers cosines;                    // for the transforms of `frequency`
   Plan plan;
 
   Setting resolved;
@@ -69,14 +72,19 @@ struct Scan {
 
   ValueType real_type() const { return single_precision ? ValueType::f32 : ValueType::f64; }
   Pass first_pass() const;
+  // Returns its offset among a bundle's words.
+  u64 add_accumulator(Accumulator accumulator);
   // The index of a result; -1 if there is none of that name.
   int result_index(std::string_view name) const;
   double output_bytes() const;
   // The values that the axes give each point.
   std::size_t inputs() const;
-  // All axes' tables and a field's patterns, one after the other.
+  // All axes' tables, the cosines and a field's patterns, one after the other.
   std::vector<std::span<const double>> tables() const;
 };
+
+// Adds an item to a list of the resolved config.
+void append_word(Setting& list, const std::string& word);
 
 // What differs between two scans; empty if they are the same.
 Names differences(const Scan& there, const Scan& here);

@@ -1,6 +1,7 @@
 #include "store/description.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include "base/pages.hpp"
 #include "base/threads.hpp"
@@ -44,18 +45,39 @@ Variable indices_named(const std::string& name, u64 size) {
                      [](u64 i) { return static_cast<std::int64_t>(i); });
 }
 
+Attributes range_attributes(double from, double to, u64 intervals, bool geometric) {
+  return {{"from", from},
+          {"to", to},
+          {"intervals", static_cast<std::int64_t>(intervals)},
+          {"spacing", geometric ? "log" : "linear"}};
+}
+
+// The scale of an axis that only numbers its points.
+Variable describe_numbers(const Axis& axis) {
+  if (axis.kind == Axis::Kind::realisations && axis.points > longest_coordinates) {
+    Variable scale = coordinate_named(axis.name, axis.points, DataType::f64);
+    scale.attributes = range_attributes(0, static_cast<double>(axis.points - 1), axis.points - 1, false);
+    return scale;
+  }
+  Variable scale = indices_named(axis.name, axis.points);
+  if (axis.is_sample())
+    scale.attributes.emplace_back("sampling", axis.kind == Axis::Kind::sobol ? "sobol" : "random");
+  return scale;
+}
+
 void describe_axis(const Axis& axis, std::vector<Variable>& coordinates) {
+  if (!axis.is_stored) return;
   const std::size_t scale = coordinates.size();
-  if (axis.kind == Axis::Kind::table) coordinates.push_back(indices_named(axis.name, axis.points));
+  if (axis.is_numbered()) coordinates.push_back(describe_numbers(axis));
   for (const std::string& target : axis.targets) {
     Variable coordinate = coordinate_named(axis.name, axis.points, DataType::f64);
     coordinate.name = target;
-    if (axis.is_range()) {
-      coordinate.attributes = {{"from", axis.from},
-                               {"to", axis.to},
-                               {"intervals", static_cast<std::int64_t>(axis.intervals)},
-                               {"spacing", axis.kind == Axis::Kind::linear ? "linear" : "log"}};
-    }
+    if (axis.is_range())
+      coordinate.attributes =
+          range_attributes(axis.from, axis.to, axis.intervals, axis.kind == Axis::Kind::geometric);
+    if (axis.is_sample())
+      coordinate.attributes = {
+          {"spacing", axis.sample_columns[coordinates.size() - scale - 1].geometric ? "log" : "linear"}};
     if (!axis.is_range() || axis.points <= longest_coordinates)
       coordinate.data = take_block(axis.points * sizeof(double));
     coordinates.push_back(coordinate);
@@ -94,8 +116,12 @@ void describe_meaning(const Scan& scan, const Meaning& meaning, Variable& variab
     attributes.emplace_back("flag_meanings", join(words, " "));
   }
   if (!meaning.nan_meaning.empty()) attributes.emplace_back("nan_meaning", meaning.nan_meaning);
-  if (!meaning.ancillary.empty() && scan.result_index(meaning.ancillary) >= 0)
-    attributes.emplace_back("ancillary_variables", meaning.ancillary);
+  Names ancillaries;
+  std::istringstream names(meaning.ancillary);
+  for (std::string name; names >> name;) {
+    if (scan.result_index(name) >= 0) ancillaries.push_back(name);
+  }
+  if (!ancillaries.empty()) attributes.emplace_back("ancillary_variables", join(ancillaries, " "));
   if (meaning.resolution) attributes.emplace_back("resolution", *meaning.resolution);
 }
 
@@ -111,7 +137,7 @@ Variable describe_result(const Scan& scan, const Result& result) {
   describe_meaning(scan, result.meaning, variable);
   Names columns;
   for (const Axis& axis : scan.axes) {
-    if (axis.kind == Axis::Kind::table)
+    if (axis.is_numbered() && !(result.per_bundle && axis.in_bundle))
       columns.insert(columns.end(), axis.targets.begin(), axis.targets.end());
   }
   if (!columns.empty()) variable.attributes.emplace_back("coordinates", join(columns, " "));
@@ -139,7 +165,8 @@ Dataset describe_scan(const Scan& scan) {
 void add_axis_values(const Scan& scan, Dataset& dataset) {
   auto coordinate = dataset.coordinates.begin();
   for (const Axis& axis : scan.axes) {
-    if (axis.kind == Axis::Kind::table) ++coordinate;
+    if (!axis.is_stored) continue;
+    if (axis.is_numbered()) ++coordinate;
     for (std::size_t column = 0; column < axis.targets.size(); ++column, ++coordinate) {
       if (coordinate->data) axis.write_values(column, coordinate->values<double>());
     }

@@ -106,6 +106,11 @@ class CpuEngine final : public Engine {
     kernel_.call("dynscan_label", &launch, static_cast<dyn::u64>(points));
   }
 
+  void reduce(const char* entry, const dyn::ReduceJob& job, u64 tasks) override {
+    const BusyTime::Interval running(busy_);
+    kernel_.call(entry, &job, static_cast<dyn::u64>(tasks));
+  }
+
  private:
   const Library& kernel_;
   BusyTime& busy_;

@@ -109,6 +109,10 @@ class CudaEngine final : public Engine {
     run_and_wait("dynscan_label", divide_up(points, dyn::block_threads), dyn::block_threads, launch, points);
   }
 
+  void reduce(const char* entry, const dyn::ReduceJob& job, u64 tasks) override {
+    run_and_wait(entry, divide_up(tasks, dyn::block_threads), dyn::block_threads, job, tasks);
+  }
+
   dyn::KernelTraits describe() {
     run("dynscan_describe", 1, 1, channel_->report());
     return read<dyn::KernelTraits>();
@@ -133,7 +137,8 @@ class CudaEngine final : public Engine {
                    1U, 0U, channel_->stream(), addresses.data(), nullptr);
   }
 
-  void run_and_wait(const char* name, u64 blocks, unsigned threads, const dyn::Launch& launch, u64 count) {
+  template <class Job>
+  void run_and_wait(const char* name, u64 blocks, unsigned threads, const Job& launch, u64 count) {
     BusyTime::Interval running(device_.busy);
     channel_->start_timing();
     run(name, blocks, threads, launch, count);

@@ -11,8 +11,11 @@ namespace {
 std::vector<u64> extreme_indices(const Axis& axis) {
   std::vector<u64> indices{0, axis.points - 1};
   if (axis.kind == Axis::Kind::linear || axis.kind == Axis::Kind::geometric) return indices;
+  if (axis.targets.empty()) return {0};
   indices.assign(2 * axis.targets.size(), 0);
-  for (u64 row = 0; row < axis.points; ++row) {
+  // A sample may have no end of points, and its first ones come close to its extremes.
+  const u64 rows = axis.is_sample() ? std::min<u64>(axis.points, 1 << 14) : axis.points;
+  for (u64 row = 0; row < rows; ++row) {
     for (std::size_t i = 0; i < indices.size(); ++i) {
       if ((axis.value(row, i / 2) < axis.value(indices[i], i / 2)) == (i % 2 == 0)) indices[i] = row;
     }
