@@ -10,10 +10,11 @@ struct StatisticsKeys {
   DYN_KEY(Result, max_result);
   DYN_KEY(Result, mean_result);
   DYN_KEY(Result, wave_number_result);
+  DYN_KEY(Result, std_result);     // of the templates in deviation.hpp
   DYN_KEY(Terms, observed_noise);  // for flows: how far the integrator's error can move each observable
   DYN_KEY(Flag, of_variables);     // for flows: the observables are just the variables
-  // For Taylor's method.
-  DYN_KEY(Terms, observed_rate);
+  DYN_KEY(Terms, observed_rate);   // for Taylor's method
+  // For that too, and for a flow's deviation.
   DYN_KEY(Size, gauss_nodes);
   DYN_KEY(RoundedList, gauss_node);  // between 0 and 1
   DYN_KEY(Numbers, gauss_weight);
@@ -33,6 +34,13 @@ DYN_INLINE void store_statistics(const Here& context, int index, int observable,
   store(Settings::max_result, max > -infinity() ? max : not_a_number());
   store(Settings::mean_result, mean);
   store(Settings::wave_number_result, wave_number);
+}
+
+template <class Settings, class Here>
+DYN_INLINE void store_deviation(const Here& context, int index, int observable, const Outcome& outcome,
+                                double variance) {
+  context.template result<Scalar>(Settings::std_result, index, Settings::System::observables)[observable] =
+      outcome.stored(variance < 0 ? 0 : scalar::sqrt(variance));
 }
 
 template <class Settings>

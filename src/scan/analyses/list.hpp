@@ -18,6 +18,8 @@ namespace dynscan {
   ORBITS(ftle)                                 \
   ORBITS(sali)                                 \
   ORBITS(megno)                                \
+  ORBITS(winding)                              \
+  ORBITS(frequency)                            \
   BOTH(first_time)                             \
   ORBITS(dimensions)                           \
   ORBITS(attractors)                           \

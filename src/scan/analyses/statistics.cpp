@@ -12,8 +12,8 @@ namespace dynscan {
 namespace {
 
 // Gauss's nodes are the zeros of a Legendre polynomial, which Newton's method finds from those of a cosine.
-void plan_long_steps(System& system, KernelSettings& settings) {
-  const auto count = static_cast<unsigned>(taylor_order(system.ode().rtol) / 2 + 1);
+void plan_gauss_rule(const Ode& ode, KernelSettings& settings) {
+  const auto count = static_cast<unsigned>(ode.has_short_steps() ? 3 : taylor_order(ode.rtol) / 2 + 1);
   const auto slope = [&](double x) {
     return count * (x * std::legendre(count, x) - std::legendre(count - 1, x)) / (x * x - 1);
   };
@@ -28,14 +28,39 @@ void plan_long_steps(System& system, KernelSettings& settings) {
   settings.set(dyn::StatisticsKeys::gauss_nodes, count);
   settings.set(dyn::StatisticsKeys::gauss_node, nodes);
   settings.set(dyn::StatisticsKeys::gauss_weight, weights);
+}
+
+void plan_long_steps(System& system, KernelSettings& settings) {
+  plan_gauss_rule(system.ode(), settings);
   settings.set(dyn::StatisticsKeys::observed_rate,
                derivatives(system.graph, system.observed, system.equations, system.graph.number(1)));
+}
+
+// It is a part of its own, so that the others cost what they do without it.
+void plan_deviation(Setting& options, Planner& planner) {
+  const System& system = planner.scan.system;
+  const auto observables = static_cast<int>(system.observables.size());
+  KernelPart part{.type = system.is_field()  ? "FieldDeviation"
+                          : system.is<Ode>() ? "FlowDeviation"
+                                             : "Deviation",
+                  .header = system.is_field() ? "field/deviation.hpp" : "deviation.hpp",
+                  .cost = 4 * observables,
+                  .registers = 3 * observables};
+  planner.set_begin(part, options);
+  if (system.is<Ode>()) plan_gauss_rule(system.ode(), part.settings);
+  part.settings.set(dyn::StatisticsKeys::std_result, planner.add_result({"std",
+                                                                         "standard deviation",
+                                                                         {"standard deviation"},
+                                                                         planner.scan.real_type(),
+                                                                         {planner.variable_dimension()}}));
+  planner.scan.plan.parts.push_back(part);
 }
 
 }  // namespace
 
 void plan_statistics(Setting& options, Planner& planner) {
-  const Names all{"min", "max", "mean", "wave_number"};
+  const Names all{"min", "max", "mean", "wave_number", "std"};
+  constexpr std::size_t wave_number = 3, deviation = 4;
   const std::array keys{dyn::StatisticsKeys::min_result, dyn::StatisticsKeys::max_result,
                         dyn::StatisticsKeys::mean_result, dyn::StatisticsKeys::wave_number_result};
   const Names long_names{"min", "max", "mean", "wave number"};
@@ -52,15 +77,19 @@ void plan_statistics(Setting& options, Planner& planner) {
   options.as_map({"names", "transient"});
   Setting& names = options.get("names", "").as_list("[min, max]");
   std::vector<bool> wanted(all.size(), names.is_default);
+  wanted[deviation] = false;
   for (const Setting& name : names.items) wanted[name.choice(all)] = true;
   if (planner.scan.system.is_field()) {
-    if (wanted.back() && !names.is_default)
+    if (wanted[wave_number] && !names.is_default)
       options.fail("a field has no wave_number; `spectrum` gives its waves");
-    wanted.back() = false;
+    wanted[wave_number] = false;
   }
   if (names.items.empty() && !names.is_default)
     options.fail("statistics names none; choose from " + join(all));
   names.items.clear();
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (wanted[i]) append_word(names, all[i]);
+  }
 
   const auto observables = static_cast<int>(planner.scan.system.observables.size());
   System& system = planner.scan.system;
@@ -79,12 +108,9 @@ void plan_statistics(Setting& options, Planner& planner) {
   }
   if (system.is_field()) part = {.type = "FieldStatistics", .header = "field/statistics.hpp"};
   planner.set_begin(part, options);
-  for (std::size_t i = 0; i < all.size(); ++i) {
+  for (std::size_t i = 0; i < keys.size(); ++i) {
     std::int64_t id = no_result;
     if (wanted[i]) {
-      Setting& name = names.append({});
-      name.kind = Setting::Kind::scalar;
-      name.text.value = all[i];
       id = planner.add_result({all[i],
                                descriptions[i],
                                {long_names[i]},
@@ -95,7 +121,8 @@ void plan_statistics(Setting& options, Planner& planner) {
     }
     part.settings.set(keys[i], id);
   }
-  planner.scan.plan.parts.push_back(part);
+  if (names.items.size() > (wanted[deviation] ? 1 : 0)) planner.scan.plan.parts.push_back(part);
+  if (wanted[deviation]) plan_deviation(options, planner);
 }
 
 void plan_field_statistics(Setting& options, Planner& planner) { plan_statistics(options, planner); }
