@@ -58,7 +58,7 @@ def panels_of(view: View, portrait: bool) -> list[Panel]:
     component = next(iter(view.free(Role.COMPONENT)), None)
     samples = view.having(Role.TIME)
     named = view.result.words or kind is Kind.FLAGS  # Such values have no order, so they make no curve.
-    plane = len(over) == 1 and len(over[0].columns) == 2
+    plane = len(over) == 1 and len(over[0].shown) == 2
 
     def each_component(make: Callable[[View], Panel], *also: Dimension) -> list[Panel]:
         parts = [view]
@@ -97,6 +97,8 @@ def summed_part(view: View, bins: Dimension) -> str:
 def spanned(view: View) -> tuple[Dimension, ...]:
     """Up to two dimensions for the panel's edges, the horizontal one first."""
     axes, sites, samples = view.free(Role.AXIS), view.free(Role.SITE), view.free(Role.TIME)
+    # Rows that are drawn against their columns take up the whole panel.
+    axes = [each for each in axes if each.is_scattered][:1] or axes
     inner = view.free(Role.BIN, Role.INDEX)
     if sites:
         over = [*sites, *samples, *axes][:2]

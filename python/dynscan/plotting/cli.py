@@ -20,6 +20,7 @@ examples:
   dynscan plot henon.h5 period --at a=1:1.2 --borders
   dynscan plot henon.h5 period --size 3.4x2.8 --xlabel '$\\alpha$' -o figure.pdf
   dynscan plot section.h5 --portrait --at variable=y,py
+  dynscan plot sample.h5 lyapunov --columns a,c
 """
 
 
@@ -43,6 +44,7 @@ def parse(words: list[str]) -> argparse.Namespace:
         help="slice a dimension at the nearest point (b=0.3, exponent=1, variable=x), "
         "or keep a part of it (a=1:1.2, variable=x,z)",
     )
+    add("--columns", metavar="A,B", help="draw the rows of a table or a sample against one or two of its columns")
     add("--borders", action="store_true", help="outline regions of equal period, label, bandcount or symbols")
     add("--range", metavar="LOW:HIGH", default=":", help="the ends of the colour scale, or of a curve's vertical axis")
     add("--transpose", action="store_true", help="swap the two axes of a map or a phase portrait")

@@ -1,5 +1,6 @@
 """A dimension of a result: what it stands for, and its coordinates."""
 
+from collections.abc import Sequence
 from enum import Enum
 
 import numpy as np
@@ -29,11 +30,21 @@ def indices(pick: Pick) -> Array:
 
 
 class Dimension:
-    def __init__(self, name: str, size: int, role: Role, scale: Variable | None, columns: dict[str, Variable]):
+    def __init__(
+        self,
+        name: str,
+        size: int,
+        role: Role,
+        scale: Variable | None,
+        columns: dict[str, Variable],
+        shown: Sequence[str] = (),
+    ):
         self.name = name
         self.size = size
         self.role = role
-        self.columns = columns  # Of a table.
+        self.columns = columns  # Of a table or a sample.
+        self.shown = list(shown or columns)  # One of them is its coordinate, and two span its plane.
+        self.is_scattered = bool(shown) and len(columns) > 1
         self.rows = Dimension(name, size, role, scale, {}) if columns else self  # With row numbers as coordinates.
         self.title = name.removesuffix("_bin") if role is Role.BIN else f"{name} (row)" if columns else name
         # Whether the output has more points along it, of which a Dataset's user has selected this one.
@@ -42,8 +53,8 @@ class Dimension:
         self.listed: Array | None = None  # Coordinates that follow no formula.
         self.counts = True  # Whether the coordinates are whole numbers that count something.
         self._formula = Formula(0.0, 1.0, 1, size)
-        if len(columns) == 1 and size <= MOST_STORED:
-            ((self.title, scale),) = columns.items()
+        if len(self.shown) == 1 and size <= MOST_STORED:
+            self.title, scale = self.shown[0], columns[self.shown[0]]
         if scale is not None and scale.values.dtype.kind in "OSU":
             self.labels = [as_text(label) for label in scale.read()]
         elif scale is not None:
@@ -81,7 +92,7 @@ class Dimension:
 
     @property
     def log(self) -> bool:
-        return self._formula.log
+        return self._formula.log or (self.title in self.columns and self.columns[self.title].text("spacing") == "log")
 
     def at(self, index: ArrayLike) -> Array:
         """The coordinates of indices, which may be fractions unless the dimension is listed."""

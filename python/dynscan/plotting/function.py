@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from ..errors import ConfigError
+from ..output.contents import Contents
 from ..output.file import open_file, read_contents
 from .choice import plan
 from .figure import compose, draw_into
@@ -35,6 +36,7 @@ def plot(
     *,
     at: Mapping[str, Slice] | None = None,
     ax: Axes | Sequence[Axes] | NDArray[Any] | None = None,
+    columns: str | Sequence[str] | None = None,
     borders: bool = False,
     range: Interval = (None, None),
     transpose: bool = False,
@@ -55,6 +57,7 @@ def plot(
         results: Their names. By default, all but statuses, times, errors and tables.
         at: For a dimension, the value nearest to which it is sliced, a range `(low, high)`, or names of variables.
         ax: Axes to draw into, one for each panel. By default there is a new figure, which pyplot does not know of.
+        columns: One or two columns of a table or a sample, against which its rows are drawn.
         borders: Outlines the regions of equal period, label, count or word.
         range: The ends of the colour scale, or of a curve's vertical axis. Either may be None.
         transpose: Swaps the axes of a map or a phase portrait.
@@ -90,7 +93,10 @@ def plot(
     if not 30 <= dots <= 2400:
         raise ConfigError(f"--dpi {dpi}: expected 30 to 2400")
 
-    with opened(source) as (output, own_names):
+    against = [] if columns is None else ",".join(map(str, np.ravel(np.array(columns, object)))).split(",")
+
+    with opened(source) as (contents, own_names):
+        output = Output(contents, [name.strip() for name in against])
         chosen = output.choose(names or own_names)
         if portrait and not names:
             chosen = [each for each in chosen if each.kind is Kind.STATES][:1]
@@ -99,18 +105,18 @@ def plot(
 
 
 @contextmanager
-def opened(source: Any) -> Iterator[tuple[Output, list[str]]]:
+def opened(source: Any) -> Iterator[tuple[Contents, list[str]]]:
     """The output, and the name of its one result if it is a DataArray."""
     # Whoever has a Dataset has imported xarray, and the command must do without it.
     xarray = sys.modules.get("xarray")
     if isinstance(source, str | os.PathLike):
         with open_file(Path(source).expanduser()) as file:
-            yield Output(read_contents(file)), []
+            yield read_contents(file), []
     elif xarray and isinstance(source, xarray.Dataset):
-        yield Output(contents_of_dataset(source)), []
+        yield contents_of_dataset(source), []
     elif xarray and isinstance(source, xarray.DataArray):
         name = "values" if source.name is None or source.name in source.coords else str(source.name)
-        yield Output(contents_of_dataset(source.to_dataset(name=name))), [name]
+        yield contents_of_dataset(source.to_dataset(name=name)), [name]
     else:
         raise ConfigError(f"plot takes a Dataset or the path of an output, not a {type(source).__name__}")
 

@@ -19,6 +19,7 @@ from .panel import INK, label, most_ticks, scale_axis
 from .reading import pieces, read, word_reader
 from .results import Kind
 from .times import times
+from .tongues import paint_tongues
 from .view import View
 
 MOST_CELLS = 2048
@@ -37,6 +38,8 @@ def paint(view: View, order: Sequence[Dimension], data: Data, options: Options) 
     if result.words:
         word = word_reader(view, order, data.values)
         return colours.paint_categories(data, lambda digest: shortened(word(digest)), None, options.colours, MOST_WORDS)
+    if tongues := paint_tongues(view, order, data, options):
+        return tongues
     if result.kind in REGIONS and whole:
         return colours.paint_categories(
             data, lambda value: result.flags.get(value, str(value)), REGIONS[result.kind], options.colours
@@ -118,14 +121,17 @@ def draw_map(axes: Axes, view: View, order: Sequence[Dimension], options: Option
 
 
 def draw_table(axes: Axes, view: View, table: Dimension, options: Options) -> None:
-    """Draws the rows of a table with two columns as dots in their plane."""
+    """Draws the rows of a table or a sample as dots in the plane of two columns."""
     view = view.thinned(table, MOST_DOTS)
     painted = paint(view, [table], load(view, [table]), options)
-    names = list(table.columns)[:: -1 if options.transpose else 1]
+    names = table.shown[:: -1 if options.transpose else 1]
     x, y = (np.concatenate([block for _, block in pieces(table.columns[name], [view.picks[table]])]) for name in names)
     size = float(np.clip(30_000 / len(x), 2, 40))
     outline = 0.3 if size > 10 else 0
     axes.scatter(x, y, size, painted.rgb / 255, edgecolors=INK, linewidths=outline, rasterized=len(x) > 2000)
+    for side, name, values in zip("xy", names, (x, y), strict=True):
+        if table.columns[name].text("spacing") == "log" and values.min() > 0:
+            axes.set(**{f"{side}scale": "log"})
     label(axes, sliced(view, painted), names[0], names[1], options)
     explain(axes, view, painted, options)
 

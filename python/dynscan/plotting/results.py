@@ -1,5 +1,6 @@
 """The results of an output as a picture needs them. How to draw one follows from its attributes, never its name."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -63,9 +64,22 @@ class Result:
         return {code: meaning.replace("_", " ") for code, meaning in zip(codes, meanings, strict=False)}
 
 
+def check_columns(contents: Contents, names: Sequence[str]) -> None:
+    if names and not contents.columns:
+        raise ConfigError("--columns needs a table or a sample whose rows are stored")
+    for name in names:
+        if name not in contents.columns:
+            raise unknown("column", name, contents.columns)
+    if len(names) > 2 or len(set(names)) < len(names) or len({contents.columns[each].dimensions for each in names}) > 1:
+        raise ConfigError(f"--columns {','.join(names)}: expected one or two different columns of one table or sample")
+
+
 class Output:
-    def __init__(self, contents: Contents):
+    def __init__(self, contents: Contents, columns: Sequence[str] = ()):
+        """`columns` are one or two of a table or a sample, against which its rows are to be drawn."""
+        check_columns(contents, columns)
         self._contents = contents
+        self._columns = columns
         self._dimensions: dict[str, Dimension] = {}
         self.results = {
             name: Result(name, each, tuple(map(self._dimension, each.dimensions, each.values.shape)))
@@ -92,17 +106,20 @@ class Output:
         """The datasets that tell which of the result's values have been computed."""
         return [self.results[name] for name in self._contents.markers(result.variable)]
 
-    def ancillary(self, result: Result, kind: Kind) -> Result | None:
-        """The result's error or its times, if it has them."""
+    def ancillary(self, result: Result, kind: Kind | str) -> Result | None:
+        """The result that goes with this one and has that kind or modifier, such as its error or its times."""
         named = (self.results.get(name) for name in result.variable.text("ancillary_variables").split())
         fitting = (each for each in named if each and set(each.dimensions) <= set(result.dimensions))
-        return next((each for each in fitting if each.kind is kind), None)
+        return next((each for each in fitting if each.has(kind if isinstance(kind, str) else kind.value)), None)
 
     def _dimension(self, name: str, size: int) -> Dimension:
         if name not in self._dimensions:
             scale = self._contents.scales.get(name)
             columns = {title: each for title, each in self._contents.columns.items() if each.dimensions == (name,)}
-            self._dimensions[name] = Dimension(name, size, self._role(name, scale), scale, columns)
+            shown = [each for each in self._columns if each in columns]
+            if not shown and scale is not None and scale.text("sampling"):
+                shown = list(columns)[:2]  # The order of a sample's rows means nothing.
+            self._dimensions[name] = Dimension(name, size, self._role(name, scale), scale, columns, shown)
         return self._dimensions[name]
 
     def _role(self, name: str, scale: Variable | None) -> Role:

@@ -61,8 +61,8 @@ class View:
         """The same points of another result, whose dimensions are among this one's."""
         return replace(self, result=other, picks={each: self.picks[each] for each in other.dimensions})
 
-    def ancillary(self, kind: Kind) -> "View | None":
-        """The same points of the result's error or times."""
+    def ancillary(self, kind: Kind | str) -> "View | None":
+        """The same points of a result that goes with this one, such as its error or its times."""
         other = self.output.ancillary(self.result, kind)
         return self.of(other) if other else None
 
@@ -91,7 +91,7 @@ def make_views(output: Output, results: list[Result], requests: list[tuple[str, 
     tables = {column: each for each in dimensions.values() for column in each.columns}
     picks: dict[Dimension, Pick] = {}
     for name, text in requests:
-        if name in tables and len(tables[name].columns) > 1:
+        if name in tables and tables[name].shown != [name]:
             raise ConfigError(f"'{name}' is a column of a table; choose a row with --at {tables[name].name}=ROW")
         dimension = dimensions.get(name) or tables.get(name) or dimensions.get(f"{name}_bin")
         if dimension is None:
