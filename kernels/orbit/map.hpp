@@ -57,6 +57,8 @@ struct MapOrbit {
 
   DYN_INLINE void advance(const Here& context, const Mask& present, Slice& slice) {
     bounded = bounded && present;
+    // A system file is called lane by lane, but not on NaN, so lanes without an orbit then cost little.
+    if constexpr (System::has_source && !DYN_GPU) x[0] = select(present, x[0], Real(not_a_number()));
     run_from<0>(context, slice, false);
   }
 

@@ -5,19 +5,9 @@
 #pragma once
 
 #include "kernels/orbit/context.hpp"
-#include "kernels/source/opencl.hpp"
+#include "kernels/source/ant.hpp"
 
 namespace dyn {
-
-// The names have a prefix that the file's own macros cannot have.
-struct SourceCall {
-  Scalar* dyn_state;
-  Scalar* dyn_nstate;
-  const Scalar* dyn_param;
-  long dyn_i;
-  double dyn_t;
-  char dyn_symbol = '?';
-};
 
 template <class F, class T, class... Other>
 DYN_INLINE void each_number(F& visit, T& first, Other&... others) {
@@ -82,17 +72,19 @@ DYN_INLINE void call_source(const Real* constant, const Real* x, const Moment& a
   Mask finite = all_lanes();
   DYN_UNROLL
   for (int k = 0; k < dimension; ++k) finite = both(finite, is_finite(x[k]));
-  const u64 wanted = lane_bits(finite);
-  for (int i = 0; i < lane_count; ++i) {
+  DYN_UNROLL
+  for (int k = 0; k < dimension; ++k) next[k] = x[k];
+  for (u64 wanted = lane_bits(finite); wanted != 0; wanted &= wanted - 1) {
+    const int i = lane_count == 1 ? 0 : scalar::lowest_bit(wanted);
     Scalar state[dimension], nstate[dimension], param[System::source_parameter_count];
     DYN_UNROLL
     for (int k = 0; k < dimension; ++k) nstate[k] = state[k] = lane(x[k], i);
     DYN_UNROLL
     for (int k = 0; k < System::source_parameter_count; ++k) param[k] = lane(parameters[k], i);
     SourceCall call{state, nstate, param, static_cast<long>(at.step), lane(at.time, i)};
-    if ((wanted >> i & 1) != 0 && at.memory != nullptr) {
+    if (at.memory != nullptr) {
       run(i, static_cast<Memory*>(at.memory)->of[i], call);
-    } else if ((wanted >> i & 1) != 0) {
+    } else {
       typename Memory::Model model{};
       model.dyn_start(call);
       DYN_UNROLL

@@ -191,7 +191,8 @@ KernelSource generate_kernel(const Scan& scan, Target target) {
   if (scan.system.source) source.system_file = scan.system.source->file;
   // Lanes without an orbit cost some time, but a kernel for just so many orbits must be compiled.
   constexpr double seconds_for_operation = 1e-9;
-  if (plan.orbit_steps * (plan.step_cost + 4) * seconds_for_operation > long_run_seconds)
+  const double unit_steps = plan.orbit_steps * static_cast<double>(scan.layout.line_points);
+  if (unit_steps * (plan.step_cost + 4) * seconds_for_operation > long_run_seconds)
     source.most_orbits = scan.layout.units();
   return source;
 }

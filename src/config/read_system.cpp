@@ -67,7 +67,8 @@ void read_source(Setting& section, const FileReader& read, Scan& scan) {
   const Text& name = section.find("source")->word();
   const std::string_view bytes = (scan.files[name.value] = read(name, largest_config)).bytes();
   system.source = read_c_system(decode_text(name.value, bytes),
-                                {system.dimension(), system.parameters.size(), scan.single_precision});
+                                {system.dimension(), system.parameters.size(), scan.single_precision,
+                                 system.is<Ode>(), index_of(system.parameters, "step_size")});
   section.find("parameters")->ordered = true;
   for (std::size_t i = 0; i < system.dimension(); ++i)
     system.equations.push_back(system.graph.leaf(Op::source, static_cast<int>(i)));

@@ -17,9 +17,7 @@ class Splitter {
   CSections split(TokenView file) {
     while (!file.empty()) {
       if (file[0].is("#") && file[0].starts_line) {
-        const auto end =
-            std::find_if(file.begin() + 1, file.end(), [](const Token& t) { return t.starts_line; });
-        file = file.subspan(directive({file.begin(), end}));
+        file = file.subspan(directive(first_line(file)));
         continue;
       }
       if (file[0].is("#")) file[0].fail("a directive must begin its line; comments begin with //");

@@ -6,17 +6,10 @@
 
 #include "model/c_memory.hpp"
 #include "model/c_sections.hpp"
+#include "model/cpp_system.hpp"
 
 namespace dynscan {
 namespace {
-
-// `float` and real literals take the scan's precision.
-void adapt_number(std::string& text, bool single_precision) {
-  const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
-  if (text.find_first_of(hexadecimal ? "pP" : ".eE") == std::string::npos) return;
-  if (text.ends_with('f') || text.ends_with('F')) text.pop_back();
-  if (single_precision) text += 'f';
-}
 
 void adapt_name(std::string& text) {
   static const Names qualifiers{"private", "__private", "restrict", "__restrict", "register", "__global"};
@@ -35,8 +28,8 @@ class Translator {
   Translator(const std::shared_ptr<const Source>& file, const CSystemShape& shape)
       : shape_(shape), system_{.file = file} {}
 
-  CSystem translate() {
-    CSections sections = split_c_sections(tokenize_c(system_.file));
+  CSystem translate(const Tokens& tokens) {
+    CSections sections = split_c_sections(tokens);
     if (!sections.program) {
       throw InputError({system_.file, 0, 1},
                        "the system file has no #program; add one, as in: #program  nstate0 = param0*state0;");
@@ -84,9 +77,9 @@ class Translator {
     system_.meaning += "\n";
     for (Token& token : tokens) {
       system_.meaning += token.text + " ";
-      if (token.kind == Token::Kind::number) adapt_number(token.text, shape_.single_precision);
+      if (token.kind == Token::Kind::number) adapt_c_number(token.text, shape_.single_precision);
       if (token.kind != Token::Kind::name) continue;
-      if (token.text.starts_with("dyn_")) token.fail("names that begin with dyn_ are reserved; rename it");
+      refuse_reserved(token);
       adapt_name(token.text);
       if (sees_state) note_use(token);
     }
@@ -127,7 +120,9 @@ class Translator {
 }  // namespace
 
 CSystem read_c_system(const std::shared_ptr<const Source>& file, const CSystemShape& shape) {
-  return Translator(file, shape).translate();
+  const Tokens tokens = tokenize_c(file);
+  return is_cpp_system(tokens) ? read_cpp_system(file, tokens, shape)
+                               : Translator(file, shape).translate(tokens);
 }
 
 }  // namespace dynscan

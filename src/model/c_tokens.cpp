@@ -144,6 +144,23 @@ bool is_type_word(std::string_view word) {
   return index_of(words, word).has_value();
 }
 
+TokenView first_line(TokenView tokens) {
+  return {tokens.begin(),
+          std::find_if(tokens.begin() + 1, tokens.end(), [](const Token& t) { return t.starts_line; })};
+}
+
+void adapt_c_number(std::string& text, bool single_precision) {
+  const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
+  if (text.find_first_of(hexadecimal ? "pP" : ".eE") == std::string::npos) return;
+  if (text.ends_with('f') || text.ends_with('F')) text.pop_back();
+  if (single_precision) text += 'f';
+}
+
+void refuse_reserved(const Token& token) {
+  if (token.kind == Token::Kind::name && token.text.starts_with("dyn_"))
+    token.fail("names that begin with dyn_ are reserved; rename it");
+}
+
 std::string spell(TokenView tokens, bool located) {
   std::string text;
   std::size_t line = 0;

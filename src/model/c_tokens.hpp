@@ -38,6 +38,15 @@ std::size_t find_outside_brackets(TokenView tokens, std::size_t begin, std::stri
 // Whether the word can begin the declaration of a number.
 bool is_type_word(std::string_view word);
 
+// The tokens up to the end of the first one's line.
+TokenView first_line(TokenView tokens);
+
+// Gives a real literal the scan's precision.
+void adapt_c_number(std::string& text, bool single_precision);
+
+// Refuses the names that generated code keeps for itself.
+void refuse_reserved(const Token& token);
+
 // What compilers are told that the user's file is called.
 constexpr std::string_view user_file_mark = "dynscan_system_file";
 

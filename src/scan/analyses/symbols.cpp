@@ -61,7 +61,10 @@ void plan_symbols(Setting& options, Planner& planner) {
   options.as_map({"partition", "count", "sort", "transient"});
   const bool own = options.find("partition") != nullptr;
   if (!own && system.source && !system.source->has_symbol)
-    options.fail("symbols need a partition, or a #symbol section in " + system.source->file->name);
+    options.fail("symbols need a partition, or a #symbol section in " + system.source->file->name +
+                 "; in AnT's C++, a symbolicFunction");
+  if (!own && system.source && system.source->long_symbol)
+    throw InputError(*system.source->long_symbol, "a symbol is stored as one character; shorten this one");
   const Partition partition =
       own || !system.source ? read_partition(options, planner) : partition_of_source(system);
 
