@@ -5,6 +5,8 @@
 
 #include "kernels/analyses/delay_period.hpp"
 #include "kernels/analyses/flow_period.hpp"
+#include "kernels/analyses/last_return.hpp"
+#include "kernels/analyses/period.hpp"
 #include "kinds/clock.hpp"
 #include "kinds/history.hpp"
 #include "scan/analyses/shared.hpp"
@@ -101,6 +103,21 @@ bool read_refine(Setting& options, const Scan& scan) {
   return refine.flag();
 }
 
+// AnT's test, for which the orbit's last steps are taken again.
+bool compares_last(Setting& options, PeriodTolerance tolerance, const Scan& scan) {
+  const Setting* compare = options.find("compare");
+  if (compare == nullptr || compare->choice({"all", "last"}) == 0) {
+    options.erase("compare");
+    return false;
+  }
+  const System& system = scan.system;
+  if (system.is<Ode>() || !system.graph.delays().empty() || (system.source && system.source->has_memory))
+    compare->fail("compare: last is for maps without delays or lasting variables; remove it");
+  if (tolerance.relative || options.get("refine", "false").flag())
+    compare->fail("compare: last needs a number as its tolerance, and is not refined");
+  return true;
+}
+
 }  // namespace
 
 PeriodTolerance read_period_tolerance(Setting& options, const Scan& scan) {
@@ -135,9 +152,10 @@ void plan_period_search(u64 longest, PeriodTolerance tolerance, std::string desc
 
 void plan_period(Setting& options, Planner& planner) {
   Scan& scan = planner.scan;
-  options.as_map({"max", "tolerance", "refine", "transient"});
+  options.as_map({"max", "tolerance", "refine", "compare", "transient"});
   const u64 longest = options.get("max", "64").count(1, longest_sequence - 1);
   const PeriodTolerance tolerance = read_period_tolerance(options, scan);
+  const bool by_last = compares_last(options, tolerance, scan);
   const bool refines = read_refine(options, scan);
 
   KernelPart part =
@@ -152,6 +170,10 @@ void plan_period(Setting& options, Planner& planner) {
                                           .role = Result::Role::scratch}));
   }
   if (scan.system.is<Map>() && scan.system.is_delayed()) plan_for_delay_map(options, longest, part, planner);
+  if (by_last) {
+    part.type = "LastReturn";
+    part.header = "last_return.hpp";
+  }
   if (refines) {
     part.type = "RefinedPeriod";
     part.header = "refined_period.hpp";
