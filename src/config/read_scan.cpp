@@ -5,6 +5,7 @@
 #include "config/read_reduce.hpp"
 #include "config/read_samples.hpp"
 #include "config/read_system.hpp"
+#include "config/read_tna.hpp"
 #include "kinds/kinds.hpp"
 #include "scan/planner.hpp"
 
@@ -36,10 +37,7 @@ void read_gnuplot_files(Setting& files, Scan& scan) {
   if (index_of(contents, "period") && index_of(contents, "last_states"))
     contents.insert(contents.end(), {"periodic_states", "acyclic_states"});
   for (const Setting& file : files.as_map(contents).items) {
-    const std::string& name = file.word().value;
-    if (name.empty() || name == "." || name == ".." ||
-        name.find_first_of(std::string("/\0", 2)) != std::string::npos)
-      file.fail("this file is written beside the output; name it without a folder");
+    const std::string& name = text_file_name(file);
     using Points = GnuplotFile::Points;
     const Points points = file.key.value == "periodic_states"  ? Points::periodic
                           : file.key.value == "acyclic_states" ? Points::acyclic
@@ -79,7 +77,8 @@ Scan read_scan(Setting root, const FileReader& read) {
   if (reduce != nullptr) plan_reductions(*reduce, scan);
   check_realisations_differ(scan);
   check_axes_against_results(axes, scan);
-  if (Setting* files = root.find("gnuplot")) read_gnuplot_files(*files, scan);
+  if (Setting* files = root.find("gnuplot"))
+    files->find("layout") != nullptr ? read_tna_files(root, scan) : read_gnuplot_files(*files, scan);
   scan.resolved = std::move(root);
   return scan;
 }

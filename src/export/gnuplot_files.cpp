@@ -7,6 +7,7 @@
 #include "base/process.hpp"
 #include "base/replace.hpp"
 #include "export/coordinates.hpp"
+#include "export/tna_rows.hpp"
 
 namespace dynscan {
 namespace {
@@ -87,8 +88,9 @@ struct Shape {
   }
 };
 
-bool write_rows(const Path& path, const Output& content, const GnuplotFile& file, const File& out,
-                std::string text, const std::function<bool()>& stopped) {
+bool write_rows(const Path& path, const Output& content, const GnuplotFile& file, RowBuffer& out) {
+  if (file.tna) return write_tna_rows(path, content, file.result, *file.tna, out);
+  std::string& text = out.text;
   const Scan& scan = content.scan;
   const Result& result = stored_result(scan, file.result);
   const PointColumns point_columns(scan);
@@ -106,7 +108,6 @@ bool write_rows(const Path& path, const Output& content, const GnuplotFile& file
   u64 line_points = 1;
   for (const Axis& axis : scan.axes)
     line_points = result.per_bundle && axis.in_bundle ? line_points : axis.points;
-  u64 written = 0;
   for (u64 point = 0; point < scan.layout.points / stride; ++point) {
     const bool periodic = periods && Unpacker(periods->at(point).bytes).get<std::int32_t>() > 0;
     if (periods && periodic != (file.points == GnuplotFile::Points::periodic)) continue;
@@ -122,14 +123,18 @@ bool write_rows(const Path& path, const Output& content, const GnuplotFile& file
       const bool ends_line = shape.bins.empty() ? shape.rows == 1 && (point + 1) % line_points == 0
                                                 : (row + 1) % shape.bins.back().size == 0;
       if (ends_line) text += '\n';
-      if (text.size() < (1 << 20)) continue;
-      out.write_at(std::exchange(written, written + text.size()), text);
-      text.clear();
-      if (stopped()) return false;
+      if (!out.go_on()) return false;
     }
   }
-  out.write_at(written, text);
   return true;
+}
+
+// All that decides a file's rows, beside the scan and the result.
+std::string form_of(const GnuplotFile& file) {
+  if (!file.tna) return std::to_string(static_cast<int>(file.points));
+  const Tna& tna = *file.tna;
+  return fmt::format("tna {} {} {} {} {}", static_cast<int>(tna.rows), tna.last, tna.every, tna.period,
+                     tna.scale);
 }
 
 // Whether two files agree below their first lines, which are `first_line_bytes` long.
@@ -185,17 +190,18 @@ bool write_gnuplot_files(const Path& output, const std::vector<GnuplotFile>& fil
   for (const GnuplotFile& file : files) {
     const Path path = folder_of(output) / file.name;
     const std::string first_line =
-        fmt::format("{}{} {}\n", signature, file.result,
-                    digest(identity + std::to_string(static_cast<int>(file.points))));
+        fmt::format("{}{} {}\n", signature, file.result, digest(identity + form_of(file)));
     const bool readable = is_regular_file(path) && access(path.c_str(), R_OK) == 0;
     const Bytes found = readable ? read_file(path, first_line.size()) : "";
     if (found == first_line) continue;
     const Temporary draft(draft_beside(path));
     const auto cleaner = remove_if_killed(draft.path());
     try {
-      if (!write_rows(output, content, file, File(draft.path(), O_WRONLY | O_CREAT | O_EXCL), first_line,
-                      stopped))
-        return false;
+      const File text_file(draft.path(), O_WRONLY | O_CREAT | O_EXCL);
+      RowBuffer rows(text_file, stopped);
+      rows.text = first_line;
+      if (!write_rows(output, content, file, rows)) return false;
+      rows.flush();
     } catch (const std::system_error& error) {
       throw std::system_error(error.code(), "cannot write " + path.string());
     }

@@ -1,4 +1,5 @@
-// Text files as AnTGPU writes them: a row is the initial state, the parameters, and then values.
+// The text files that a config names. In AnTGPU's layout a row is the initial state, the parameters, and then
+// values; tna_rows.hpp has AnT's.
 #pragma once
 
 #include <functional>

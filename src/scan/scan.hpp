@@ -9,6 +9,7 @@
 #include "scan/axis.hpp"
 #include "scan/plan.hpp"
 #include "scan/setting.hpp"
+#include "scan/tna.hpp"
 
 namespace dynscan {
 
@@ -45,6 +46,7 @@ struct GnuplotFile {
   std::string name;
   std::string result;
   Points points = Points::all;
+  std::optional<Tna> tna;  // for AnT's layout in its place
 };
 
 struct Scan {
