@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -27,6 +28,7 @@ def run(
     backend: Literal["auto", "cpu", "cuda"] = "auto",
     threads: int | None = None,
     *,
+    system: str | os.PathLike[str] | None = None,
     gpus: Sequence[int] | None = None,
     overwrite: bool = False,
     progress: Progress = None,
@@ -47,6 +49,8 @@ def run(
         "auto" takes the GPUs if there are any, or the back end that began a resumed output.
     threads
         How many threads compute on the CPU. Default: one for each core that the process may use.
+    system
+        The C++ file of an AnT config. It is code that will be run.
     gpus
         The numbers of the GPUs to use. Default: all.
     overwrite
@@ -76,7 +80,7 @@ def run(
         complete = _native.run(
             path=path,
             text=text,
-            overrides=writer.overrides(set),
+            overrides=writer.overrides(_system_change(system, path)) + writer.overrides(set),
             files=writer.files,
             backend="" if backend == "auto" else backend,
             gpus=_gpu_numbers(gpus, backend),
@@ -89,6 +93,14 @@ def run(
     if not complete:
         raise SystemExit  # Only the interpreter's end cancels a run without an exception. This ends the thread.
     return observer.dataset if output_name is None else dataset.open(output_name)
+
+
+def _system_change(system: object, config: str | None) -> dict[str, str]:
+    """Names the file from the config's folder, as the command's --system does."""
+    if system is None:
+        return {}
+    file = Path(_file_name(system, "system", "a path"))
+    return {"system.source": os.path.relpath(file.parent.resolve() / file.name, Path(config or "").parent.resolve())}
 
 
 def _is_yaml(config: str) -> bool:

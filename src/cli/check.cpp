@@ -29,7 +29,7 @@ void print_plan(const Config& config) {
 }
 
 void check_on(const World& world, const CheckRequest& request) {
-  Config config = read_config_on_root(world, request.config, request.overrides);
+  Config config = read_config_on_root(world, request.config);
   share_scan(world, config.scan);
   const Scan& scan = config.scan;
   const bool offline =

@@ -12,16 +12,21 @@ namespace dynscan {
 
 enum ExitCode { exit_complete = 0, exit_failure = 1, exit_bad_input = 2, exit_stopped = 75 };
 
-struct RunArguments {
-  Path config;  // empty to resume
+// A config as the command line gives it.
+struct ConfigArguments {
+  Path path;
+  Path system;  // empty unless --system names a system file
   Names overrides;
+};
+
+struct RunArguments {
+  ConfigArguments config;  // without a path to resume
   std::optional<double> time_limit;
   RunRequest request;  // without its config
 };
 
 struct CheckRequest {
-  Path config;
-  Names overrides;
+  ConfigArguments config;
   DeviceOptions devices;
   bool shortcuts = true;
   std::string architecture;  // compile for this GPU, without needing one
@@ -48,7 +53,7 @@ ExitCode check_command(const CheckRequest& request);
 ExitCode info_command(const Path& path, bool json);
 ExitCode pack_command(const PackRequest& request);
 ExitCode export_command(const ExportRequest& request);
-ExitCode convert_command(const Path& from, const Path& to, bool overwrite);
+ExitCode convert_command(const Path& from, const Path& system, const Path& to, bool overwrite);
 ExitCode devices_command();
 // Replaces this process with dynscan-plot.
 [[noreturn]] void plot_command(Names arguments);
@@ -58,8 +63,11 @@ ExitCode guarded(bool speaks, const std::function<ExitCode()>& command);
 // The same for a command that all ranks run together.
 ExitCode on_all_ranks(const std::function<ExitCode(const World&)>& command);
 
+// The overrides, after the one for --system.
+Names with_system(const ConfigArguments& given);
+
 // Collective. Rank 0 reads the file, or for "-" standard input, and prints its warnings. The others get an
 // empty one.
-Config read_config_on_root(const World& world, const Path& path, const Names& overrides);
+Config read_config_on_root(const World& world, const ConfigArguments& given);
 
 }  // namespace dynscan

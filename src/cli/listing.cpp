@@ -36,8 +36,10 @@ void print_scan(const Scan& scan) {
   if (scan.system.is<Ode>())
     orbit.emplace_back(scan.system.ode().adaptive ? "adaptive steps" : "fixed steps");
   print_field("orbit", join(orbit));
-  print_field("points", grouped(scan.layout.points) +
-                            (scan.layout.line_points > 1 ? ", carried along the last axis" : ""));
+  print_field("points", grouped(scan.layout.points) + (scan.layout.line_points == 1 ? ""
+                                                       : scan.layout.line_points > scan.axes.back().points
+                                                           ? ", carried from line to line"
+                                                           : ", carried along the last axis"));
   for (const Axis& axis : scan.axes) print_field("", describe(axis));
   std::string_view label = "results";
   for (const Result& result : scan.results) {

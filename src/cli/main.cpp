@@ -43,13 +43,18 @@ double duration_of(const std::string& option, const std::string& text) {
   return *value;
 }
 
-void add_config(CLI::App& command, Path& config, Names& overrides) {
-  add_path(command, "CONFIG", config,
-           "The scan, in YAML or as an AnTGPU .cfg file; - for YAML on standard input")
+void add_system(CLI::App& command, Path& system) {
+  add_path(command, "--system", system, "The C++ system file of an AnT config. A scan runs it as code");
+}
+
+void add_config(CLI::App& command, ConfigArguments& config) {
+  add_path(command, "CONFIG", config.path,
+           "The scan: YAML, AnTGPU's .cfg or AnT's .ant; - for YAML on standard input")
       ->required();
+  add_system(command, config.system);
   add_text(command, "--set", "KEY.PATH=VALUE", "Change a value of the config; may be repeated",
            [](const std::string&) {})
-      ->each([&overrides](const std::string& text) { overrides.push_back(text); })
+      ->each([&config](const std::string& text) { config.overrides.push_back(text); })
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
 }
 
@@ -135,7 +140,7 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
   };
   CLI::App& run = add_command(app, "run", "Run a scan, or go on with it",
                               "dynscan run configs/logistic.yaml -o logistic.h5 --set scan.r.points=5000");
-  add_config(run, arguments.config, arguments.overrides);
+  add_config(run, arguments.config);
   add_path(run, "-o,--output", request.output, "Default: the config's name with .h5, in the current folder");
   add_overwrite(run);
   add_run_options(run, arguments);
@@ -149,7 +154,7 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
   CLI::App& check =
       add_command(app, "check", "Validate and compile a scan, and print its plan and an estimate",
                   "dynscan check configs/henon_lyapunov.yaml --set scan.a.points=100000");
-  add_config(check, checked.config, checked.overrides);
+  add_config(check, checked.config);
   add_device_options(check, checked.devices, checked.shortcuts);
   add_text(check, "--arch", "sm_90", "Only compile, for this kind of GPU; none need be present",
            [&](const std::string& text) { checked.architecture = text; });
@@ -167,9 +172,11 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
   ExportRequest exported;
   const CLI::App& exporter = add_export(app, exported);
 
-  CLI::App& convert = add_command(app, "convert", "Turn an XPPAUT model or an AnTGPU scan into YAML",
-                                  "dynscan convert neuron.ode -o neuron.yaml");
-  add_path(convert, "MODEL", input, "An XPPAUT .ode or an AnTGPU .cfg file")->required();
+  CLI::App& convert =
+      add_command(app, "convert", "Turn an XPPAUT model, or a scan of AnT or AnTGPU, into YAML",
+                  "dynscan convert neuron.ode -o neuron.yaml");
+  add_path(convert, "MODEL", input, "XPPAUT's .ode, AnTGPU's .cfg or AnT's .ant")->required();
+  add_system(convert, arguments.config.system);
   add_path(convert, "-o,--output", request.output, "Default: standard output");
   add_overwrite(convert);
 
@@ -212,7 +219,7 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
   if (devices) return devices_command();
   if (plot) throw InputError("plot must be the first argument; see dynscan plot --help");
   if (exporter) return export_command(exported);
-  if (convert) return convert_command(input, request.output, request.overwrite);
+  if (convert) return convert_command(input, arguments.config.system, request.output, request.overwrite);
   return info_command(input, json);
 }
 

@@ -46,8 +46,8 @@ ExitCode run_on(const World& world, const RunArguments& arguments, double starte
          "DYNSCAN_ALONE=1");
   }
   Config config;
-  if (!arguments.config.empty()) {
-    config = read_config_on_root(world, arguments.config, arguments.overrides);
+  if (!arguments.config.path.empty()) {
+    config = read_config_on_root(world, arguments.config);
     request.config = &config;
   }
   return run_into_file(world, request, started) ? exit_complete : exit_stopped;
@@ -55,13 +55,21 @@ ExitCode run_on(const World& world, const RunArguments& arguments, double starte
 
 }  // namespace
 
-Config read_config_on_root(const World& world, const Path& path, const Names& overrides) {
+Names with_system(const ConfigArguments& given) {
+  Names overrides = given.overrides;
+  if (!given.system.empty()) overrides.insert(overrides.begin(), system_override(given.path, given.system));
+  return overrides;
+}
+
+Config read_config_on_root(const World& world, const ConfigArguments& given) {
   Config config;
   world.together([&] {
     if (!world.is_root()) return;
     const std::string name = "standard input";
-    config = path == "-" ? parse_config({read_all(STDIN_FILENO, name, largest_config + 1), name}, overrides)
-                         : load_config(path, overrides);
+    const Names overrides = with_system(given);
+    config = given.path == "-"
+                 ? parse_config({read_all(STDIN_FILENO, name, largest_config + 1), name}, overrides)
+                 : load_config(given.path, overrides);
     for (const std::string& warning : config.warnings) warn("config", warning);
   });
   return config;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/shell.hpp"
+#include "config/ant/ant.hpp"
 #include "config/antgpu/cfg.hpp"
 #include "config/read_scan.hpp"
 #include "config/text_file.hpp"
@@ -24,10 +25,42 @@ FileReader reader_in(const Path& folder, const InputFiles& given, std::vector<Pa
   };
 }
 
-// `config` has the default output, and what is known from reading the text.
-Config complete_config(Config config, Setting root, const Names& overrides, const Path& folder,
-                       const InputFiles& given) {
+Setting overridden(Setting root, const Names& overrides) {
   for (const std::string& assignment : overrides) apply_override(root, assignment);
+  return root;
+}
+
+// Picks the reader by the file's extension, and adds to the config's inputs and warnings.
+Setting read_tree(const Path& path, Names overrides, const InputFiles& given, Config& config) {
+  const auto file = decode_text(path.string(), read_input(path, largest_config));
+  const Path folder = folder_of(path);
+  Setting read = is_antgpu_config(path) ? read_antgpu(file, folder, overrides, config.warnings)
+                 : is_ant_config(path)
+                     ? read_ant(file, reader_in(folder, given, config.inputs), overrides, config.warnings)
+                     : parse_yaml(file);
+  Setting root = overridden(std::move(read), overrides);
+  const Setting* system = root.find("system");
+  if (is_ant_config(path) && system != nullptr && system->find("source") == nullptr &&
+      system->find("equations") == nullptr) {
+    throw InputError(
+        path.string() +
+        " does not name its system; add the C++ file, which will be run, as in --system model.cpp");
+  }
+  return root;
+}
+
+// Nothing else in an AnT config hints at it.
+void warn_of_one_sequence(Config& config) {
+  const Scan& scan = config.scan;
+  if (scan.axes.size() < 2 || scan.layout.units() > 1 || scan.axes[0].points == 1) return;
+  config.warnings.push_back(
+      fmt::format("as in AnT, the state is carried from row to row, so all {} run in turn on one core; use "
+                  "--backend cpu. With --set scan.{}.carry=false, rows start afresh and run side by side",
+                  counted(scan.layout.points, "point"), scan.axes[0].name));
+}
+
+// `config` has the default output, and what is known from reading the text.
+Config complete_config(Config config, Setting root, const Path& folder, const InputFiles& given) {
   if (const Setting* named = root.kind == Setting::Kind::map ? root.find("output") : nullptr) {
     config.names_output = config.output != named->word().value;
     config.output = named->word().value;
@@ -56,30 +89,39 @@ Config load_config(const Path& path, const Names& overrides, const InputFiles& g
     throw InputError("an XPPAUT model must become a config first: dynscan convert " + shell_word(path) +
                      " -o " + shell_word(with_suffix(path.stem(), ".yaml")));
   }
-  const auto file = decode_text(path.string(), read_input(path, largest_config));
   Config config{.output = path.filename().replace_extension(".h5"),
                 .inputs = {std::filesystem::absolute(path)}};
-  Names left = overrides;
-  Setting root =
-      is_antgpu_config(path) ? read_antgpu(file, folder_of(path), left, config.warnings) : parse_yaml(file);
-  return complete_config(std::move(config), std::move(root), left, folder_of(path), given);
+  Setting root = read_tree(path, overrides, given, config);
+  config = complete_config(std::move(config), std::move(root), folder_of(path), given);
+  if (is_ant_config(path)) warn_of_one_sequence(config);
+  return config;
 } catch (const std::bad_alloc&) {
   fail_for_memory(path.string());
 }
 
 Config parse_config(const ConfigText& text, const Names& overrides) try {
   require_at_most(text.name, text.yaml.size(), largest_config);
-  return complete_config({.output = "scan.h5"}, parse_yaml(decode_text(text.name, text.yaml)), overrides,
-                         text.folder, text.files);
+  return complete_config({.output = "scan.h5"},
+                         overridden(parse_yaml(decode_text(text.name, text.yaml)), overrides), text.folder,
+                         text.files);
 } catch (const std::bad_alloc&) {
   fail_for_memory(text.name);
 }
 
-std::string convert_antgpu(const Path& path, const Path& folder, Names& warnings) {
-  Names no_overrides;
-  Setting root = read_antgpu(decode_text(path.string(), read_input(path, largest_config)), folder_of(path),
-                             no_overrides, warnings);
-  complete_config({}, root, {}, folder_of(path), {});
+std::string system_override(const Path& path, const Path& system) {
+  read_input(system, largest_config);  // A mistake is then reported under the name that the user gave.
+  // Named from the config's folder, the scan is the same from wherever the command is run.
+  const Path place = std::filesystem::proximate(folder_of(system), folder_of(path)) / system.filename();
+  const std::string name = place.lexically_normal().string();
+  return "system.source=" + std::string(trim(to_yaml({.kind = Setting::Kind::scalar, .text = {name}})));
+}
+
+std::string convert_config(const Path& path, const Names& overrides, const Path& folder, Names& warnings) {
+  Config config;
+  Setting root = read_tree(path, overrides, {}, config);
+  config.scan = complete_config({}, root, folder_of(path), {}).scan;
+  warn_of_one_sequence(config);
+  warnings = config.warnings;
   std::string& source = root.find("system")->find("source")->text.value;
   if (Path(source).is_relative())
     source = std::filesystem::proximate(folder_of(path) / source, folder).string();

@@ -14,12 +14,16 @@ struct Config {
   Names warnings;
 };
 
-// YAML, or an AnTGPU .cfg file. Each override is KEY.PATH=VALUE. `given` has files that are not on the disk.
+// YAML, or AnTGPU's .cfg or AnT's .ant. Each override is KEY.PATH=VALUE. `given` has files that are not on
+// the disk.
 Config load_config(const Path& path, const Names& overrides, const InputFiles& given = {});
 Config parse_config(const ConfigText& text, const Names& overrides);
 
-// The YAML for an AnTGPU config, to be saved in `folder`.
-std::string convert_antgpu(const Path& path, const Path& folder, Names& warnings);
+// The override that gives the config at `path` this system file.
+std::string system_override(const Path& path, const Path& system);
+
+// The YAML for a config of AnTGPU or AnT, to be saved in `folder`.
+std::string convert_config(const Path& path, const Names& overrides, const Path& folder, Names& warnings);
 
 // A scan in the form in which outputs store it and ranks pass it on.
 struct StoredScan {

@@ -140,19 +140,24 @@ void check_targets(const Setting& setting, const Axis& axis, const Scan& scan) {
   }
 }
 
-void read_carry(Setting& setting, const Axis& axis, bool last, Scan& scan) {
+bool carries(Setting& axis) { return axis.find("carry") != nullptr && axis.find("carry")->flag(); }
+
+// `rest_carry` tells that all later axes carry. The state then goes on from the end of one line to the next.
+void read_carry(Setting& setting, const Axis& axis, bool rest_carry, Scan& scan) {
   Setting* carry = setting.kind == Setting::Kind::map ? setting.find("carry") : nullptr;
   if (carry == nullptr) return;
   if (!carry->flag()) return setting.erase("carry");
-  if (!last)
-    carry->fail(fmt::format("only the last axis can carry; move {} to the end of `scan`", axis.name));
+  if (!rest_carry) {
+    carry->fail(fmt::format(
+        "only the last axis can carry, unless all after it do too; move {} to the end of `scan`", axis.name));
+  }
   for (const std::string& target : axis.targets) {
     if (!index_of(scan.system.variables, target)) continue;
     carry->fail(fmt::format(
         "the axis {} sets the variable {}, which carrying would overwrite; carry along a parameter",
         axis.name, target));
   }
-  scan.layout.line_points = axis.points;
+  scan.layout.line_points *= axis.points;
 }
 
 void check_order(const Setting& axes, const Scan& scan) {
@@ -198,7 +203,8 @@ void read_axes(Setting& axes, const FileReader& read, Scan& scan) {
   for (Setting& setting : axes.items) {
     Axis axis = read_axis(setting, read, scan);
     check_targets(setting, axis, scan);
-    read_carry(setting, axis, &setting == &axes.items.back(), scan);
+    const auto later = std::next(axes.items.begin(), static_cast<std::ptrdiff_t>(scan.axes.size()) + 1);
+    read_carry(setting, axis, std::all_of(later, axes.items.end(), carries), scan);
     if (axis.points > most_points / scan.layout.points) {
       setting.fail(fmt::format("with the axis {} the number of points overflows; a scan may have {}",
                                axis.name, grouped(most_points)));

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <numbers>
 #include <random>
-#include <sstream>
 
+#include "config/ant_files.hpp"
 #include "config/antgpu/cfg.hpp"
 #include "config/config.hpp"
 #include "config/text_file.hpp"
@@ -12,24 +12,6 @@
 
 namespace dynscan::test {
 namespace {
-
-Names overrides(const Names& assignments) {
-  Names arguments;
-  for (const std::string& assignment : assignments) arguments = arguments + Names{"--set", assignment};
-  return arguments;
-}
-
-std::vector<Values> rows_of(const std::string& text) {
-  std::vector<Values> rows;
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) {
-    if (line.empty() || line[0] == '#') continue;
-    std::istringstream cells(line);
-    rows.emplace_back();
-    for (std::string cell; cells >> cell;) rows.back().push_back(std::strtod(cell.c_str(), nullptr));
-  }
-  return rows;
-}
 
 // The share of values that differ by more than `tolerance`, after the first are multiplied by `factor`.
 double share_apart(const Values& a, const Values& b, double tolerance, double factor = 1) {
@@ -52,8 +34,8 @@ class Twins : public BackendTest {
     }
     of_yaml.emplace_back("precision=single");
     const auto result = [&](const std::string& config, const Names& changes, const std::string& output) {
-      const Outcome outcome =
-          dynscan({Names{"run", folder + config, "-o", output, "--backend", backend()} + overrides(changes)});
+      const Outcome outcome = dynscan(
+          {Names{"run", folder + config, "-o", output, "--backend", backend()} + setting_each(changes)});
       EXPECT_EQ(outcome.code, 0) << outcome.err;
       EXPECT_EQ(occurrences(outcome.err, ".cfg:"), 0U) << outcome.err;
       return Data(path(output));
@@ -263,9 +245,10 @@ TEST_F(AntGpu, WritesItsFilesBesideTheOutputAndLosesNone) {
   EXPECT_EQ(read_file(path("out/p.csv")), periods);
 
   write("model.c", "// A comment changes nothing.\n" + program);
-  EXPECT_EQ(dynscan({command + overrides({"period_length_file=q.csv"})}).code, 0);
+  EXPECT_EQ(dynscan({command + setting_each({"period_length_file=q.csv"})}).code, 0);
   EXPECT_EQ(read_file(path("out/q.csv")), periods);
-  EXPECT_TRUE(contains(dynscan({command + overrides({"period_length_file=scan.h5"})}).err, "would destroy"));
+  EXPECT_TRUE(
+      contains(dynscan({command + setting_each({"period_length_file=scan.h5"})}).err, "would destroy"));
   write("model.c", program + "nstate0 += 1;");
   EXPECT_TRUE(contains(dynscan({command}).err, "system.source: the file holds other code"));
 }

@@ -23,6 +23,12 @@ class GpuKernels : public ProgramTest, public testing::WithParamInterface<std::s
   }
 };
 
+TEST_P(GpuKernels, OfAnAntSystemCompile) {
+  const Outcome outcome = compile(source_path("configs/ant/two_slopes.ant"), "sm_90",
+                                  {"system.source=two_slopes.cpp", "precision=" + GetParam()});
+  EXPECT_EQ(outcome.code, 0) << outcome.err;
+}
+
 TEST_P(GpuKernels, OfEveryExampleCompileWithTheOldestNvrtcForTheOldestGpu) {
   // scripts/test.sh puts NVIDIA's wheel there.
   const Path wheel = program_path().parent_path() / "oldest-nvrtc";

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "config/antgpu/pairs.hpp"
+#include "config/tree.hpp"
 
 namespace dynscan {
 namespace {
@@ -32,23 +33,9 @@ const Names known_keys{
     "calc_symbolics", "num_last_symbol_states", "sort_symbols", "symbolic_file"};
 // clang-format on
 
-void put(Setting& map, const std::string& key, const Text& value) {
-  Setting& item = map.append({key, value.span});
-  item.kind = Setting::Kind::scalar;
-  item.text = value;
-}
-
-Setting& add_map(Setting& holder, const std::string& key, const Span& where = {}) {
-  Setting& map = holder.append({key, where});
-  map.kind = Setting::Kind::map;
-  return map;
-}
-
-std::string indexed(const std::string& key, u64 index) { return fmt::format("{}[{}]", key, index); }
-
 class Translator {
  public:
-  explicit Translator(const Pairs& pairs) : pairs_(pairs) {}
+  Translator(const Pairs& pairs, Names& warnings) : pairs_(pairs), warnings_(warnings) {}
 
   Setting translate(const Path& folder) {
     Setting root{.kind = Setting::Kind::map};
@@ -152,12 +139,7 @@ class Translator {
   }
 
   void name_file(const std::string& content, const std::string& key, const std::string& default_name) {
-    Text name = pairs_.get(key, default_name);
-    if (const std::size_t slash = name.value.find_last_of("/\\"); slash != std::string::npos) {
-      pairs_.warn(name.span, "the folder is ignored; the file is written beside the output");
-      name.value.erase(0, slash + 1);
-    }
-    put(*files_, content, name);
+    put(*files_, content, without_folder(pairs_.get(key, default_name), warnings_));
   }
 
   void add_statistics() {
@@ -170,8 +152,7 @@ class Translator {
       if (!pairs_.flag(row[1])) continue;
       if (names == nullptr) {
         Setting& options = add_analysis("statistics", row[1]);
-        names = &options.append({"names"});
-        names->kind = Setting::Kind::list;
+        names = &add_list(options, "names");
         copy_if_given(options, "transient", "general_transient_iterations");
       }
       put(*names, "", {row[0]});
@@ -256,6 +237,7 @@ class Translator {
   }
 
   const Pairs& pairs_;
+  Names& warnings_;
   Setting* analyses_ = nullptr;
   Setting* files_ = nullptr;
   u64 variables_ = 0;
@@ -269,14 +251,7 @@ Setting read_antgpu(const std::shared_ptr<const Source>& file, const Path& folde
                     Names& warnings) {
   Pairs pairs(file, known_keys, warnings);
   std::erase_if(overrides, [&](const std::string& assignment) { return pairs.override_with(assignment); });
-  try {
-    return Translator(pairs).translate(folder);
-  } catch (const InputError& error) {
-    // A line that was ignored is the likely cause.
-    std::string message = error.what();
-    for (const std::string& warning : warnings) message += "\nwarning: " + warning;
-    throw InputError(message);
-  }
+  return with_warnings_in_errors(warnings, [&] { return Translator(pairs, warnings).translate(folder); });
 }
 
 }  // namespace dynscan
