@@ -19,11 +19,16 @@ std::string ArgumentBlock::definition() const {
       counts_.size(), numbers_.size(), rounded_.size(), fits ? "DYN_ARGUMENTS" : "DYN_MANY_ARGUMENTS");
 }
 
-Bytes ArgumentBlock::content() const {
+std::string ArgumentBlock::address(const DeviceData& data) {
+  data_.emplace_back(counts_.size(), data);
+  return data.count == 1 ? count(0) : counts(Words(data.count));
+}
+
+KernelArguments ArgumentBlock::content() const {
   Bytes bytes(bytes_of(counts_));
   bytes += bytes_of(numbers_);
-  if (!single_precision_) return bytes.append(bytes_of(rounded_));
-  return bytes.append(bytes_of(std::vector<float>(rounded_.begin(), rounded_.end())));
+  if (!single_precision_) return {bytes.append(bytes_of(rounded_)), data_};
+  return {bytes.append(bytes_of(std::vector<float>(rounded_.begin(), rounded_.end()))), data_};
 }
 
 }  // namespace dynscan

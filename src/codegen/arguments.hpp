@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/bytes.hpp"
+#include "base/device_data.hpp"
 
 namespace dynscan {
 
@@ -23,10 +23,12 @@ class ArgumentBlock {
   std::string rounded_list(std::span<const double> values) {
     return add("rounded", rounded_, values, " + i");
   }
+  // The same for the address of a block on the device, as a u64. Of several, it is that of block `i`.
+  std::string address(const DeviceData& data);
 
   // Once all are added: the definition of the global `dynscan_arguments`, and its content.
   std::string definition() const;
-  Bytes content() const;
+  KernelArguments content() const;
 
  private:
   template <class T>
@@ -42,6 +44,7 @@ class ArgumentBlock {
   std::vector<u64> counts_{0};
   std::vector<double> numbers_{0};
   std::vector<double> rounded_{0};
+  decltype(KernelArguments::data) data_;
 };
 
 }  // namespace dynscan

@@ -199,6 +199,9 @@ std::string Emitter::definition(Node node, NameOf name_of, bool exact) {
       case Op::saturated: return call("saturated");
       case Op::near_zero: return call("near_zero");
       case Op::huge: return call("huge");
+      case Op::table:
+      case Op::table_slope:
+      case Op::entry: return fmt::format("look_up({}, {})", view_of(term), join(operands));
       default: {
         const bool hurried = calls_ == Calls::hurried && can_be_hurried(term.op);
         const bool apart = calls_ == Calls::apart && !exact && is_in_library(term.op);

@@ -72,6 +72,8 @@ class Emitter {
   // Which operand of a sum is a choice between two numbers, if add_either() is the faster way to add it.
   std::optional<std::size_t> jump_in(const Term& sum) const;
   std::string random_key(int place);
+  // What look_up() needs for a term that reads an array.
+  std::string view_of(const Term& term);
 
   // `cold` if it runs once an orbit.
   void begin_function(bool cold);
@@ -84,6 +86,7 @@ class Emitter {
 
   std::map<std::pair<Node, bool>, std::string> term_arguments_;
   std::map<int, std::string> random_keys_;
+  std::map<std::tuple<bool, bool, const DataArray*>, std::string> views_;  // by entry or table, and by arity
   std::map<Node, std::size_t> slots_;
   std::map<Node, std::string> given_inverses_;
   std::map<Node, std::size_t> inverse_slots_;

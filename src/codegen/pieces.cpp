@@ -16,7 +16,7 @@ std::size_t size_of(const Term& term) { return is_leaf(term) ? 0 : is_in_library
 
 }  // namespace
 
-bool is_in_library(Op op) { return op > Op::sqrt && op != Op::exprel; }
+bool is_in_library(Op op) { return op > Op::sqrt && op <= Op::lgamma && op != Op::exprel; }
 
 bool needs_pieces(const Graph& graph, const Nodes& nodes, const Nodes& outputs) {
   std::size_t size = outputs.size();

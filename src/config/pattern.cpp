@@ -13,19 +13,9 @@
 namespace dynscan {
 namespace {
 
-void read_list(Setting& list, std::size_t depth, Array& array) {
-  if (list.kind != Setting::Kind::list && depth == array.shape.size())
-    return array.values.push_back(list.number());
-  if (array.values.empty() && depth == array.shape.size()) array.shape.push_back(list.items.size());
-  if (depth >= array.shape.size() || list.items.size() != array.shape[depth] || list.items.empty())
-    list.fail(list.title() + " does not fit the rest of the array; give all rows the same, non-zero length");
-  for (Setting& item : list.items) read_list(item, depth + 1, array);
-}
-
 bool names_rle(const std::string& file) { return file.ends_with(".rle") || file.ends_with(".RLE"); }
 
 Array read_array(Setting& entry, const FileReader& read, InputFiles& files, u64 most_values) {
-  Array array;
   Setting* list = entry.kind == Setting::Kind::list
                       ? &entry
                       : entry.as_map({"values", "rle", "file", "at"}).find("values");
@@ -33,10 +23,7 @@ Array read_array(Setting& entry, const FileReader& read, InputFiles& files, u64 
     entry.fail(entry.title() + " needs one of values, rle and file, as in {rle: bo$2bo$3o!}");
   if (list != nullptr && names_npy(*list))
     return read_array(list->as_map({"file"}), read, files, most_values);
-  if (list != nullptr) {
-    read_list(list->as_list("[[0, 1], [1, 0]]"), 0, array);
-    return array;
-  }
+  if (list != nullptr) return read_nested_lists(*list);
   if (const Setting* rle = entry.find("rle")) return read_rle(rle->word(), most_values);
   const Setting& name = *entry.find("file");
   const std::string_view bytes = (files[name.word().value] = read(name.word(), largest_table)).bytes();

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "config/pattern.hpp"
+#include "config/read_data.hpp"
 #include "config/read_field.hpp"
 #include "config/read_history.hpp"
 #include "config/text_file.hpp"
@@ -219,7 +220,7 @@ Setting& declarations(Setting& holder, std::string_view example, bool ordered) {
 void declare_system(Setting& section, System& system, Scope& scope) {
   const Setting* named = section.kind == Setting::Kind::map ? section.find("type") : nullptr;
   const std::string type = named != nullptr ? named->text.value : "";
-  Names keys{"type", "state", "parameters", "define", "equations", "periodic", "record"};
+  Names keys{"type", "state", "parameters", "define", "equations", "periodic", "record", "data"};
   const Names own = type == "lattice" ? Names{"shape", "boundary", "cells", "margolus"}
                     : type == "pde"   ? Names{"domain", "boundary"}
                                       : Names{"source", "events", "history", "wiener"};
@@ -256,6 +257,7 @@ void declare_system(Setting& section, System& system, Scope& scope) {
 void read_system(Setting& section, const FileReader& read, Scan& scan, Scope& scope) {
   System& system = scan.system;
   const Nodes scanned = bind_axes(scan.axes, system, scope);
+  read_data(section, read, scan, scope);
   FieldTerms* terms = system.is_field() ? &read_geometry(section, scan, scope) : nullptr;
   if (section.find("source") != nullptr) {
     read_source(section, read, scan);

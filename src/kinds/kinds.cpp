@@ -1,10 +1,13 @@
 #include "kinds/kinds.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cfloat>
 
 #include "kernels/orbit/system.hpp"
 #include "kinds/history.hpp"
+#include "model/data_array.hpp"
 
 namespace dynscan {
 namespace {
@@ -57,6 +60,20 @@ void plan_system(Scan& scan) {
   settings.set(SystemKeys::circumferences, circumferences);
 }
 
+// A series would run straight through a table's kinks.
+void refuse_tables_in_series(const Setting& section, const System& system) {
+  if (!system.is<Ode>() || system.ode().method != Ode::Method::taylor) return;
+  for (const Node node : system.graph.needed_by(system.equations)) {
+    const Term& term = system.graph[node];
+    if (term.op != Op::table || (term.depends & on_orbit) == 0) continue;
+    section.find("data")
+        ->find(term.array->name)
+        ->fail_at_key(
+            fmt::format("taylor needs smooth equations, but the table {} has kinks; use orbit.method: tsit5",
+                        term.array->name));
+  }
+}
+
 }  // namespace
 
 void read_orbit(Setting& root, Scan& scan, Scope& scope) {
@@ -89,8 +106,10 @@ void plan_stepper(const Setting& section, Scan& scan) {
     plan.step_cost += part.cost;
     plan.registers += part.registers;
   }
+  refuse_tables_in_series(section, scan.system);
   std::visit([&](const auto& kind) { plan_stepper(kind, section, scan); }, scan.system.kind);
   plan_history(section, scan);
+  if (!scan.system.graph.arrays().empty()) plan.headers.emplace_back("lookup.hpp");
   plan_system(scan);
   plan_layout(scan);
 }

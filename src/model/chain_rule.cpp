@@ -70,7 +70,8 @@ int ChainRule::growth_of(const Term& term) const {
     case Op::tanh:
     case Op::atan:
     case Op::erf:
-    case Op::erfc: return 0;
+    case Op::erfc:
+    case Op::table: return 0;
     case Op::log:
     case Op::log1p: return 1;
     case Op::multiply:
@@ -184,7 +185,9 @@ Node ChainRule::rate_of(Node node, const Term& term) {
     case Op::sign:
     case Op::floor:
     case Op::ceil:
-    case Op::round: return no_node;
+    case Op::round:
+    case Op::table_slope:
+    case Op::entry: return no_node;
     case Op::mod: {
       const Node turns = g_.call(Op::floor, g_.divide(a, b));
       return weighted(g_.number(1), a, g_.negate(turns), b);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernels/thresholds.hpp"
+#include "model/data_array.hpp"
 
 namespace dynscan {
 namespace {
@@ -106,6 +107,9 @@ double evaluate(const Term& term, double a, double b, double c, bool single_prec
     case Op::both: return a * b;
     case Op::either: return std::max(a, b);
     case Op::invert: return 1 - a;
+    case Op::table: return term.array->value_at(a);
+    case Op::table_slope: return term.array->slope_at(a);
+    case Op::entry: return term.operands[1] == no_node ? term.array->entry(a) : term.array->entry(a, b);
     default: return find_builtin(term.op)->evaluate(a, b);
   }
 }
@@ -178,6 +182,8 @@ int Graph::cost(const Nodes& outputs) const {
       total += 3 * library;
     } else if (term.op == Op::source) {
       total += 2 * library;  // A guess.
+    } else if (term.array != nullptr) {
+      total += library;
     } else if (term.op == Op::divide) {
       total += 8;
     } else if (term.op > Op::negate) {
@@ -214,6 +220,15 @@ Node Graph::delayed(int variable, Node lag) {
   if (index == std::ssize(delays_)) delays_.push_back(wanted);
   return leaf(Op::past, static_cast<int>(index));
 }
+Node Graph::look_up(Op op, const DataArray& array, Node a, Node b) {
+  const auto own =
+      std::find_if(arrays_.begin(), arrays_.end(), [&](auto& each) { return each.get() == &array; });
+  return intern({.op = op,
+                 .operands = {a, b, no_node},
+                 .index = static_cast<int>(own - arrays_.begin()),
+                 .depends = b == no_node ? (*this)[a].depends : depends({a, b}),
+                 .array = &array});
+}
 Node Graph::parameter(Node value) {
   return intern({.op = Op::parameter,
                  .operands = {value, no_node, no_node},
@@ -222,8 +237,10 @@ Node Graph::parameter(Node value) {
 }
 
 Node Graph::with_operands(Node node, const std::array<Node, 3>& operands) {
-  return operands == (*this)[node].operands ? node
-                                            : make((*this)[node].op, operands[0], operands[1], operands[2]);
+  const Term term = (*this)[node];
+  if (operands == term.operands) return node;
+  if (term.array != nullptr) return look_up(term.op, *term.array, operands[0], operands[1]);
+  return make(term.op, operands[0], operands[1], operands[2]);
 }
 
 Nodes Graph::substituted(const Nodes& outputs, const std::function<std::optional<Node>(Node)>& replacement) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -13,6 +14,8 @@
 #include <vector>
 
 namespace dynscan {
+
+struct DataArray;
 
 // clang-format off
 enum class Op : std::uint8_t {
@@ -45,6 +48,8 @@ enum class Op : std::uint8_t {
   abs, sign, floor, ceil, round, mod, min, max, sqrt, cbrt, exp, log, log2, log10,
   sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, hypot, pow,
   expm1, log1p, exprel, erf, erfc, lgamma,
+  // Of the graph's array `index`: a table's broken line and the slope of that, and an entry by one or two indices.
+  table, table_slope, entry,
 };
 // clang-format on
 
@@ -77,6 +82,7 @@ struct Term {
   double value = 0;
   int index = 0;
   unsigned depends = 0;
+  const DataArray* array = nullptr;  // if it reads one
 
   bool is_condition() const { return op == Op::truth || (op >= Op::less && op <= Op::invert); }
 };
@@ -120,6 +126,10 @@ class Graph {
   // A variable's value `lag` earlier. It is a leaf, so the lag is not among what it is made from.
   Node delayed(int variable, Node lag);
   const std::vector<Delay>& delays() const { return delays_; }
+  void add_array(std::shared_ptr<const DataArray> array) { arrays_.push_back(std::move(array)); }
+  const std::vector<std::shared_ptr<const DataArray>>& arrays() const { return arrays_; }
+  // Reads an array that was added. It is never carried out at once, as no data may get into a kernel's text.
+  Node look_up(Op op, const DataArray& array, Node a, Node b = no_node);
   // Each call gives a node of its own, whatever the value, so that a scan's shape does not change where two
   // parameters happen to be equal.
   Node parameter(Node value);
@@ -165,6 +175,7 @@ class Graph {
 
   std::vector<Term> terms_;
   std::vector<Delay> delays_;
+  std::vector<std::shared_ptr<const DataArray>> arrays_;
   int parameters_ = 0;
   std::map<std::tuple<Op, std::array<Node, 3>, std::uint64_t, int>, Node> known_;
 };

@@ -39,11 +39,12 @@ void Scope::declare(Symbol symbol) {
                                  name.value));
   }
   if (symbols_.contains(name.value)) {
-    throw InputError(name.whole(), fmt::format("'{}' is declared twice among the variables, parameters and "
+    throw InputError(name.whole(), fmt::format("'{}' is declared twice among the variables, parameters{} and "
                                                "definitions; rename one",
-                                               name.value));
+                                               name.value, symbol.array ? ", data" : ""));
   }
-  if (symbol.kind != Symbol::Kind::variable) symbol.tree = parse_expression(symbol.body, symbol.what());
+  if (symbol.kind != Symbol::Kind::variable && !symbol.array)
+    symbol.tree = parse_expression(symbol.body, symbol.what());
   declared_.push_back(name.value);
   symbols_.emplace(declared_.back(), std::move(symbol));
 }
@@ -79,14 +80,16 @@ void Scope::declare_definition(const Text& head, const Text& body) {
 void Scope::check_declarations() {
   for (const std::string& name : declared_) {
     Symbol& symbol = symbols_.at(name);
-    if (symbol.checked) continue;
+    if (symbol.checked || symbol.array) continue;
     if (symbol.kind != Symbol::Kind::function) {
       value_of(symbol);
       continue;
     }
     // A function may hand its argument on to delay(), which needs a variable.
     const Node example = has_delay_ ? graph_.leaf(Op::state, 0) : graph_.number(1);
+    checking_ = true;
     expand(symbol, Nodes(symbol.arguments.size(), example), false);
+    checking_ = false;
   }
 }
 
@@ -159,27 +162,33 @@ Node Scope::lower(const Syntax& tree, const Frame& frame) {
         fmt::format("with functions written out, a system may have {} in all and {} inside one another",
                     grouped(most_work), grouped(deepest_expansion)));
   }
-  Nodes operands;
-  for (const Syntax& operand : tree.operands) operands.push_back(lower(operand, frame));
-  Node node = no_node;
   try {
-    switch (tree.kind) {
-      case Syntax::Kind::number: node = graph_.number(tree.number); break;
-      case Syntax::Kind::name: node = lower_name(tree, frame); break;
-      case Syntax::Kind::call: node = lower_call(tree, frame, operands); break;
-      case Syntax::Kind::operation: node = lower_operation(tree.word, operands); break;
-    }
+    const Node node = lower_by_kind(tree, frame);
+    --depth_;
+    return node;
   } catch (const Extension::Refusal& refusal) {
     frame.fail(tree, refusal.problem, refusal.advice);
   }
-  --depth_;
-  return node;
+}
+
+Node Scope::lower_by_kind(const Syntax& tree, const Frame& frame) {
+  if (tree.kind == Syntax::Kind::number) return graph_.number(tree.number);
+  if (tree.kind == Syntax::Kind::name) return lower_name(tree, frame);
+  if (tree.word == "[" && tree.operands[0].kind == Syntax::Kind::name) {
+    if (const DataArray* array = array_named(tree.operands[0].word, frame))
+      return lower_entry(tree, frame, *array);
+  }
+  Nodes operands;
+  for (const Syntax& operand : tree.operands) operands.push_back(lower(operand, frame));
+  return tree.kind == Syntax::Kind::call ? lower_call(tree, frame, operands)
+                                         : lower_operation(tree.word, operands);
 }
 
 Names Scope::known_names(bool functions, const Frame& frame) const {
   Names names = extension_ ? extension_->known_names(functions) : Names{};
   for (const std::string& name : declared_) {
-    if ((symbols_.at(name).kind == Symbol::Kind::function) == functions) names.push_back(name);
+    const Symbol& symbol = symbols_.at(name);
+    if (symbol.array || (symbol.kind == Symbol::Kind::function) == functions) names.push_back(name);
   }
   if (functions) {
     for (const Builtin& builtin : builtins()) names.emplace_back(builtin.name);
@@ -195,6 +204,7 @@ Names Scope::known_names(bool functions, const Frame& frame) const {
 
 std::optional<Node> Scope::find_name(const std::string& name, const Frame& frame) {
   if (frame.arguments.contains(name)) return frame.arguments.at(name);
+  if (const DataArray* array = array_named(name, frame)) return lower_whole_array(*array);
   const auto symbol = symbols_.find(name);
   if (symbol != symbols_.end() && symbol->second.kind != Symbol::Kind::function)
     return value_of(symbol->second);
@@ -226,9 +236,12 @@ Node Scope::lower_call(const Syntax& tree, const Frame& frame, const Nodes& oper
     require_arity(symbol->second.arguments.size());
     return expand(symbol->second, operands, frame.draws_once);
   }
+  if (DataArray* array = array_named(name, frame)) return lower_table(*array, operands);
   if (const auto node = extension_ ? extension_->call(name, operands) : std::nullopt) return *node;
   if (name == "[")
-    frame.fail(tree, "unexpected '['", "only a lattice or a PDE has neighbours; to group, write ( )");
+    frame.fail(
+        tree, "unexpected '['",
+        "only a lattice or a PDE has neighbours, and only system.data has entries; to group, write ( )");
   if (name == "if") {
     require_arity(3);
     return lower_operation("?", operands);

@@ -31,6 +31,10 @@ class Scope {
     // Sees each whole expression, and gives what stands for it, in its stable form.
     virtual Node finish(Node term, Stabiliser& stabiliser) = 0;
     virtual Names known_names(bool functions) const = 0;
+    // What an array of system.data stands for without an index.
+    virtual std::optional<Node> whole_array(const DataArray& /*array*/) { return std::nullopt; }
+    // Sees each index into such an array, with the number of values that it may have.
+    virtual void check_index(const DataArray& /*array*/, Node /*index*/, std::uint64_t /*size*/) {}
   };
 
   explicit Scope(Graph& graph);
@@ -44,6 +48,7 @@ class Scope {
   void declare_variable(const Text& name, int index);
   void declare_noise(const Text& name, int index);
   void declare_parameter(const Text& name, const Text& value);
+  void declare_data(const Text& name, const std::shared_ptr<DataArray>& array);
   // `head` is a name, or a function's name with its arguments: f(u, v).
   void declare_definition(const Text& head, const Text& body);
   // Offers delay(x, tau), which a function of the user's own hides too.
@@ -65,13 +70,14 @@ class Scope {
 
  private:
   struct Symbol {
-    enum class Kind { variable, parameter, term, function };
+    enum class Kind { variable, parameter, term, function, data };
 
     Kind kind = Kind::term;
     Text name;
     Text body;
     Syntax tree;
     Names arguments;
+    std::shared_ptr<DataArray> array;
     Node node = no_node;
     Node scanned = no_node;
     bool checked = false;
@@ -96,6 +102,12 @@ class Scope {
   std::optional<Node> find_name(const std::string& name, const Frame& frame);
   Node lower_call(const Syntax& tree, const Frame& frame, const Nodes& operands);
   Node lower_delay(const Syntax& tree, const Frame& frame, const Nodes& operands);
+  // None unless the name is that of data.
+  DataArray* array_named(const std::string& name, const Frame& frame) const;
+  Node lower_whole_array(const DataArray& array);
+  Node lower_entry(const Syntax& tree, const Frame& frame, const DataArray& array);
+  Node lower_table(DataArray& array, const Nodes& operands);
+  Node lower_by_kind(const Syntax& tree, const Frame& frame);
   Node lower_operation(const std::string& word, const Nodes& operands);
   Node expand(const Symbol& symbol, const Nodes& operands, bool draws_once);
   Node value_of(Symbol& symbol);
@@ -110,6 +122,7 @@ class Scope {
   std::map<std::string, Node> provided_;
   Names expanding_;
   bool has_delay_ = false;
+  bool checking_ = false;  // a function that nothing uses
   int draws_ = 0;
   int depth_ = 0;
   long work_ = 0;

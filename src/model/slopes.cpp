@@ -65,6 +65,9 @@ Node slope_of(Graph& g, Op op, Node a, Node value) {
     case Op::erf: return times(2 * std::numbers::inv_sqrtpi, g.call(Op::exp, g.negate(square(a))));
     case Op::erfc: return g.negate(slope_of(g, Op::erf, a, no_node));
     case Op::lgamma: return digamma(g, a);
+    case Op::table: return g.look_up(Op::table_slope, *g[value].array, a);
+    case Op::table_slope:
+    case Op::entry: return g.number(0);
     // Not 1 - tanh^2, which rounds to zero where the slope is merely small.
     default: return inverse(square(g.call(Op::cosh, a)));
   }

@@ -121,12 +121,14 @@ class CpuDevice final : public Device {
  public:
   unsigned team = 1;
 
-  void load(const KernelRecipe& recipe, const Bytes& arguments) override {
+  void load(const KernelRecipe& recipe, const KernelArguments& arguments) override {
     kernel_ = per_process<Shelf<Library>>(most_kept_kernels).lend(recipe.key, [&] {
       return std::make_unique<Library>(recipe.binary());
     });
     set_interrupted(false);
-    kernel_->set_arguments(arguments);
+    data_.clear();
+    kernel_->set_arguments(arguments.with_addresses(
+        [&](const DataBlock& block) { return data_.emplace_back(block).bytes.data(); }));
     kernel_->call("dynscan_describe", &traits);
     // Lanes are refilled from the rest of the batch when ragged orbits end.
     parallel_orbits = traits.team_threads != 0 ? 1 : u64{traits.lanes} * (traits.ragged != 0 ? 16 : 1);
@@ -137,6 +139,7 @@ class CpuDevice final : public Device {
 
  private:
   std::shared_ptr<Library> kernel_;
+  std::vector<DataBlock> data_;
 };
 
 }  // namespace

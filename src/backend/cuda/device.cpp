@@ -5,6 +5,7 @@
 #include "backend/cuda/channel.hpp"
 #include "backend/cuda/cuda.hpp"
 #include "backend/cuda/driver.hpp"
+#include "base/error.hpp"
 #include "base/shelf.hpp"
 
 namespace dynscan {
@@ -169,8 +170,15 @@ class CudaDevice final : public Device {
     // While one worker copies its results or waits for a batch, the other's kernel runs.
     workers = 2;
   }
+  CudaDevice(const CudaDevice&) = delete;
+  CudaDevice& operator=(const CudaDevice&) = delete;
+  ~CudaDevice() override {
+    if (data_.empty()) return;
+    const OnGpu current(gpu_.index);
+    data_.clear();
+  }
 
-  void load(const KernelRecipe& recipe, const Bytes& arguments) override {
+  void load(const KernelRecipe& recipe, const KernelArguments& arguments) override {
     module_ =
         per_process<Shelf<Module>>(most_kept_kernels).lend(fmt::format("{} {}", gpu_.index, recipe.key), [&] {
           // Compiling calls the host program, which may choose another GPU for this thread.
@@ -181,7 +189,10 @@ class CudaDevice final : public Device {
         });
     const OnGpu current(gpu_.index);
     CudaEngine engine(gpu_, *module_, *this);
-    if (!arguments.empty()) engine.upload(module_->arguments(), arguments.data(), arguments.size());
+    data_.clear();
+    const Bytes content =
+        arguments.with_addresses([&](const DataBlock& block) { return place(block, engine); });
+    if (!content.empty()) engine.upload(module_->arguments(), content.data(), content.size());
     traits = engine.describe();
     if (traits.shared_bytes != 0)
       DYNSCAN_DRIVER(cuFuncSetAttribute, module_->function("dynscan_advance"),
@@ -212,8 +223,23 @@ class CudaDevice final : public Device {
   }
 
  private:
+  const void* place(const DataBlock& block, Engine& engine) {
+    void* copy = nullptr;
+    const cudaError_t state = cudaMalloc(&copy, std::max<std::size_t>(block.bytes.size(), 1));
+    if (state == cudaErrorMemoryAllocation) {
+      cudaGetLastError();
+      throw InputError(fmt::format("an array of system.data takes {}, for which {} has no room",
+                                   readable_bytes(static_cast<double>(block.bytes.size())), name));
+    }
+    check_cuda(state, "allocating GPU memory");
+    data_.emplace_back(copy);
+    engine.upload(copy, block.bytes.data(), block.bytes.size());
+    return copy;
+  }
+
   Gpu gpu_;
   std::shared_ptr<Module> module_;
+  std::vector<GpuMemory> data_;
 };
 
 }  // namespace

@@ -18,6 +18,9 @@ struct Array {
   bool operator==(const Array&) const = default;
 };
 
+// [[0, 1], [1, 0]] in a config.
+Array read_nested_lists(Setting& list);
+
 // Life's run-length encoding: b or . is 0, o is 1, A to X are 1 to 24, $ ends a row and ! the pattern.
 Array read_rle(const Text& text, u64 most_values);
 

@@ -122,7 +122,9 @@ class ArrayReader {
     static const std::string what = "a cell of the array";
     semicolons_ = semicolons_ || separator == ';';
     if (cells.size() > most_values_ - array_.values.size())
-      cells_.fail(line, "the array has more values than the field has sites");
+      cells_.fail(line, most_values_ == most_array_values
+                            ? fmt::format("an array may have {} values", grouped(most_values_))
+                            : "the array has more values than the field has sites");
     for (const std::string_view cell : cells) {
       if (!plain_number(cell) && (is_no_number(cell) || is_error_value(cell) || is_word(cell))) refuse(cell);
       array_.values.push_back(cells_.read(cell, what, separator == ';'));

@@ -1,0 +1,50 @@
+// Large inputs of a kernel, such as a matrix. Each device holds one copy for all its workers.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "base/bytes.hpp"
+
+namespace dynscan {
+
+struct DataBlock {
+  std::string_view bytes;
+  std::shared_ptr<const void> owner;
+
+  template <class T>
+  static DataBlock of(std::vector<T> values) {
+    const auto own = std::make_shared<const std::vector<T>>(std::move(values));
+    return {bytes_of(*own), own};
+  }
+};
+
+// Blocks that belong together. They are made only when a device loads the kernel, so a command that runs
+// nothing does not pay for them.
+struct DeviceData {
+  std::size_t count = 0;
+  std::function<std::vector<DataBlock>()> make;
+};
+
+// All that a loaded kernel is given.
+struct KernelArguments {
+  Bytes numbers;
+  // Each with the place, among the words that `numbers` begins with, of its first block's address.
+  std::vector<std::pair<std::size_t, DeviceData>> data;
+
+  // The content of the kernel's global `dynscan_arguments`. `place` puts a block on the device, and returns
+  // its address there.
+  Bytes with_addresses(const std::function<const void*(const DataBlock&)>& place) const {
+    Bytes content = numbers;
+    for (auto [word, source] : data) {
+      for (const DataBlock& block : source.make()) {
+        const auto address = reinterpret_cast<u64>(place(block));
+        std::memcpy(&content[word++ * sizeof address], &address, sizeof address);
+      }
+    }
+    return content;
+  }
+};
+
+}  // namespace dynscan
