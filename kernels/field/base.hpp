@@ -1,8 +1,7 @@
 // What all ways of storing a field have in common: its times, and how a site's functions get their arguments.
 #pragma once
 
-#include "kernels/field/sites.hpp"
-#include "kernels/orbit/context.hpp"
+#include "kernels/field/network.hpp"
 
 namespace dyn {
 
@@ -12,7 +11,8 @@ struct FieldKeys {
   DYN_KEY(Size, rank);
   DYN_KEY(Sizes, shape);
   DYN_KEY(Sizes, edge);
-  DYN_KEY(Flag, continuous);  // a PDE
+  DYN_KEY(Flag, continuous);  // a PDE, or a network that flows
+  DYN_KEY(Flag, network);
   DYN_KEY(Flag, integer_cells);
   DYN_KEY(Flag, sliced);   // cells are bits, and the rule works on whole words of them
   DYN_KEY(Size, vectors);  // tangent vectors
@@ -155,10 +155,14 @@ struct FieldBase {
       const Real last = static_cast<Scalar>(System::shape(which) - 1);
       return distance < 0 ? greater(index, Real(-1) - index) : lesser(index, last + (last + Real(1) - index));
     } else if constexpr (System::leaf_kind(J) == leaf_mean) {
+      if constexpr (System::network) {
+        if constexpr (System::gathered_array(which) >= 0)
+          return load(Network<System>::template array<which>(self(), layer) + site.offset);
+      }
       return mean[layer][which];
     } else if constexpr (System::leaf_kind(J) == leaf_pattern) {
       return from_lanes([&](int i) { return pattern_at<which>(site, i); });
-    } else {
+    } else {  // The leaves of a network's pairs have no value here.
       return static_cast<Scalar>(passes & 1);
     }
   }
@@ -173,21 +177,42 @@ struct FieldBase {
     function(context.constant, x, now.of(*this, site, clock.time(n)), out);
   }
 
-  // Those whose bits are set in `Wanted`. An inner mean comes before the one that it is part of.
+  // Those whose bits are set in `Wanted`.
   template <u64 Wanted, class Arrays>
   DYN_INLINE void take_means(int used_layers, double time, Arrays&& arrays) {
-    unrolled<System::means>([&](auto number) {
-      constexpr int which = decltype(number)::value;
-      if constexpr ((Wanted >> which & 1) != 0) {
-        for (int layer = 0; layer < used_layers; ++layer)
-          mean[layer][which] = static_cast<Scalar>(total_of_term<which>(layer, time, arrays) / Grid::count);
-      }
-    });
+    if constexpr (!System::network) {
+      add_up<Wanted>(used_layers, time, arrays);
+    } else if constexpr (constexpr u64 moving = Wanted & ~System::fixed_means; moving != 0) {
+      Network<System>::template gather<moving>(static_cast<Field&>(*this), arrays(0, 0), used_layers, time);
+    }
   }
   template <u64 Wanted>
   DYN_INLINE void take_means() {
     take_means<Wanted>(1, clock.time(n),
                        [&](int layer, int variable) { return self().array(layer, variable); });
+  }
+
+  // Before anything else, while `n` is 0: those that stay the same along a network's orbit.
+  DYN_INLINE void take_fixed_means() {
+    if constexpr (System::network) {
+      if constexpr (System::fixed_means != 0)
+        Network<System>::template gather<System::fixed_means>(static_cast<Field&>(*this), self().array(0, 0),
+                                                              1, 0);
+    }
+  }
+
+  // An inner mean comes before the one that it is part of.
+  template <u64 Wanted, class Arrays>
+  DYN_INLINE void add_up(int used_layers, double time, Arrays&& arrays) {
+    unrolled<System::means>([&](auto number) {
+      constexpr int which = decltype(number)::value;
+      if constexpr ((Wanted >> which & 1) != 0) {
+        u32 divisor = Grid::count;
+        if constexpr (System::network) divisor = System::gathered_kind(which) == gathered_total ? 1 : divisor;
+        for (int layer = 0; layer < used_layers; ++layer)
+          mean[layer][which] = static_cast<Scalar>(total_of_term<which>(layer, time, arrays) / divisor);
+      }
+    });
   }
 
   template <class F>

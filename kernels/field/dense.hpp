@@ -37,6 +37,8 @@ struct DenseField : FieldBase<System, DenseField<System>> {
   DYN_INLINE Cell* array(int layer, int variable) const {
     return array_in(alternates ? present : 0, layer, variable);
   }
+  // A network's own arrays follow the buffers.
+  DYN_INLINE Cell* gathered_cells() const { return cells + u64{buffers} * state_cells; }
 
   template <int D0, int D1, int D2>
   static DYN_INLINE Real read(const Cell* array, const Site& site, Scalar beyond) {
@@ -237,6 +239,13 @@ struct DenseField : FieldBase<System, DenseField<System>> {
     }
   }
 
+  DYN_INLINE void wrap(Real& angle, int variable) const {
+    Real circumference[variables];
+    System::circumferences(context.constant, nullptr, Moment{}, circumference);
+    const Mask outside = either(angle < Real(0), angle >= circumference[variable]);
+    if (any(outside)) angle = select(outside, mod(angle, circumference[variable]), angle);
+  }
+
   template <int Layers>
   DYN_HOT_LOOP void integrate(u64 end, double dt) {
     if constexpr (InRegisters<System, Layers>::fit) {
@@ -253,9 +262,10 @@ struct DenseField : FieldBase<System, DenseField<System>> {
                 [&](int layer, int variable, const Site& site, const Real& slope) {
                   Cell* slopes = array_in(3, layer, variable) + site.offset;
                   Real sum = stage == 0 ? slope : load(slopes);
-                  const Real next =
+                  Real next =
                       take_stage<stage>(load(array_in(0, layer, variable) + site.offset), slope, sum, sizes);
                   if constexpr (stage < 3) store(sum, slopes);
+                  if (stage == 3 && layer == 0 && System::is_angle(variable)) wrap(next, variable);
                   store(next, array_in(to, layer, variable) + site.offset);
                 });
           // Each stage sees the boundary of its own time, as it does any forcing, which keeps the method's

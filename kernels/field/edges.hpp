@@ -19,6 +19,19 @@ enum LeafKind {
   leaf_mean,        // of a term, over all sites
   leaf_pattern,     // the value that a given array has here
   leaf_parity,      // of the partition into blocks
+  // Only in a network's sum. The index of the first two is that of one of the node's own leaves.
+  leaf_partner,      // that leaf's value at the node that the sum has reached
+  leaf_by_distance,  // its value at i - j; those below 0 lie in the array before
+  leaf_weight,       // the pair's entry of a coupling
+  leaf_running,      // the sum so far
+};
+
+// What a network's leaf_mean stands for.
+enum GatheredKind {
+  gathered_mean,   // of a term, over all nodes
+  gathered_total,  // the same, not divided
+  gathered_value,  // a term at each node
+  gathered_sum,    // at each node, of a term of pairs
 };
 
 // What a bit-sliced rule can be given.

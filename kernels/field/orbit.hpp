@@ -36,7 +36,8 @@ class FieldOrbit {
   using Cell = typename Field::Cell;
   static constexpr u64 state_values = (u64{Field::state_cells} * sizeof(Cell) + 7) / 8;
   static constexpr u64 buffer_bytes =
-      (u64{Field::buffers} * Field::state_cells * sizeof(Cell) + 255) / 256 * 256;
+      ((u64{Field::buffers} * Field::state_cells + Network<System>::cells()) * sizeof(Cell) + 255) / 256 *
+      256;
   static constexpr u64 partial_values = (Sites<System>::chunks + 31) / 32 * 32;
   static constexpr bool on_chip = DYN_GPU && !System::spans_device && Tiles<System>::depth == 0 &&
                                   buffer_bytes + 8 * partial_values <= on_chip_bytes;
@@ -86,6 +87,7 @@ class FieldOrbit {
       Field field(context, team, reinterpret_cast<double*>(memory + buffer_bytes),
                   reinterpret_cast<Cell*>(memory));
       const bool possible = set_clock(field);
+      field.take_fixed_means();
       if (!fresh || carried) copy_state(team, saved, field.array(0, 0));
       if (fresh) {
         carried ? field.take_over() : field.start();

@@ -48,6 +48,7 @@ std::string argument_member(const KernelSettings::Argument& argument, ArgumentBl
                        argument.is_list ? "int i" : "", value);
   };
   using Type = KernelSettings::Argument::Type;
+  if (argument.data.count != 0) return member("u64", block.address(argument.data));
   if (argument.type == Type::count)
     return member("u64", argument.is_list ? block.counts(argument.counts) : block.count(argument.counts[0]));
   if (argument.type == Type::number)

@@ -13,7 +13,6 @@ namespace {
 
 constexpr u64 most_sites = u64{1} << 30;
 constexpr u64 longest_axis = u64{1} << 24;  // Indices are exact in single precision.
-constexpr std::size_t most_variables = 32;
 
 void read_shape(Setting& section, Field& field) {
   Setting& shape = section.require("shape", "[256, 256]");
@@ -80,8 +79,6 @@ void read_block_rule(Setting& margolus, FieldTerms& terms, System& system, Scope
 FieldTerms& read_geometry(Setting& section, Scan& scan, Scope& scope) {
   System& system = scan.system;
   Field& field = system.field();
-  if (system.dimension() > most_variables)
-    section.find("state")->fail(fmt::format("a field may have {} variables", most_variables));
   field.continuous ? read_domain(section, scan, scope) : read_shape(section, field);
   for (int axis = field.first_axis(); axis < 3 && !field.continuous; ++axis)
     read_boundary_kinds(section, axis, system);

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "config/pattern.hpp"
 #include "config/read_data.hpp"
 #include "config/read_field.hpp"
 #include "config/read_history.hpp"
+#include "config/read_initial_state.hpp"
+#include "config/read_network.hpp"
 #include "config/text_file.hpp"
 #include "scan/planner.hpp"
 
@@ -16,6 +17,7 @@ namespace dynscan {
 namespace {
 
 constexpr std::size_t most_names = 10'000;
+constexpr std::size_t most_field_variables = 32;
 
 std::size_t variable_named_by(const Setting& entry, const Setting& holder, const System& system) {
   const auto index = index_of(system.variables, entry.key.value);
@@ -27,7 +29,12 @@ std::size_t variable_named_by(const Setting& entry, const Setting& holder, const
 }
 
 Node read_term(const Text& text, const std::string& what, System& system, Scope& scope) {
-  return system.has_rates() ? read_flow_term(text, what, system.graph, scope) : scope.real(text, what);
+  if (!system.has_rates()) return scope.real(text, what);
+  if (!system.is_field() || !system.field().network) return read_flow_term(text, what, system.graph, scope);
+  const Node term = scope.real(text, what);
+  if ((system.graph[term].depends & on_noise) == 0) return term;
+  const auto [problem, advice] = noise_in_a_flow();
+  throw InputError(text.whole(), fmt::format("{} in {}; {}", problem, what, advice));
 }
 
 // Returns the scanned initial values, and no_node for the others.
@@ -75,72 +82,6 @@ void read_source(Setting& section, const FileReader& read, Scan& scan) {
     system.equations.push_back(system.graph.leaf(Op::source, static_cast<int>(i)));
 }
 
-// Puts each variable's initial value in place of its name in the others'.
-void resolve_initial_values(Setting& state, System& system) {
-  Graph& g = system.graph;
-  const auto variable_of = [&](Node node) -> std::optional<std::size_t> {
-    const auto index = static_cast<std::size_t>(g[node].index);
-    return g[node].op == Op::state && index < system.dimension() ? std::optional(index) : std::nullopt;
-  };
-  const auto first_used = [&](std::size_t user,
-                              const std::vector<bool>& among) -> std::optional<std::size_t> {
-    if ((g[system.initial[user]].depends & on_state) == 0) return std::nullopt;
-    for (const Node node : g.needed_by({system.initial[user]})) {
-      if (const auto used = variable_of(node); used && among[*used]) return used;
-    }
-    return std::nullopt;
-  };
-  std::vector<bool> unresolved(system.dimension(), true);
-  for (std::size_t first = 0; first < system.dimension(); ++first) {
-    for (std::vector<std::size_t> path{first}; unresolved[first];) {
-      const std::size_t user = path.back();
-      if (const auto used = first_used(user, unresolved)) {
-        Names cycle;
-        for (auto at = std::find(path.begin(), path.end(), *used); at != path.end(); ++at)
-          cycle.push_back(system.variables[*at]);
-        if (!cycle.empty()) {
-          state.find(cycle[0])->fail(fmt::format(
-              "cyclic initial values: {} -> {}; give one of them a value that does not use the others",
-              join(cycle, " -> "), cycle[0]));
-        }
-        path.push_back(*used);
-        continue;
-      }
-      system.initial[user] = g.substituted({system.initial[user]}, [&](Node node) {
-        const auto used = variable_of(node);
-        return used ? std::optional(system.initial[*used]) : std::nullopt;
-      })[0];
-      unresolved[user] = false;
-      path.pop_back();
-    }
-  }
-}
-
-// `patterns` has a leaf for each variable that starts from an array.
-void read_initial_state(Setting& state, const Nodes& scanned, const Nodes& patterns, System& system,
-                        Scope& scope) {
-  for (Setting& entry : state.items) {
-    const std::string what = "the initial value of " + entry.key.value;
-    const Node pattern = patterns[system.initial.size()];
-    const Node own = pattern != no_node ? pattern : scope.real(entry.expression(), what);
-    if (!std::isfinite(system.graph.number_of(own).value_or(0))) {
-      entry.fail(what + " is not a finite number; check for a division by zero");
-    }
-    const Node input = scanned[system.initial.size()];
-    // A boundary that holds the same number must not merge with it, or the scan's shape would depend on that.
-    const bool kept_apart = system.is<Pde>() && system.graph.number_of(own);
-    system.initial.push_back(input != no_node ? input : kept_apart ? system.graph.parameter(own) : own);
-  }
-  resolve_initial_values(state, system);
-  auto initial = system.initial.begin();
-  for (const Setting& entry : state.items) {
-    if (!uses_variables(system, *initial++)) continue;
-    entry.fail(fmt::format(
-        "the initial value of {} uses other sites; it may use the other variables at its own site only",
-        entry.key.value));
-  }
-}
-
 void read_angles(Setting& section, System& system, Scope& scope) {
   system.circumferences.assign(system.dimension(), no_node);
   Setting* periodic = section.find("periodic");
@@ -153,9 +94,9 @@ void read_angles(Setting& section, System& system, Scope& scope) {
     if (!(value > 0) || !std::isfinite(value)) entry.fail(what + " must be greater than 0, as in 2*pi");
     system.circumferences[variable] = circumference;
     system.initial[variable] = system.graph.call(Op::mod, system.initial[variable], circumference);
-    if (system.is<Pde>())
+    if (system.is<Pde>() && !system.field().network)
       periodic->fail_at_key("a PDE's differences would jump where an angle wraps; leave the angle unwrapped");
-    if (!system.is<Ode>())
+    if (!system.has_rates())
       system.equations[variable] = system.graph.call(Op::mod, system.equations[variable], circumference);
   }
 }
@@ -193,21 +134,6 @@ void read_events(Setting& section, System& system, Scope& scope) {
   }
 }
 
-Nodes read_patterns(Setting& state, FieldTerms* terms, const FileReader& read, Scan& scan) {
-  Nodes leaves;
-  for (Setting& entry : state.items) {
-    // c ? a : b looks like a map too.
-    const bool array = terms != nullptr && !entry.items.empty() &&
-                       entry.items.front().key.value.find('?') == std::string::npos;
-    leaves.push_back(no_node);
-    if (!array) continue;
-    std::vector<Pattern>& patterns = scan.system.field().patterns;
-    leaves.back() = terms->leaf({dyn::leaf_pattern, static_cast<int>(patterns.size())});
-    patterns.push_back(read_pattern(entry, scan.system.field(), read, scan.files));
-  }
-  return leaves;
-}
-
 Setting& declarations(Setting& holder, std::string_view example, bool ordered) {
   holder.as_open_map(example, ordered);
   if (holder.items.size() > most_names)
@@ -217,15 +143,17 @@ Setting& declarations(Setting& holder, std::string_view example, bool ordered) {
 
 }  // namespace
 
-void declare_system(Setting& section, System& system, Scope& scope) {
+void declare_system(Setting& section, const Setting* orbit, System& system, Scope& scope) {
   const Setting* named = section.kind == Setting::Kind::map ? section.find("type") : nullptr;
   const std::string type = named != nullptr ? named->text.value : "";
   Names keys{"type", "state", "parameters", "define", "equations", "periodic", "record", "data"};
-  const Names own = type == "lattice" ? Names{"shape", "boundary", "cells", "margolus"}
-                    : type == "pde"   ? Names{"domain", "boundary"}
-                                      : Names{"source", "events", "history", "wiener"};
+  const Names own = type == "lattice"   ? Names{"shape", "boundary", "cells", "margolus"}
+                    : type == "pde"     ? Names{"domain", "boundary"}
+                    : type == "network" ? Names{"nodes", "sums"}
+                                        : Names{"source", "events", "history", "wiener"};
   keys.insert(keys.end(), own.begin(), own.end());
-  if (named != nullptr) named->choice({"map", "ode", "lattice", "pde"});
+  if (named != nullptr) named->choice({"map", "ode", "lattice", "pde", "network"});
+  if (type == "network") system.kind = network_kind(section, orbit);
   section.as_map(keys).require("type", "map");
   if (type == "ode") system.kind = Ode{};
   if (type == "lattice") system.kind = Lattice{};
@@ -258,7 +186,13 @@ void read_system(Setting& section, const FileReader& read, Scan& scan, Scope& sc
   System& system = scan.system;
   const Nodes scanned = bind_axes(scan.axes, system, scope);
   read_data(section, read, scan, scope);
-  FieldTerms* terms = system.is_field() ? &read_geometry(section, scan, scope) : nullptr;
+  if (system.is_field() && system.dimension() > most_field_variables)
+    section.find("state")->fail(fmt::format("a field may have {} variables", most_field_variables));
+  NetworkTerms* network =
+      system.is_field() && system.field().network ? &read_nodes(section, scan, scope) : nullptr;
+  FieldTerms* terms =
+      system.is_field() && network == nullptr ? &read_geometry(section, scan, scope) : nullptr;
+  FieldLeaves* leaves = terms != nullptr ? terms : static_cast<FieldLeaves*>(network);
   if (section.find("source") != nullptr) {
     read_source(section, read, scan);
   } else if (section.find("margolus") != nullptr && section.find("equations") == nullptr) {
@@ -268,11 +202,11 @@ void read_system(Setting& section, const FileReader& read, Scan& scan, Scope& sc
   } else {
     read_equations(section.require("equations", "{x: r*x*(1 - x)}"), system, scope);
   }
-  Setting& state = *section.find("state");
-  read_initial_state(state, scanned, read_patterns(state, terms, read, scan), system, scope);
+  read_initial_state(*section.find("state"), scanned, leaves, read, scan, scope);
   read_angles(section, system, scope);
   read_recorded(section, system, scope);
   if (terms != nullptr) complete_field(section, *terms, scan, scope);
+  if (network != nullptr) complete_network(*network, system);
   if (system.is<Ode>()) read_events(section, system, scope);
   read_history(section, system, scope);
 }
@@ -281,8 +215,8 @@ bool uses_variables(const System& system, Node term) {
   if (!system.is_field()) return (system.graph[term].depends & on_state) != 0;
   const std::vector<std::size_t> leaves = leaves_of(system.field(), system.graph, {term});
   return std::any_of(leaves.begin(), leaves.end(), [&](std::size_t index) {
-    return system.field().leaves[index].kind == dyn::leaf_value ||
-           system.field().leaves[index].kind == dyn::leaf_mean;
+    const Leaf& leaf = system.field().leaves[index];
+    return leaf.kind != dyn::leaf_running && moves(system.field(), leaf);
   });
 }
 

@@ -8,7 +8,8 @@
 
 namespace dynscan {
 
-void declare_system(Setting& section, System& system, Scope& scope);
+// `orbit` is the config's, if it has one.
+void declare_system(Setting& section, const Setting* orbit, System& system, Scope& scope);
 void read_system(Setting& section, const FileReader& read, Scan& scan, Scope& scope);
 
 bool uses_variables(const System& system, Node term);

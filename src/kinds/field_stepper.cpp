@@ -79,8 +79,8 @@ void plan_functions(Scan& scan) {
   if (field.vectors == 0) return;
   Nodes direction;
   for (const Leaf& leaf : field.leaves) {
-    const bool moves = leaf.kind == dyn::leaf_value || leaf.kind == dyn::leaf_mean;
-    direction.push_back(moves ? g.leaf(Op::tangent, static_cast<int>(direction.size())) : no_node);
+    direction.push_back(moves(field, leaf) ? g.leaf(Op::tangent, static_cast<int>(direction.size()))
+                                           : no_node);
   }
   settings.set(dyn::FieldKeys::tangent, fuse_products(g, derivatives(g, system.equations, direction)));
   if (!field.mean_terms.empty())
@@ -109,6 +109,7 @@ void plan_field(const Setting& section, bool sliced, Scan& scan) {
   settings.set(dyn::FieldKeys::edge, edges);
   settings.set(dyn::FieldKeys::rank, field.rank);
   settings.set(dyn::FieldKeys::continuous, field.continuous);
+  settings.set(dyn::FieldKeys::network, field.network);
   settings.set(dyn::FieldKeys::integer_cells, field.cells == Field::Cells::integer);
   settings.set(dyn::FieldKeys::has_site_rule, field.has_site_rule);
   settings.set(dyn::FieldKeys::has_block_rule, field.block_passes != 0);
@@ -122,14 +123,16 @@ void plan_field(const Setting& section, bool sliced, Scan& scan) {
   const u64 cells = field.padded_sites() / (sliced ? 32 : 1);
   const u64 state = cells * system.dimension() * (1 + field.vectors);
   constexpr u64 most_cells = u64{1} << 30;
+  const NetworkNeeds network = field.network ? plan_network(scan) : NetworkNeeds{};
   if (state > most_cells)
     section.fail(fmt::format("the field has {} values with its tangent vectors; it may have {}",
                              grouped(state), grouped(most_cells)));
   const u64 state_bytes = state * (sliced || scan.single_precision ? 4 : 8);
   const u64 buffers = field.continuous ? 4 : 2;
-  scan.plan.field_bytes += (buffers + 2) * state_bytes;
-  const u64 in_a_pass = plan_team(cells, buffers * state_bytes, sliced, scan);
-  const u64 work = state * std::max<u64>(field.block_passes, 1);
+  const u64 gathered_bytes = network.arrays * cells * (scan.single_precision ? 4 : 8);
+  scan.plan.field_bytes += (buffers + 2) * state_bytes + gathered_bytes;
+  const u64 in_a_pass = plan_team(cells, buffers * state_bytes + gathered_bytes, network.pairs, sliced, scan);
+  const u64 work = state * std::max<u64>(field.block_passes, 1) + network.pairs * (1 + field.vectors);
   settings.set(dyn::FieldKeys::pause_steps,
                std::bit_floor(std::clamp<u64>((u64{1} << 24) / work, in_a_pass, 512)));
 }

@@ -61,11 +61,16 @@ void set_tilings(const TeamChoice& choice, KernelSettings& settings) {
 
 // A warp for each of many small fields; a block where they are few or larger; the whole device for large
 // ones.
-u64 plan_team(u64 cells, u64 bytes, bool sliced, Scan& scan) {
+u64 plan_team(u64 cells, u64 bytes, u64 pairs, bool sliced, Scan& scan) {
   const u64 units = scan.layout.units();
   const bool warp = cells <= 32 || (cells <= 1024 && bytes <= 20'000 && units >= 512);
   scan.plan.spans_device = cells > (units >= 128 ? u64{1} << 18 : 8192);
-  const u64 threads = warp ? 32 : std::min<u64>(divide_up(cells, 32) * 32, cells > 2048 ? 512 : 256);
+  u64 threads = warp ? 32 : std::min<u64>(divide_up(cells, 32) * 32, cells > 2048 ? 512 : 256);
+  // A network can have few nodes, and yet much to do. Small blocks then spread it over more multiprocessors.
+  if (cells >= 1024 && cells <= 32'768 && pairs >= 256 * cells && units < cells / 128) {
+    scan.plan.spans_device = true;
+    threads = 64;
+  }
   TeamChoice choice{.gpu_team = {static_cast<int>(threads), scan.plan.spans_device}};
   if (!sliced && bytes > dyn::on_chip_bytes && allows_pipeline(scan.system))
     choose_pipelines(scan, cells, choice);

@@ -1,4 +1,4 @@
-// A lattice: a field that takes steps.
+// A lattice, or a network of maps: a field that takes steps.
 #include "kinds/field_stepper.hpp"
 
 namespace dynscan {
@@ -8,7 +8,9 @@ void read_orbit(Lattice& lattice, const OrbitRequest& request) {
   Graph& graph = request.scan.system.graph;
   refuse_section(request);
   if (const Setting* time = orbit.find("time"))
-    time->fail_at_key("a lattice's orbit is measured in steps; write steps: 10000");
+    time->fail_at_key(lattice.field.network
+                          ? "a network with orbit.steps is a map; for an ODE, remove the steps"
+                          : "a lattice's orbit is measured in steps; write steps: 10000");
   lattice.steps = read_steps(orbit.as_map({"steps", "transient", "sample", "bound"}), largest_count / 2);
   const u64 sample = orbit.get("sample", "1").count(1, lattice.steps.count);
   lattice.times = {.start = graph.number(0),

@@ -1,4 +1,4 @@
-// A PDE: a field that flows, in fixed steps of RK4.
+// A PDE, or a network of ODEs: a field that flows, in fixed steps of RK4.
 #include "kinds/field_stepper.hpp"
 
 namespace dynscan {
@@ -6,17 +6,20 @@ namespace dynscan {
 void read_orbit(Pde& pde, const OrbitRequest& request) {
   const auto& [orbit, section, scan, scope] = request;
   Times& times = pde.times;
+  const std::string subject = pde.field.network ? "a network" : "a PDE";
   refuse_section(request);
   for (const char* key : {"rtol", "atol", "steps"}) {
     if (const Setting* other = orbit.find(key))
-      other->fail_at_key("a PDE takes fixed steps of rk4 over a time; write {time: 100, dt: 0.01}");
+      other->fail_at_key(subject + " takes fixed steps of rk4 over a time; write {time: 100, dt: 0.01}");
   }
   orbit.as_map({"time", "transient", "start", "dt", "method", "sample", "bound"});
-  orbit.get("method", "rk4").choice({"rk4"});
+  if (Setting& method = orbit.get("method", "rk4"); pde.field.network && method.word().value != "rk4")
+    method.fail("a network takes fixed steps of rk4; remove orbit.method, and give orbit.dt");
+  orbit.find("method")->choice({"rk4"});
   Setting& time = orbit.require("time", "100");
   times.time = read_time(time, scan, scope);
   if (scan.system.graph.fixed_value(times.time).value_or(1) <= 0)
-    time.fail("a PDE runs forward; make orbit.time greater than 0");
+    time.fail(subject + " runs forward; make orbit.time greater than 0");
   times.transient = read_flow_transient(orbit.get("transient", "0"), scan, scope);
   times.start = read_time(orbit.get("start", "0"), scan, scope);
   times.dt = read_interval(orbit.require("dt", "0.01"), scan, scope);

@@ -4,14 +4,28 @@
 
 namespace dynscan {
 
+bool moves(const Field& field, const Leaf& leaf) {
+  if (leaf.kind == dyn::leaf_partner) return moves(field, field.leaves[leaf.index]);
+  if (leaf.kind == dyn::leaf_mean) return !field.network || !field.gathered[leaf.index].fixed;
+  return leaf.kind == dyn::leaf_value || leaf.kind == dyn::leaf_running;
+}
+
+bool is_same_everywhere(const Field& field, const Leaf& leaf) {
+  return leaf.kind == dyn::leaf_mean && !(field.network && field.gathered[leaf.index].is_for_each_node());
+}
+
 std::vector<std::size_t> leaves_of(const Field& field, const Graph& graph, const Nodes& outputs) {
   std::set<std::size_t> found;
-  for (Nodes open = outputs; !open.empty();) {
+  Nodes open = outputs;
+  const std::function<void(int)> add = [&](int index) {
+    if (!found.insert(static_cast<std::size_t>(index)).second) return;
+    const Leaf& leaf = field.leaves[index];
+    if (leaf.kind == dyn::leaf_mean) open.push_back(field.mean_terms[leaf.index]);
+    if (leaf.kind == dyn::leaf_partner || leaf.kind == dyn::leaf_by_distance) add(leaf.index);
+  };
+  while (!open.empty()) {
     for (const Node node : graph.needed_by(std::exchange(open, {}))) {
-      const auto index = static_cast<std::size_t>(graph[node].index);
-      if (graph[node].op != Op::state || !found.insert(index).second) continue;
-      const Leaf& leaf = field.leaves[index];
-      if (leaf.kind == dyn::leaf_mean) open.push_back(field.mean_terms[static_cast<std::size_t>(leaf.index)]);
+      if (graph[node].op == Op::state) add(graph[node].index);
     }
   }
   return {found.begin(), found.end()};

@@ -31,6 +31,24 @@ struct Pattern {
   bool operator==(const Pattern&) const = default;
 };
 
+// How a network computes one of its `mean_terms`.
+struct Gathered {
+  dyn::GatheredKind kind = dyn::gathered_mean;
+  bool fixed = false;  // it stays the same along the orbit
+  int coupling = -1;   // whose links a sum follows; -1 if it visits all nodes
+
+  bool is_for_each_node() const { return kind == dyn::gathered_value || kind == dyn::gathered_sum; }
+};
+
+// A matrix that a network's sums read at each pair of nodes.
+struct Coupling {
+  std::shared_ptr<const DataArray> matrix;
+  bool transposed = false;
+  bool follows_links = false;  // its zeros are left out
+
+  bool operator==(const Coupling&) const = default;
+};
+
 struct Field {
   enum class Cells { real, integer, bit };
 
@@ -57,7 +75,8 @@ struct Field {
     int intervals() const { return edge == dyn::edge_periodic ? sites : sites - 1; }
   };
 
-  bool continuous = false;  // a PDE
+  bool continuous = false;  // a PDE, or a network that flows
+  bool network = false;
   Cells cells = Cells::real;
   int rank = 1;
   std::array<Axis, 3> axes;
@@ -68,6 +87,8 @@ struct Field {
 
   std::vector<Leaf> leaves;
   Nodes mean_terms;
+  std::vector<Gathered> gathered;  // of a network, for each of those
+  std::vector<Coupling> couplings;
   std::vector<Pattern> patterns;
   std::map<Node, std::pair<dyn::GroupKind, int>> counts;  // the nodes that add up a variable's neighbours
 
@@ -81,6 +102,9 @@ struct Field {
   u64 padded_sites() const { return sites() / u64(axes[2].sites) * divide_up(u64(axes[2].sites), 32) * 32; }
 };
 
+// Whether a leaf changes along the orbit, and so along a tangent vector.
+bool moves(const Field& field, const Leaf& leaf);
+bool is_same_everywhere(const Field& field, const Leaf& leaf);
 // The leaves that `outputs` use, also within means.
 std::vector<std::size_t> leaves_of(const Field& field, const Graph& graph, const Nodes& outputs);
 // The operations among `outputs` at which a value can jump as its operands change.

@@ -71,6 +71,7 @@ unsigned leaf_dependence(Op op) {
     case Op::past:
     case Op::past_rate:
     case Op::wiener:
+    case Op::partner:
     case Op::source:
     case Op::source_symbol:
     case Op::event: return on_state;

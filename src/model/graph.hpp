@@ -29,6 +29,8 @@ enum class Op : std::uint8_t {
   // The value that a variable had earlier, and the rate that it had then; `index` tells which of the graph's
   // delays. Also a white noise.
   past, past_rate, wiener,
+  // In a network, while a sum is being read: a term of the node that it runs over.
+  partner,
   // What a system file gives: a variable's next value or rate, and the code of the state's symbol.
   source, source_symbol,
   // Its operand's value. Nothing is folded or fused through it, so that a parameter gives the same

@@ -18,9 +18,8 @@ constexpr long most_work = 1'000'000;
 Scope::Scope(Graph& graph) : graph_(graph), stabiliser_(std::make_unique<Stabiliser>(graph)) {}
 Scope::~Scope() = default;
 
-Node Scope::parameter(const std::string& name) {
-  return stabiliser_->stabilised(value_of(symbols_.at(name)));
-}
+Node Scope::parameter(const std::string& name) { return stabilised(value_of(symbols_.at(name))); }
+Node Scope::stabilised(Node term) { return stabiliser_->stabilised(term); }
 
 std::string Scope::Symbol::what() const {
   return (kind == Kind::parameter ? "the value of " : "the definition of ") + name.value;
@@ -178,6 +177,15 @@ Node Scope::lower_by_kind(const Syntax& tree, const Frame& frame) {
     if (const DataArray* array = array_named(tree.operands[0].word, frame))
       return lower_entry(tree, frame, *array);
   }
+  const auto own = symbols_.find(tree.word);
+  const bool hidden =
+      own != symbols_.end() && (own->second.kind == Symbol::Kind::function || own->second.array);
+  if (const auto index =
+          tree.word == "sum" && extension_ && !hidden ? extension_->index_of_sum(tree) : std::nullopt) {
+    Frame within = frame;
+    within.arguments[tree.operands[0].word] = *index;
+    return lower_call(tree, frame, {*index, lower(tree.operands[1], within)});
+  }
   Nodes operands;
   for (const Syntax& operand : tree.operands) operands.push_back(lower(operand, frame));
   return tree.kind == Syntax::Kind::call ? lower_call(tree, frame, operands)
@@ -275,7 +283,7 @@ Node Scope::lower_call(const Syntax& tree, const Frame& frame, const Nodes& oper
 }
 
 Node Scope::lower_delay(const Syntax& tree, const Frame& frame, const Nodes& operands) {
-  if (!has_delay_) frame.fail(tree, "delay()", "only a map or an ODE has delays");
+  if (!has_delay_) frame.fail(tree, "delay()", "only type: map and type: ode have delays");
   const Term variable = graph_[operands[0]];
   if (variable.op != Op::state)
     frame.fail(tree, "the delay of a term", "delay each of its variables, as in sin(delay(x, tau))");

@@ -34,7 +34,10 @@ class Scope {
     // What an array of system.data stands for without an index.
     virtual std::optional<Node> whole_array(const DataArray& /*array*/) { return std::nullopt; }
     // Sees each index into such an array, with the number of values that it may have.
-    virtual void check_index(const DataArray& /*array*/, Node /*index*/, std::uint64_t /*size*/) {}
+    virtual void check_index(const DataArray& /*array*/, const Syntax& /*written*/, Node /*index*/,
+                             std::uint64_t /*size*/) {}
+    // If it has sums: what the index stands for within this one. call() then gets that and the term.
+    virtual std::optional<Node> index_of_sum(const Syntax& /*sum*/) { return std::nullopt; }
   };
 
   explicit Scope(Graph& graph);
@@ -59,7 +62,9 @@ class Scope {
   void scan_parameter(const std::string& name, Node input) { symbols_.at(name).scanned = input; }
   // Whether an expression read so far uses the name.
   bool is_used(const std::string& name) const { return symbols_.at(name).node != no_node; }
+  bool is_declared(const std::string& name) const { return symbols_.contains(name); }
   Node parameter(const std::string& name);
+  Node stabilised(Node term);
   // Reports mistakes in declarations that nothing uses too.
   void check_declarations();
 

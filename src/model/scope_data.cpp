@@ -43,7 +43,7 @@ Node Scope::lower_entry(const Syntax& tree, const Frame& frame, const DataArray&
       frame.fail(written, fmt::format("the index {} of '{}'", index, array.name),
                  fmt::format("it must be a whole number from 0 to {}", size - 1));
     }
-    if (extension_) extension_->check_index(array, indices[i], size);
+    if (extension_) extension_->check_index(array, written, indices[i], size);
   }
   return graph_.look_up(Op::entry, array, indices[0], indices[1]);
 }

@@ -7,6 +7,7 @@ namespace dyn {
 
 struct FieldRecordKeys {
   DYN_KEY(Count, count);
+  DYN_KEY(Count, sites);  // the first so many are stored
   DYN_KEY(Flag, spread);  // snapshots, as opposed to the last samples
   DYN_KEY(Flag, whole_numbers);
   DYN_KEY(Size, stored_bytes);
@@ -33,7 +34,6 @@ struct FieldRecords : FieldAnalysis<Settings> {
   using Stored = Either<Settings::stored_bytes == 1, u8, Either<Settings::whole_numbers, i32, Scalar>>;
   using Settings::count;
   static constexpr Hooks hooks = field_observer;
-  static constexpr u64 field_values = u64{Grid::count} * System::observables;
 
   u64 taken;
 
@@ -50,11 +50,13 @@ struct FieldRecords : FieldAnalysis<Settings> {
   DYN_COLD void visit(Field& field) {
     field.template take_means<System::observe_means>();
     for (; taken < count() && step_of(field.clock, taken) == field.n; ++taken) {
-      Stored* values = row(field) + taken * field_values;
+      Stored* values = row(field) + taken * field_values();
       Grid::each(field.team, [&](const Site& site) {
+        if (Grid::number(site) >= Settings::sites()) return;
         Real seen[System::observables];
         field.evaluate(site, DYN_FUNCTION(System::observe), seen);
         for_each_lane(Grid::valid(site), [&](int index) {
+          if (Grid::number(site) + index >= Settings::sites()) return;
           unrolled<System::observables>([&](auto k) {
             values[u64{Grid::number(site) + index} * System::observables + k.value] =
                 stored(lane(seen[k.value], index));
@@ -68,12 +70,13 @@ struct FieldRecords : FieldAnalysis<Settings> {
 
   DYN_INLINE void finish(Field& field, Outcome& outcome) {
     const u64 missing = outcome.whole ? first_index(field.clock) : count();
-    for (u64 i = field.team.rank(); i < missing * field_values; i += field.team.size())
+    for (u64 i = field.team.rank(); i < missing * field_values(); i += field.team.size())
       row(field)[i] = stored(not_a_number());
     for (u64 i = field.team.rank(); i < missing; i += field.team.size()) store_time(field, i, not_a_number());
   }
 
  private:
+  static DYN_INLINE u64 field_values() { return Settings::sites() * System::observables; }
   DYN_INLINE u64 first_index(const FieldClock& clock) const {
     return Settings::spread ? 0 : count() - smaller(count(), clock.samples_after(this->begin));
   }
@@ -88,7 +91,7 @@ struct FieldRecords : FieldAnalysis<Settings> {
     return static_cast<Stored>(scalar::abs(value) >= 0 ? value : not_a_number());
   }
   static DYN_INLINE Stored* row(const Field& field) {
-    return field.context.template result<Stored>(Settings::values_result, 0, count() * field_values);
+    return field.context.template result<Stored>(Settings::values_result, 0, count() * field_values());
   }
   static DYN_INLINE void store_time(const Field& field, u64 index, double time) {
     if constexpr (Settings::times_result >= 0)

@@ -57,6 +57,7 @@ std::optional<std::string> seam_warning(const System& system, int axis, const Co
 Names field_warnings(const Scan& scan) {
   if (!scan.system.is<Pde>()) return {};
   Names warnings = scan.system.field().warnings;
+  if (scan.system.field().network) return warnings;
   const std::vector<Corner> corners = corners_of(scan);
   for (const auto check : {domain_warning, seam_warning}) {
     for (int axis = scan.system.field().first_axis(); axis < 3; ++axis) {

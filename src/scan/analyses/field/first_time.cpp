@@ -13,7 +13,7 @@ void plan_field_first_time(Setting& options, Planner& planner) {
   const Node condition = planner.scope.condition(when.expression(), when.title());
   bool same_everywhere = (g[condition].depends & on_noise) == 0;
   for (const Node node : g.needed_by({condition})) {
-    if (g[node].op == Op::state && system.field().leaves[g[node].index].kind != dyn::leaf_mean)
+    if (g[node].op == Op::state && !is_same_everywhere(system.field(), system.field().leaves[g[node].index]))
       same_everywhere = false;
   }
   KernelPart part{.type = "FieldFirstTime", .header = "field/first_time.hpp"};

@@ -45,9 +45,9 @@ void plan_field_lyapunov(Setting& options, Planner& planner) {
   if (field.cells != Field::Cells::real || field.block_passes != 0)
     options.fail("Lyapunov exponents need real cells, and no block rule");
   if (field.continuous && jumps_with_field(system)) {
-    options.fail(
-        "the PDE's right-hand side may jump with the field, and its exponents would then be wrong; write it "
-        "with abs, min, max or tanh");
+    options.fail(std::string(field.network ? "the network's" : "the PDE's") +
+                 " right-hand side may jump with the field, and its exponents would then be wrong; write it "
+                 "with abs, min, max or tanh");
   }
   const u64 free_values = count_free_values(system);
   field.vectors = options.get("exponents", "1").count(1, std::min(free_values, most_exponents));

@@ -7,19 +7,26 @@ namespace dynscan {
 namespace {
 
 // A PDE's sites have their coordinates, unless those change within the scan.
-std::vector<Dimension> field_dimensions(Dimension first, const Planner& planner) {
+std::vector<Dimension> field_dimensions(Dimension first, Setting& options, const Planner& planner) {
   const Field& field = planner.scan.system.field();
   const Graph& g = planner.scan.system.graph;
   std::vector<Dimension> dimensions{std::move(first)};
   for (int index = field.first_axis(); index < 3; ++index) {
     const Field::Axis& axis = field.axes[index];
     dimensions.push_back({.name = axis.name, .size = static_cast<u64>(axis.sites), .role = "site"});
-    if (!field.continuous || g.depends({axis.from, axis.to}) != 0) continue;
+    if (Setting* nodes = options.find("nodes")) dimensions.back().size = nodes->count(1, field.sites());
+    if (axis.from == no_node || g.depends({axis.from, axis.to}) != 0) continue;
     dimensions.back().range = {*g.fixed_value(axis.from), *g.fixed_value(axis.to)};
     dimensions.back().intervals = static_cast<u64>(axis.intervals());
   }
   dimensions.push_back(planner.variable_dimension());
   return dimensions;
+}
+
+// A network can store its first `nodes` alone, which is enough for a term that all of them share.
+void read_record_keys(Setting& options, const Planner& planner) {
+  options.as_map(planner.scan.system.field().network ? Names{"count", "transient", "nodes"}
+                                                     : Names{"count", "transient"});
 }
 
 // Whole numbers have no NaN, so they are stored as such only if none can be missing.
@@ -32,6 +39,8 @@ void plan_records(KernelPart part, Result values, Result times, bool all_exist, 
                                                  : planner.scan.real_type();
   times.dimensions = {values.dimensions[0]};
   part.settings.set(dyn::FieldRecordKeys::count, values.dimensions[0].size);
+  part.settings.set(dyn::FieldRecordKeys::sites,
+                    system.field().network ? values.dimensions[1].size : system.field().sites());
   part.settings.set(dyn::FieldRecordKeys::stored_bytes, values.value_bytes());
   part.settings.set(dyn::FieldRecordKeys::whole_numbers, cells != Field::Cells::real);
   part.settings.set(dyn::FieldRecordKeys::values_result, planner.add_result(values));
@@ -44,7 +53,7 @@ void plan_records(KernelPart part, Result values, Result times, bool all_exist, 
 
 void plan_field_last_states(Setting& options, Planner& planner) {
   const Scan& scan = planner.scan;
-  options.as_map({"count", "transient"});
+  read_record_keys(options, planner);
   const u64 count = options.get("count", "1").count(1, longest_sequence);
   KernelPart part{.type = "FieldRecords", .header = "field/records.hpp"};
   planner.set_begin(part, options);
@@ -55,22 +64,23 @@ void plan_field_last_states(Setting& options, Planner& planner) {
       lattice && static_cast<double>(count - 1) * *g.number_of(scan.system.times().interval) <
                      static_cast<double>(scan.system.steps().count) - static_cast<double>(part.begin.step);
   Result states = last_states_result("the last measured fields, oldest first", scan.system);
-  states.dimensions = field_dimensions({.name = "sample", .size = count, .role = "time"}, planner);
+  states.dimensions = field_dimensions({.name = "sample", .size = count, .role = "time"}, options, planner);
   plan_records(part, states, lattice ? Result{} : last_times_result(), all_exist, planner);
 }
 
 void plan_field_snapshots(Setting& options, Planner& planner) {
-  options.as_map({"count", "transient"});
+  read_record_keys(options, planner);
   const u64 count = options.get("count", "100").count(1, longest_sequence);
   KernelPart part{.type = "FieldRecords", .header = "field/records.hpp"};
   planner.set_begin(part, options);
   part.settings.set(dyn::FieldRecordKeys::spread, true);
-  plan_records(part,
-               {.name = "snapshots",
-                .description = "fields from the transient's end to the orbit's",
-                .meaning = {.long_name = "snapshots", .plot = "states", .ancillary = "snapshot_times"},
-                .dimensions = field_dimensions({.name = "snapshot", .size = count, .role = "time"}, planner)},
-               {"snapshot_times", "the steps or times of the snapshots", {"time", "times"}}, true, planner);
+  plan_records(
+      part,
+      {.name = "snapshots",
+       .description = "fields from the transient's end to the orbit's",
+       .meaning = {.long_name = "snapshots", .plot = "states", .ancillary = "snapshot_times"},
+       .dimensions = field_dimensions({.name = "snapshot", .size = count, .role = "time"}, options, planner)},
+      {"snapshot_times", "the steps or times of the snapshots", {"time", "times"}}, true, planner);
 }
 
 }  // namespace dynscan

@@ -18,7 +18,8 @@ void plan_field_spectrum(Setting& options, Planner& planner) {
   u64 shells = 1;
   for (int index = field.first_axis(); index < 3; ++index) {
     const Field::Axis& axis = field.axes[index];
-    lengths[index] = field.continuous ? g.multiply(g.number(axis.sites), axis.spacing) : g.number(axis.sites);
+    lengths[index] =
+        axis.spacing != no_node ? g.multiply(g.number(axis.sites), axis.spacing) : g.number(axis.sites);
     longest = g.call(Op::max, longest, lengths[index]);
     shells = std::max(shells, static_cast<u64>(axis.sites) / 2 + 1);
     int rest = axis.sites;
