@@ -35,7 +35,7 @@ struct Drift : Analysis<Settings> {
   }
 
   DYN_INLINE void open(const Here& context, const Seen& seen) {
-    begin(context, seen.value, seen.at, all_lanes());
+    take_first(context, seen.value, seen.at, all_lanes());
   }
   DYN_INLINE void observe(const Here& context, const Seen& seen, const Mask& lanes) {
     note(context, seen.value, seen.at, lanes);
@@ -44,7 +44,7 @@ struct Drift : Analysis<Settings> {
   template <class Step>
   DYN_INLINE void follow(const Step& step, const Real&, const Wide&, const Mask& lanes) {
     const Mask begins = lanes && size < Real(0);
-    if (any(begins)) begin(step.context, step.trial.start, step.moment_at_end(false), begins);
+    if (any(begins)) take_first(step.context, step.trial.start, step.moment_at_end(false), begins);
     note(step.context, step.trial.start, step.moment_at_end(false), lanes);
   }
   DYN_INLINE Mask may_cruise_to(const Wide&, const Wide&) const { return !(size < Real(0)); }
@@ -73,7 +73,7 @@ struct Drift : Analysis<Settings> {
     return value;
   }
 
-  DYN_INLINE void begin(const Here& context, const Real* x, const Moment& at, const Mask& lanes) {
+  DYN_INLINE void take_first(const Here& context, const Real* x, const Moment& at, const Mask& lanes) {
     Real value;
     Settings::conserved(context.constant, x, at, &value);
     first = select(lanes, value, first);

@@ -75,7 +75,7 @@ void print_side_effects(const Scan& scan) {
                 fmt::format("{}, a text file of {}", visible(file.name), file.result));
   if (!scan.system.source) return;
   const Source& file = *scan.system.source->file;
-  print_field("source", visible(file.name) + ", C code that resume compiles and runs:");
+  print_field("source", visible(file.name) + ", code that resume compiles and runs:");
   for (std::string_view rest = file.text; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     print_field("", "| " + visible(line));

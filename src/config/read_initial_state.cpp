@@ -90,6 +90,8 @@ void read_initial_state(Setting& state, const Nodes& scanned, FieldLeaves* leave
   auto initial = system.initial.begin();
   for (const Setting& entry : state.items) {
     if (!uses_variables(system, *initial++)) continue;
+    if (!system.is_field())
+      entry.fail("an initial value cannot use a delay or a white noise; for a random start, use normal()");
     entry.fail(fmt::format(
         "the initial value of {} uses other sites; it may use the other variables at its own site only",
         entry.key.value));

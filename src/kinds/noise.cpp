@@ -36,7 +36,7 @@ void read_calculus(Setting& orbit, System& system) {
 }
 
 Node allowance_for_steps(System& system, Node term) {
-  // -zeta(1/2) / sqrt(2 pi): M. Broadie, P. Glasserman and S. Kou, Math. Finance 7 (1997) 325.
+  // -zeta(1/2) / sqrt(2 pi), by which a Gaussian walk with steps of size 1 overshoots a far level on average.
   constexpr double mean_overshoot = 0.5825971579390107;
   Graph& g = system.graph;
   Node variance = no_node;

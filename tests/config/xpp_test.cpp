@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "config/text_file.hpp"
 #include "config/xpp/convert.hpp"
@@ -50,16 +51,36 @@ TEST_F(Xppaut, AFlowWithResetsFollowsTheSameOrbit) {
 }
 
 TEST_F(Xppaut, ReadsModelsAsPeopleWriteThem) {
-  EXPECT_TRUE(
-      agree(final_state_of_file("habits.ode"), {2, 4, 6, 0.20818397, 14, 0.43060535, 1.3102539}, 1e-7));
+  EXPECT_TRUE(agree(final_state_of_file("habits.ode"),
+                    {2, 4, 6, 0.20818397, 14, 0.43060535, 1.3102539, -0.79181606}, 1e-7));
   for (const char* warning :
        {":4: 4ms is read as 4", ":7: 2;r=7 is read as 2", ":9: as in XPPAUT, this line is part of a comment",
-        ":10: 'revised' is no command", ":17: a divisor is 0 at the start", ":19: w is left out",
-        ":20: shape is left out",
-        ":21: change is left out, which does not change the orbit: the function delay",
-        ":22: noisy is left out", ":23: rate is left out", ":26: this global acts twice",
+        ":10: 'revised' is no command", ":17: a divisor is 0 at the start", 
+        ":12: as in XPPAUT, p is 0 before the start", ":22: noisy is left out", ":26: this global acts twice",
         ":28: the model ends here"})
     EXPECT_TRUE(contains(warnings, warning));
+}
+
+// XPPAUT's delays are of the first order, so it took steps of 1e-5 for these values.
+TEST_F(Xppaut, DelaysAndTablesMeanWhatTheyDoThere) {
+  write("measured.tab", "3\n0\n2\n1\n-1\n0.5\n");
+  EXPECT_TRUE(agree(final_state_of("par tau=0.75, gain=2\ntable bump % 5 0 2 gain*t^2\n"
+                                   "table measured measured.tab\nx'=bump(t)-delay(x,tau)\n"
+                                   "y'=measured(t)+delay(y,0.5)\nx(0)=1+t\ninit y=1\naux late=delay(x,0.9)\n"
+                                   "aux far=measured(-3)+bump(4)\n@ delay=1, total=2.5, dt=0.01"),
+                    {8.539279, 4.5733805, 2.6170602, 29}, 1e-4));
+  EXPECT_EQ(final_state_of("x(t+1)=x-delay(x,2)\nx(0)=5+t\n@ delay=3, total=7").at(0), 13);
+}
+
+// As in XPPAUT, Euler's method makes it Ito's equation, whose mean stays 1, and the others Stratonovich's.
+TEST_F(Xppaut, WhiteNoiseKeepsTheCalculusOfItsMethod) {
+  for (const auto& [method, mean] : {std::pair{"euler", 1.0}, {"rk4", std::exp(0.125)}}) {
+    const Data data =
+        scan(converted(std::string("wiener w\nx'=x*w/2\ninit x=1\n@ total=1, dt=0.02, meth=") + method) +
+                 "scan: {rep: {realisations: 20000}}\nreduce: {over: rep, with: mean}",
+             {"--set", "analysis={last_states: {}}"});
+    EXPECT_NEAR(data["last_states_mean"][0], mean, 0.015) << method;
+  }
 }
 
 TEST_F(Xppaut, ReadsTheOldStyle) {
@@ -154,11 +175,11 @@ analysis:
 # Converted from m.ode
 # Line 5: options without a counterpart are left out: xhi
 )yaml");
-  write("bad.ode", "wiener w\n");
+  write("bad.ode", "markov z 2\n{0} {1}\n{1} {0}\ny'=z\n");
   for (const auto& [arguments, message] : std::vector<std::pair<Names, std::string>>{
            {{"m.ode", "-o", "m.yaml"}, "m.yaml exists; to replace it, pass --overwrite"},
            {{"m.ode", "-o", "m.ode", "--overwrite"}, "would replace the model"},
-           {{"bad.ode", "-o", "m.yaml", "--overwrite"}, "bad.ode:1:1: noise (wiener) is not supported"},
+           {{"bad.ode", "-o", "m.yaml", "--overwrite"}, "bad.ode:1:1: Markov variables"},
            {{"m.yaml"}, "m.yaml is dynscan's own"},
            {{"absent.ode"}, "cannot open absent.ode"}}) {
     const Outcome refused = dynscan({Names{"convert"} + arguments});

@@ -80,7 +80,7 @@ TEST_P(Delays, HaveTheKnownLeadingExponents) {
   EXPECT_TRUE(agree({fixed.begin() + 3, fixed.end()}, roots, 2e-3));
   EXPECT_TRUE(agree({fixed.begin(), fixed.begin() + 3}, {-1, -HUGE_VAL, -HUGE_VAL}, 1e-6));
 
-  // J. D. Farmer, Physica D 4 (1982) 366, to the digits of an independent computation.
+  // The values are those of an independent computation.
   const Data chaos = scan(mackey_glass +
                           "scan: {tau: [17, 30]}\norbit: {time: 1e5, transient: 1000, rtol: 1e-6}\n"
                           "analysis: {lyapunov: {exponents: 4, kaplan_yorke: true}}");

@@ -122,7 +122,7 @@ TEST_P(Noise, FollowsOnePathWhateverCutsItsStepsAndHoweverItIsBatched) {
   EXPECT_NE(scan(wrapped, {"--set", "seed=1"})["last_states"], around["last_states"]);
 }
 
-// U. Küchler and B. Mensch, Stochastics 40 (1992) 23.
+// The stationary variance of x' = w - x(t - tau) is (1 + sin tau) / (2 cos tau).
 TEST_P(Noise, AndADelayGiveTheKnownVariance) {
   const Values ends = scan(ode("x: 0", "x: 'w - delay(x, 0.755)'", "wiener: [w]") + last_state +
                            "scan: {r: {realisations: 40000}}\norbit: {time: 15, dt: 0.02}")["last_states"];

@@ -60,7 +60,7 @@ TEST_P(Symplectic, CarriesTangentVectorsAndFindsASectionsPoints) {
                          "orbit: {time: 3000, dt: 0.1, method: symplectic}\n"
                          "analysis: {sali: {}, megno: {}, lyapunov: {exponents: 1}, last_states: {}}");
   EXPECT_NEAR(data["megno"][0], 2, 0.2);
-  EXPECT_NEAR(data["megno"][1] / (data["lyapunov"][1] * 3000 / 4), 1, 0.7);
+  EXPECT_NEAR(data["megno"][1] / (data["lyapunov"][1] * 3000 / 2), 1, 0.7);
   EXPECT_GT(data["sali"][0], 0.01);
   EXPECT_LT(data["sali"][1], 1e-12);
   EXPECT_NEAR(data["last_states"][0], 0, 1e-12);

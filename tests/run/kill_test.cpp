@@ -45,8 +45,10 @@ void check_marked_values(const Data& partial, const Data& whole) {
   for (const auto& [marker, name] :
        std::vector<std::pair<std::string, std::string>>{{"status", "lyapunov"},
                                                         {"status", "last_states"},
+                                                        {"bundle_status", "last_states_mean"},
                                                         {"bundle_status", "density"},
                                                         {"bundle_status", "bandcount"}}) {
+    if (!whole.has(name)) continue;
     Values expected = whole[name];
     const std::size_t width = expected.size() / whole[marker].size();
     for (std::size_t i = 0; i < expected.size(); ++i) {
@@ -56,11 +58,15 @@ void check_marked_values(const Data& partial, const Data& whole) {
   }
 }
 
-DYNSCAN_ON_BOTH_BACKENDS(Kills);
+class KilledRuns : public BackendTest {
+ protected:
+  // `warning` is the only one that the scan may give.
+  void survive(const std::string& yaml, int usual_kills, const std::string& warning = "none");
+};
 
-TEST_P(Kills, LeaveTheSameBitsAsAnUnbrokenRun) {
-  const int kills = std::stoi(environment("DYNSCAN_KILLS").value_or("10"));
-  const Data unbroken = scan(long_scan);
+void KilledRuns::survive(const std::string& yaml, int usual_kills, const std::string& warning) {
+  const int kills = std::stoi(environment("DYNSCAN_KILLS").value_or(std::to_string(usual_kills)));
+  const Data unbroken = scan(yaml);
   std::mt19937 random(static_cast<unsigned>(kills));
   const auto some_run = [&] {
     const std::string batch = Names{"13", "32", "70", "209", "500"}[random() % 5];
@@ -101,9 +107,9 @@ TEST_P(Kills, LeaveTheSameBitsAsAnUnbrokenRun) {
     only_one ? static_cast<void>(kill(ranks[random() % ranks.size()], SIGKILL)) : process->kill_all();
     const Outcome outcome = process->wait();
     // Nothing that the record names may be lost, and no run may fail by itself. One that ends before it is
-    // killed warns of the scan's diverged orbits, as the unbroken run does.
+    // killed warns as the unbroken run does.
     ASSERT_EQ(occurrences(outcome.err, "warning:") + occurrences(outcome.err, "error:"),
-              occurrences(outcome.err, "warning: in 2 of 3 bundles, over 5% of the states lie outside"))
+              occurrences(outcome.err, "warning: " + warning))
         << outcome.err;
     if (outcome.code == 0) {
       check_finished(outcome);
@@ -117,6 +123,81 @@ TEST_P(Kills, LeaveTheSameBitsAsAnUnbrokenRun) {
   }
   check_finished(dynscan(some_run()));
   for (const auto& [what, count] : seen) std::cout << count << " " << what << "\n";
+}
+
+DYNSCAN_FIXTURE_ON_BOTH_BACKENDS(Kills, KilledRuns);
+
+TEST_P(Kills, LeaveTheSameBitsAsAnUnbrokenRun) {
+  survive(long_scan, 10, "in 2 of 3 bundles, over 5% of the states lie outside");
+}
+
+TEST_P(Kills, LoseNoHistoryOfAFlow) {
+  survive(R"(
+system:
+  type: ode
+  state: {x: 0.9}
+  parameters: {tau: 17}
+  equations: {x: '0.2*delay(x, tau)/(1 + delay(x, tau)^10) - 0.1*x'}
+scan: {tau: {from: 20, to: 30, points: 80}}
+orbit: {time: 40000, transient: 500, rtol: 1e-5, history_steps: 256}
+section: {maxima: x}
+analysis: {last_states: {count: 3}, lyapunov: {exponents: 2}})",
+          3, "at");
+}
+
+TEST_P(Kills, LoseNoHistoryOfAMap) {
+  survive(R"(
+system:
+  type: map
+  state: {x: 0.1}
+  parameters: {a: 1.76, lag: 2}
+  equations: {x: 'a - delay(x, lag - 1)^2 - 0.1*delay(x, lag)'}
+scan: {lag: [2, 5, 9], a: {from: 1, to: 1.6, points: 30}}
+orbit: {steps: 1500000}
+analysis: {last_states: {count: 3}, statistics: [mean]})",
+          3);
+}
+
+TEST_P(Kills, LeaveTheNoiseAndItsSumsAsTheyWere) {
+  survive(R"(
+system:
+  type: ode
+  state: {x: -1}
+  parameters: {s: 0.5}
+  wiener: [w]
+  equations: {x: x - x^3 + s*(1 + x/9)*w}
+scan: {s: [0.3, 0.5, 0.7], rep: {realisations: 70}}
+orbit: {time: 5000, dt: 0.01}
+analysis: {last_states: {}, first_time: {when: x > 1}, statistics: [std]}
+reduce: {over: rep})",
+          3);
+}
+
+TEST_P(Kills, LeaveASymplecticOrbitAndItsDriftAsTheyWere) {
+  survive(R"(
+system:
+  type: ode
+  state: {x: 0, y: 0, px: 0.4, py: 0}
+  equations: {x: px, y: py, px: -x - 2*x*y, py: -y - x^2 + y^2}
+scan: {y: {from: -0.25, to: 0.3, points: 100}}
+orbit: {time: 30000, dt: 0.1, method: symplectic, conserved: (px^2 + py^2 + x^2 + y^2)/2 + x^2*y - y^3/3}
+analysis: {last_states: {}, megno: {}})",
+          3);
+}
+
+TEST_P(Kills, LeaveANetworkAsItWas) {
+  survive(R"(
+system:
+  type: network
+  nodes: 24
+  parameters: {K: 1}
+  state: {theta: 2*pi*uniform()}
+  periodic: {theta: 2*pi}
+  equations: {theta: 'quenched(normal()) + K/24*sum(j, sin(theta[j] - theta))'}
+scan: {K: {from: 0, to: 3, points: 40}}
+orbit: {time: 1500, dt: 0.05}
+analysis: {last_states: {}})",
+          3);
 }
 
 }  // namespace

@@ -11,6 +11,17 @@ class ReleasedFiles : public BackendTest {
     std::filesystem::copy(source_path("tests/fixtures/format1"), path(""),
                           std::filesystem::copy_options::recursive);
   }
+
+  void check_resumes(const std::string& kind) const {
+    const std::string unfinished = kind + "_unfinished.h5";
+    const Outcome outcome = dynscan({{"run", kind + ".yaml", "-o", unfinished, "--backend", backend()}});
+    ASSERT_EQ(outcome.code, 0) << outcome.err;
+    EXPECT_EQ(occurrences(outcome.err, "anew"), 0U) << outcome.err;
+    const Data resumed(path(unfinished));
+    const Data finished(path(kind + ".h5"));
+    for (const std::string& name : resumed.differing(finished))
+      EXPECT_TRUE(agree(resumed[name], finished[name], 1e-6)) << kind << ", " << name;
+  }
 };
 
 DYNSCAN_FIXTURE_ON_BOTH_BACKENDS(Format1, ReleasedFiles);
@@ -69,16 +80,12 @@ TEST_P(Format1, AFlowWithFixedStepsResumesToTheSameOrbitsAndExponents) {
 
 // Each has three batches of orbits, which are saved as entries of one restart file.
 TEST_P(Format1, OrbitsOfTaylorsMethodAndSettlingOnesResumeFromASharedRestartFile) {
-  for (const std::string kind : {"series", "settling"}) {
-    const std::string unfinished = kind + "_unfinished.h5";
-    const Outcome outcome = dynscan({{"run", kind + ".yaml", "-o", unfinished, "--backend", backend()}});
-    ASSERT_EQ(outcome.code, 0) << outcome.err;
-    EXPECT_EQ(occurrences(outcome.err, "anew"), 0U) << outcome.err;
-    const Data resumed(path(unfinished));
-    const Data finished(path(kind + ".h5"));
-    for (const std::string& name : resumed.differing(finished))
-      EXPECT_TRUE(agree(resumed[name], finished[name], 1e-6)) << kind << ", " << name;
-  }
+  for (const std::string kind : {"series", "settling"}) check_resumes(kind);
+}
+
+TEST_P(Format1, OrbitsWithAHistoryWithNoiseAndWithSymplecticStepsResume) {
+  for (const std::string kind : {"delay_flow", "delay_map", "noise", "symplectic"})
+    check_resumes(kind);
 }
 
 }  // namespace
