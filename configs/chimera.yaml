@@ -14,4 +14,4 @@ system:
 scan:
   alpha: [1.3, 1.457]
 orbit: {time: 300, transient: 200, dt: 0.1}
-analysis: {snapshots: {count: 250}}
+analysis: {snapshots: {count: 251}}

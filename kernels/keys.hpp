@@ -33,6 +33,8 @@ struct Numbers : Key {};
 // A Scalar: rounded to the scan's precision by the host, so that an inner loop need not convert it.
 struct Rounded : Key {};
 struct RoundedList : Key {};
+// The addresses, each a u64, of large blocks that the device holds.
+struct Data : Key {};
 // Where an accumulator lies among a bundle's words.
 using Offset = Count;
 

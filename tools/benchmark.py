@@ -12,7 +12,8 @@ parts:
   rings       the Kuramoto-Sivashinsky equation, beside a plain baseline
   life        the Game of Life, likewise
   gray-scott  one large field of that reaction, likewise
-  fields      those three
+  networks    Kuramoto oscillators, all to all and through a dense or a sparse matrix, likewise
+  fields      those four
   labels      the cost of labelling attractors and of refining periods
   threads     one CPU thread against all physical cores
   ensembles   time and error of large ODE ensembles, on a GPU beside cubie if that is installed

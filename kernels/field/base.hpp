@@ -201,16 +201,22 @@ struct FieldBase {
     }
   }
 
+  template <int Which>
+  static DYN_INLINE Scalar from_total(double total) {
+    if constexpr (System::network) {
+      if (System::gathered_kind(Which) == gathered_total) return static_cast<Scalar>(total);
+    }
+    return static_cast<Scalar>(total / Grid::count);
+  }
+
   // An inner mean comes before the one that it is part of.
   template <u64 Wanted, class Arrays>
   DYN_INLINE void add_up(int used_layers, double time, Arrays&& arrays) {
     unrolled<System::means>([&](auto number) {
       constexpr int which = decltype(number)::value;
       if constexpr ((Wanted >> which & 1) != 0) {
-        u32 divisor = Grid::count;
-        if constexpr (System::network) divisor = System::gathered_kind(which) == gathered_total ? 1 : divisor;
         for (int layer = 0; layer < used_layers; ++layer)
-          mean[layer][which] = static_cast<Scalar>(total_of_term<which>(layer, time, arrays) / divisor);
+          mean[layer][which] = from_total<which>(total_of_term<which>(layer, time, arrays));
       }
     });
   }
@@ -225,6 +231,14 @@ struct FieldBase {
     Scalar found = lane(values, 0);
     for (int i = 1; i < lane_count; ++i) found = larger(found, lane(values, i));
     return team.maximum(found);
+  }
+
+  // Brings an angle back into its range.
+  DYN_INLINE void wrap(Real& angle, int variable) const {
+    Real circumference[variables];
+    System::circumferences(context.constant, nullptr, Moment{}, circumference);
+    const Mask outside = either(angle < Real(0), angle >= circumference[variable]);
+    if (any(outside)) angle = select(outside, mod(angle, circumference[variable]), angle);
   }
 
   // Whether the mask holds at any site. It synchronises.

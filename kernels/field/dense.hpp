@@ -4,8 +4,8 @@
 #pragma once
 
 #include "kernels/field/base.hpp"
+#include "kernels/field/mean_field.hpp"
 #include "kernels/field/pipeline.hpp"
-#include "kernels/field/registers.hpp"
 
 // NOLINTBEGIN(bugprone-infinite-loop): it does not see that `n` comes from the base
 namespace dyn {
@@ -239,17 +239,12 @@ struct DenseField : FieldBase<System, DenseField<System>> {
     }
   }
 
-  DYN_INLINE void wrap(Real& angle, int variable) const {
-    Real circumference[variables];
-    System::circumferences(context.constant, nullptr, Moment{}, circumference);
-    const Mask outside = either(angle < Real(0), angle >= circumference[variable]);
-    if (any(outside)) angle = select(outside, mod(angle, circumference[variable]), angle);
-  }
-
   template <int Layers>
   DYN_HOT_LOOP void integrate(u64 end, double dt) {
     if constexpr (InRegisters<System, Layers>::fit) {
       InRegisters<System, Layers>::integrate(*this, end, dt);
+    } else if constexpr (Layers == 1 && MeanField<System>::fits()) {
+      MeanField<System>::integrate(*this, end, dt);
     } else {
       const StageSizes sizes(dt);
       DYN_ROLLED
@@ -265,7 +260,7 @@ struct DenseField : FieldBase<System, DenseField<System>> {
                   Real next =
                       take_stage<stage>(load(array_in(0, layer, variable) + site.offset), slope, sum, sizes);
                   if constexpr (stage < 3) store(sum, slopes);
-                  if (stage == 3 && layer == 0 && System::is_angle(variable)) wrap(next, variable);
+                  if (stage == 3 && layer == 0 && System::is_angle(variable)) this->wrap(next, variable);
                   store(next, array_in(to, layer, variable) + site.offset);
                 });
           // Each stage sees the boundary of its own time, as it does any forcing, which keeps the method's

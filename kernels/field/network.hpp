@@ -16,6 +16,9 @@ struct NetworkKeys {
   DYN_KEY(Sizes, gathered_level);
   DYN_KEY(Sizes, gathered_array);     // among the fixed or the moving ones; -1 if it is one number
   DYN_KEY(Sizes, gathered_coupling);  // whose links a sum follows; -1 if it visits all nodes
+  // Links lead all over memory, and fetching two neighbouring values takes no longer than one. So values that
+  // are read along links are stored again as Twins. This is twice their first array, plus 0 or 1; else -1.
+  DYN_KEY(Sizes, gathered_twin);
 
   DYN_KEY(Size, levels);
   DYN_KEY(Size, fixed_means);  // the set of the fixed terms
@@ -23,7 +26,13 @@ struct NetworkKeys {
   DYN_KEY(Size, moving_arrays);
 
   DYN_KEY(Size, couplings);
-  DYN_KEY(Data, coupling_data);  // see CouplingBlock
+  DYN_KEY(Flag, multiplies_matrices);  // the sums over all nodes do little else
+  DYN_KEY(Data, coupling_data);        // see CouplingBlock
+};
+
+// Two values that one load can fetch.
+struct alignas(2 * sizeof(Scalar)) Twins {
+  Scalar value[2];
 };
 
 template <class System>
@@ -56,6 +65,13 @@ struct Network {
     constexpr int own = System::gathered_array(Which);
     const int before = fixed ? 0 : System::fixed_arrays + layer * System::moving_arrays;
     return field.gathered_cells() + u64{Grid::padded} * (before + own);
+  }
+
+  template <int Which, class Field>
+  static DYN_INLINE Twins* twins(const Field& field, int layer) {
+    const int before =
+        System::fixed_arrays + layer * System::moving_arrays + System::gathered_twin(Which) / 2;
+    return reinterpret_cast<Twins*>(field.gathered_cells() + u64{Grid::padded} * before);
   }
 
   // `state` is the first array of one of the field's buffers.
@@ -111,7 +127,14 @@ struct Network {
     template <u64 Set>
     DYN_INLINE void store_terms(const Site& site, int layer, const Terms& terms) const {
       each_of<Set>([&](auto which) {
-        store(terms[which.value], array<decltype(which)::value>(field, layer) + site.offset);
+        constexpr int k = decltype(which)::value;
+        store(terms[k], array<k>(field, layer) + site.offset);
+        if constexpr (System::gathered_twin(k) >= 0) {
+          unrolled<lane_count>([&](auto i) {
+            twins<k>(field, layer)[site.offset + i.value].value[System::gathered_twin(k) % 2] =
+                lane(terms[k], i.value);
+          });
+        }
       });
     }
 
@@ -152,6 +175,17 @@ struct Network {
       }
     }
 
+    template <int Leaf, class Partners>
+    DYN_INLINE Real at_partners(const Partners& partners, u32 turn, int layer) const {
+      constexpr int which = System::leaf_index(Leaf);
+      constexpr int twin =
+          Partners::scattered && System::leaf_kind(Leaf) == leaf_mean ? System::gathered_twin(which) : -1;
+      return partners.value(turn, [&](u32 node) DYN_INLINED {
+        if constexpr (twin >= 0) return twins<which>(field, layer)[node].value[twin % 2];
+        return array_of_leaf<Leaf>(layer)[node];
+      });
+    }
+
     // All leaves are read, and the compiler drops those that the terms in hand do not use.
     template <class Partners>
     DYN_INLINE void read_pair(const Site& site, const Partners& partners, u32 turn, int layer,
@@ -161,7 +195,7 @@ struct Network {
         constexpr int j = decltype(leaf)::value;
         constexpr int kind = System::leaf_kind(j);
         constexpr int which = System::leaf_index(j);
-        if constexpr (kind == leaf_partner) x[j] = partners.value(array_of_leaf<which>(layer), turn);
+        if constexpr (kind == leaf_partner) x[j] = at_partners<which>(partners, turn, layer);
         if constexpr (kind == leaf_weight) x[j] = partners.template weight<which>(turn);
         if constexpr (kind == leaf_by_distance) x[j] = load(array_of_leaf<which>(0) + site.offset - turn);
         if constexpr (kind == leaf_running) x[j] = sums[which];
@@ -185,7 +219,7 @@ struct Network {
             const Partners partners = first.moved_by(v.value * lane_count);
             Leaves x;
             read_pair(site, partners, turn, 0, sums[v.value], x);
-            const Moment at{Wide(time), 0, nullptr};
+            const Moment at{Wide(time), 0, field.context.point};
             Terms next[1];
             if constexpr (Tangent) {
               Leaves change[1];

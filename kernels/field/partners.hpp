@@ -6,25 +6,47 @@
 
 namespace dyn {
 
-// A coupling is a matrix, laid out so that neighbouring nodes read neighbouring words: strip by strip, in
-// each strip turn by turn, and in each turn the strip's 32 nodes. A dense one has a turn for every node. In a
-// sparse one, a strip has as many turns as its busiest node has links.
+// A coupling is a matrix, laid out so that neighbouring nodes read neighbouring words: *slice* by slice, in
+// each slice turn by turn, and in each turn the slice's nodes. A dense one has a turn for every node. In a
+// sparse one, a slice has as many turns as its busiest node has links.
+constexpr u32 turn_bytes = 128;
+constexpr u32 slice_nodes = turn_bytes / sizeof(Scalar);
+
 enum CouplingBlock {
   block_weights,   // Scalar
   block_partners,  // u32, in the same order; only if it is sparse
-  block_starts,    // u32: the turns before each strip
+  block_starts,    // u32: the turns before each slice
   block_links,     // Scalar: how many each node has
   blocks_in_coupling
 };
 
 template <class System, class T>
 DYN_INLINE const T* coupling_block(int coupling, CouplingBlock block) {
-  const T* address = reinterpret_cast<const T*>(System::coupling_data(blocks_in_coupling * coupling + block));
+  const u64 address = System::coupling_data(blocks_in_coupling * coupling + block);
 #if DYN_GPU
-  __builtin_assume(__isGlobal(address));
+  return static_cast<const T*>(__cvta_global_to_generic(address));
+#else
+  return reinterpret_cast<const T*>(address);  // NOLINT(performance-no-int-to-ptr): arguments are numbers
 #endif
-  return address;
 }
+
+#if DYN_GPU
+// The compiler merges the calls for both into one load, which it would not do with two plain ones.
+DYN_INLINE float one_of_two(const float* from, u32 which) {
+  float first, second;
+  asm("ld.global.nc.v2.f32 {%0, %1}, [%2];"
+      : "=f"(first), "=f"(second)
+      : "l"(__cvta_generic_to_global(from)));
+  return which == 0 ? first : second;
+}
+DYN_INLINE double one_of_two(const double* from, u32 which) {
+  double first, second;
+  asm("ld.global.nc.v2.f64 {%0, %1}, [%2];"
+      : "=d"(first), "=d"(second)
+      : "l"(__cvta_generic_to_global(from)));
+  return which == 0 ? first : second;
+}
+#endif
 
 template <class F>
 DYN_INLINE void take_turns(u32 turns, F&& visit) {
@@ -38,17 +60,24 @@ DYN_INLINE void take_turns(u32 turns, F&& visit) {
 
 template <class System>
 struct AllPartners {
-  // On a CPU, each addition would wait for the one before. So several vectors of nodes go together.
-  static constexpr int together = DYN_GPU ? 1 : smaller(4, 32 / lane_count);
+  // Several vectors of nodes go together. On a CPU, each addition would else wait for the one before. A block
+  // on a GPU waits for its loads, and two nodes share those of their partner's values.
+  static constexpr int together =
+      !DYN_GPU ? smaller(4, 32 / lane_count)
+      : System::multiplies_matrices && System::team_threads > 64 && !System::spans_device ? 2
+                                                                                          : 1;
+  static constexpr bool scattered = false;
   static constexpr u32 nodes = Sites<System>::count;
 
-  u64 first;  // of the weights
+  u64 first;      // of the weights
+  u32 later = 0;  // the nodes between the first of those that go together, and these
 
-  DYN_INLINE explicit AllPartners(u32 node) : first(u64{node / 32} * nodes * 32 + node % 32) {}
-  // Within the strip.
+  DYN_INLINE explicit AllPartners(u32 node)
+      : first(u64{node / slice_nodes} * nodes * slice_nodes + node % slice_nodes) {}
+
   DYN_INLINE AllPartners moved_by(u32 lanes) const {
     AllPartners moved = *this;
-    moved.first += lanes;
+    moved.later = lanes;
     return moved;
   }
 
@@ -57,23 +86,34 @@ struct AllPartners {
     take_turns(nodes, visit);
   }
   DYN_INLINE Real if_present(u32, const Real& with, const Real&) const { return with; }
-  DYN_INLINE Real value(const Scalar* array, u32 turn) const { return array[turn]; }
+  template <class F>
+  DYN_INLINE Real value(u32 turn, F&& of_node) const {
+    return of_node(turn);
+  }
   template <int Coupling>
   DYN_INLINE Real weight(u32 turn) const {
-    return load(coupling_block<System, Scalar>(Coupling, block_weights) + first + u64{turn} * 32);
+    const Scalar* weights =
+        coupling_block<System, Scalar>(Coupling, block_weights) + first + u64{turn} * slice_nodes;
+#if DYN_GPU
+    if constexpr (together == 2) return one_of_two(weights, later);
+#endif
+    return load(weights + u64{later / slice_nodes} * nodes * slice_nodes + later % slice_nodes);
   }
 };
 
 template <class System, int Coupling>
 struct LinkedPartners {
   static constexpr int together = 1;
+  static constexpr bool scattered = true;
 
   u64 first;  // of the weights and the partners
   Real links;
 
   DYN_INLINE explicit LinkedPartners(u32 node)
-      : first(u64{coupling_block<System, u32>(Coupling, block_starts)[node / 32]} * 32 + node % 32),
+      : first(u64{coupling_block<System, u32>(Coupling, block_starts)[node / slice_nodes]} * slice_nodes +
+              node % slice_nodes),
         links(load(coupling_block<System, Scalar>(Coupling, block_links) + node)) {}
+
   DYN_INLINE LinkedPartners moved_by(u32) const { return *this; }
 
   template <class F>
@@ -85,22 +125,24 @@ struct LinkedPartners {
   DYN_INLINE Real if_present(u32 turn, const Real& with, const Real& without) const {
     return select(known_live(Real(static_cast<Scalar>(turn)) < links), with, without);
   }
-  DYN_INLINE Real value(const Scalar* array, u32 turn) const {
-    const u32* partners = coupling_block<System, u32>(Coupling, block_partners) + first + u64{turn} * 32;
+  template <class F>
+  DYN_INLINE Real value(u32 turn, F&& of_node) const {
+    const u32* partners =
+        coupling_block<System, u32>(Coupling, block_partners) + first + u64{turn} * slice_nodes;
 #if DYN_GPU
-    return array[*partners];
+    return of_node(*partners);
 #else
     // Through memory, as in from_lanes(), the vector would wait for its parts to be stored.
     constexpr int width = native::width<Scalar>;
     Real values = Real(0);
     unrolled<lane_count>(
-        [&](auto i) { values.part[i.value / width][i.value % width] = array[partners[i.value]]; });
+        [&](auto i) { values.part[i.value / width][i.value % width] = of_node(partners[i.value]); });
     return values;
 #endif
   }
   template <int>
   DYN_INLINE Real weight(u32 turn) const {
-    return load(coupling_block<System, Scalar>(Coupling, block_weights) + first + u64{turn} * 32);
+    return load(coupling_block<System, Scalar>(Coupling, block_weights) + first + u64{turn} * slice_nodes);
   }
 };
 

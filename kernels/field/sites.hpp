@@ -172,6 +172,14 @@ struct Sites {
     return total;
   }
 
+#if DYN_GPU
+  // The tree over the places of a strip.
+  static DYN_INLINE double add_in_warp(double total) {
+    for (int distance = 16; distance != 0; distance /= 2) total += __shfl_xor_sync(~0U, total, distance);
+    return total;
+  }
+#endif
+
  private:
   template <class T>
   static DYN_INLINE Wide as_wide(const T& value) {
@@ -200,8 +208,7 @@ struct Sites {
     } else {
       for (; strip < end; ++strip) total += values_at(32 * strip + threadIdx.x % 32);
     }
-    for (int distance = 16; distance != 0; distance /= 2) total += __shfl_xor_sync(~0U, total, distance);
-    return total;
+    return add_in_warp(total);
 #else
     Wide parts[32 / lane_count];
     fill(parts, Wide(0.0));

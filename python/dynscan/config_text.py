@@ -107,6 +107,9 @@ class ConfigWriter:
             )
         if (scalar := _scalar(value, place)) is not None:
             return scalar
+        if place[:2] == ("system", "data") and hasattr(value, "tocoo"):
+            name = self._store_sparse(value.tocoo(), place[:3])
+            return name if place[3:] == ("file",) else f"{{file: {name}}}"
         entries = list(value.items()) if isinstance(value, Mapping) else _columns(value) if _is_axis(place) else None
         if entries is not None:
             return "{" + ", ".join(self._entries(entries, place)) + "}"
@@ -136,6 +139,17 @@ class ConfigWriter:
         self.files[name] = header.getvalue(), array.reshape(-1).view(np.uint8)
         return _quoted(name, place)
 
+    def _store_sparse(self, matrix: Any, place: Place) -> str:
+        """One of SciPy's sparse matrices, in the Matrix Market format."""
+        if len(matrix.shape) != 2 or matrix.dtype.kind not in "biuf":
+            raise ConfigError(f"{_title(place)} must be a matrix of real numbers")
+        name = ".".join(place) + ".mtx"
+        header = f"%%MatrixMarket matrix coordinate real general\n{matrix.shape[0]} {matrix.shape[1]} {matrix.nnz}\n"
+        entries = zip(matrix.row.tolist(), matrix.col.tolist(), matrix.data.astype(float).tolist(), strict=True)
+        lines = "".join(f"{row + 1} {column + 1} {value!r}\n" for row, column, value in entries)
+        self.files[name] = header.encode(), np.frombuffer(lines.encode(), np.uint8)
+        return _quoted(name, place)
+
 
 def _title(place: Place) -> str:
     return ".".join(place) or "the config"
@@ -146,8 +160,8 @@ def _is_axis(place: Place) -> bool:
 
 
 def _is_entry(place: Place) -> bool:
-    """Whether this is an axis or a variable's start."""
-    return _is_axis(place) or (len(place) == 3 and place[:2] == ("system", "state"))
+    """Whether this is an axis, a variable's start or an array of data."""
+    return _is_axis(place) or (len(place) == 3 and place[:2] in (("system", "state"), ("system", "data")))
 
 
 def _takes_array(place: Place) -> bool:

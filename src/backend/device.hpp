@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "backend/cache.hpp"
+#include "base/device_data.hpp"
 #include "kernels/launch.hpp"
 #include "scan/results.hpp"
 
@@ -70,7 +71,7 @@ class Device {
 
   // Loaded kernels are kept for later runs, so the recipe is followed only if the process has none of its key
   // to spare. A kernel holds its arguments in a global, and therefore serves one device at a time.
-  virtual void load(const KernelRecipe& recipe, const Bytes& arguments) = 0;
+  virtual void load(const KernelRecipe& recipe, const KernelArguments& arguments) = 0;
   // While this is set, launches pause their orbits as if their slice were over. Any thread may call it.
   virtual void set_interrupted(bool /*interrupted*/) {}
   // Call it on the thread that will use it.

@@ -13,10 +13,15 @@ struct DataBlock {
   std::string_view bytes;
   std::shared_ptr<const void> owner;
 
+  // Gives the block memory of its own, which begins with a cache line, and returns that.
   template <class T>
-  static DataBlock of(std::vector<T> values) {
-    const auto own = std::make_shared<const std::vector<T>>(std::move(values));
-    return {bytes_of(*own), own};
+  T* fill_with_zeros(u64 count) {
+    struct alignas(128) Line {
+      T values[128 / sizeof(T)];
+    };
+    const auto lines = std::make_shared<std::vector<Line>>(count * sizeof(T) / sizeof(Line) + 1);
+    *this = {{reinterpret_cast<const char*>(lines->data()), count * sizeof(T)}, lines};
+    return reinterpret_cast<T*>(lines->data());
   }
 };
 

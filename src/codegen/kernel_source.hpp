@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "base/device_data.hpp"
 #include "scan/scan.hpp"
 
 namespace dynscan {
@@ -21,7 +22,7 @@ struct KernelSource {
   std::shared_ptr<const Preamble> preamble = std::make_shared<Preamble>();
   std::string own_text;
   // The scan's numbers. They are copied into the loaded kernel's global `dynscan_arguments`.
-  Bytes arguments;
+  KernelArguments arguments;
   u64 most_orbits = ~u64{0};  // that a CPU thread should advance side by side
   int registers = 0;          // about how many values the inner loop keeps
   int value_bytes = 8;

@@ -57,7 +57,7 @@ Scan read_scan(Setting root, const FileReader& read) {
   Scan scan;
   Scope scope(scan.system.graph);
   Setting& system = root.require("system", "{type: map, state: {x: 0.5}, equations: {x: 4*x*(1 - x)}}");
-  declare_system(system, scan.system, scope);
+  declare_system(system, root.find("orbit"), scan.system, scope);
   scan.single_precision = root.get("precision", "double").choice({"double", "single"}) == 1;
   scan.seed = root.get("seed", "0").count(0, ~u64{0});
   Setting& axes = root.get("scan", "");

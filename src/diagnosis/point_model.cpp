@@ -149,6 +149,9 @@ std::optional<PointModel::Blame> PointModel::blame(const Nodes& outputs, const P
       term.op == Op::log || term.op == Op::log2 || term.op == Op::log10 || term.op == Op::log1p;
   if ((term.op == Op::sqrt || term.op == Op::pow) && values_[a] < 0 && std::isnan(values_[node]))
     return said("is a root of a negative number", a, limited("max({}, 0)"));
+  if (term.op == Op::entry)
+    return said("does not exist", b == no_node ? a : no_node,
+                "An index must be whole, and lie within its array");
   if (logarithm)
     return said("is the logarithm of a number that is not positive", a,
                 limited(term.op == Op::log1p ? "max({}, -0.999999)" : "max({}, 1e-30)"));

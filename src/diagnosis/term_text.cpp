@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "model/data_array.hpp"
+
 namespace dynscan {
 namespace {
 
@@ -76,6 +78,10 @@ Written written(const System& system, Node node, int depth) {
     case Op::pow:
       return {operand(0).within(binds_as_name) + "^" + operand(1).within(binds_as_name), binds_as_power};
     case Op::select: return {fmt::format("if(..., {}, {})", operand(1).text, operand(2).text)};
+    case Op::table: return {fmt::format("{}({})", term.array->name, operand(0).text)};
+    case Op::entry:
+      return {fmt::format("{}[{}{}]", term.array->name, operand(0).text,
+                          term.operands[1] != no_node ? "," + operand(1).text : "")};
     default: break;
   }
   const Builtin* function = find_builtin(term.op);

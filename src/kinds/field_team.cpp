@@ -63,9 +63,13 @@ void set_tilings(const TeamChoice& choice, KernelSettings& settings) {
 // ones.
 u64 plan_team(u64 cells, u64 bytes, u64 pairs, bool sliced, Scan& scan) {
   const u64 units = scan.layout.units();
-  const bool warp = cells <= 32 || (cells <= 1024 && bytes <= 20'000 && units >= 512);
+  const Field& field = scan.system.field();
+  // The shared memory of many warps would leave no cache for a network's matrix.
+  const bool needs_cache = field.has_dense_coupling() && cells > 64;
+  const bool warp = cells <= 32 || (cells <= 1024 && bytes <= 20'000 && units >= 512 && !needs_cache);
   scan.plan.spans_device = cells > (units >= 128 ? u64{1} << 18 : 8192);
   u64 threads = warp ? 32 : std::min<u64>(divide_up(cells, 32) * 32, cells > 2048 ? 512 : 256);
+  if (field.network && scan.plan.spans_device) threads = 256;
   // A network can have few nodes, and yet much to do. Small blocks then spread it over more multiprocessors.
   if (cells >= 1024 && cells <= 32'768 && pairs >= 256 * cells && units < cells / 128) {
     scan.plan.spans_device = true;
@@ -80,7 +84,7 @@ u64 plan_team(u64 cells, u64 bytes, u64 pairs, bool sliced, Scan& scan) {
   settings.set(dyn::FieldKeys::team_threads, {.cpu = 1, .gpu = choice.gpu_team.threads});
   set_tilings(choice, settings);
   const int depth = std::max(choice.cpu.depth, std::ranges::max(choice.gpu, {}, &Tiling::depth).depth);
-  return scan.system.field().continuous ? 1 : static_cast<u64>(std::max(depth, 1));
+  return field.continuous ? 1 : static_cast<u64>(std::max(depth, 1));
 }
 
 }  // namespace dynscan

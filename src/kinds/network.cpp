@@ -1,6 +1,5 @@
 // What a network's kernel is told beyond that of any field.
 #include <algorithm>
-#include <numeric>
 
 #include "kernels/field/network.hpp"
 #include "kinds/field_stepper.hpp"
@@ -8,8 +7,6 @@
 
 namespace dynscan {
 namespace {
-
-constexpr u64 strip_nodes = 32;
 
 // Calls visit(node, partner, weight) for the entries that are not 0, each node's in the order of its
 // partners.
@@ -28,30 +25,30 @@ void each_link(const Coupling& coupling, F&& visit) {
   }
 }
 
-// As NetworkKeys::coupling_data describes it.
+// As CouplingBlock describes it.
 template <class Scalar>
 void lay_out(const Coupling& coupling, std::vector<DataBlock>& blocks) {
+  constexpr u64 width = dyn::turn_bytes / sizeof(Scalar);
   const u64 nodes = coupling.matrix->rows;
-  const u64 strips = divide_up(nodes, strip_nodes);
-  std::vector<dyn::u32> counts(strips * strip_nodes);
-  if (coupling.follows_links) each_link(coupling, [&](u64 node, u64, double) { ++counts[node]; });
-  std::vector<dyn::u32> starts{0};
-  for (auto first = counts.begin(); first != counts.end(); first += strip_nodes)
+  std::vector<dyn::u32> links(divide_up(nodes, 32) * 32);
+  if (coupling.follows_links) each_link(coupling, [&](u64 node, u64, double) { ++links[node]; });
+  std::vector<u64> starts{0};
+  for (auto first = links.begin(); first != links.end(); first += width)
     starts.push_back(starts.back() +
-                     (coupling.follows_links ? *std::max_element(first, first + strip_nodes) : nodes));
+                     (coupling.follows_links ? *std::max_element(first, first + width) : nodes));
 
-  std::vector<Scalar> weights(starts.back() * strip_nodes);
-  std::vector<dyn::u32> partners(coupling.follows_links ? weights.size() : 0);
+  const u64 places = starts.back() * width;
+  Scalar* weights = blocks.emplace_back().fill_with_zeros<Scalar>(places);
+  auto* partners = blocks.emplace_back().fill_with_zeros<dyn::u32>(coupling.follows_links ? places : 0);
+  std::ranges::copy(starts, blocks.emplace_back().fill_with_zeros<dyn::u32>(starts.size()));
+  std::ranges::copy(links, blocks.emplace_back().fill_with_zeros<Scalar>(links.size()));
   std::vector<u64> placed(nodes);
   each_link(coupling, [&](u64 node, u64 partner, double weight) {
     const u64 turn = coupling.follows_links ? placed[node]++ : partner;
-    const u64 place = (starts[node / strip_nodes] + turn) * strip_nodes + node % strip_nodes;
+    const u64 place = (starts[node / width] + turn) * width + node % width;
     weights[place] = static_cast<Scalar>(weight);
     if (coupling.follows_links) partners[place] = static_cast<dyn::u32>(partner);
   });
-  blocks.insert(blocks.end(), {DataBlock::of(std::move(weights)), DataBlock::of(std::move(partners)),
-                               DataBlock::of(std::move(starts)),
-                               DataBlock::of(std::vector<Scalar>(counts.begin(), counts.end()))});
 }
 
 // A gathered term comes one level after the last of those that it reads. All fixed ones come before any
@@ -68,6 +65,29 @@ Integers levels_of(const Field& field, const Graph& graph) {
   return levels;
 }
 
+// Pairs off the moving values that sums read along links. Each pair takes two more arrays.
+Integers twins_of(const Field& field, const Graph& graph, u64& arrays) {
+  Integers twins(field.gathered.size(), -1);
+  int single = -1;
+  for (std::size_t sum = 0; sum < twins.size(); ++sum) {
+    if (field.gathered[sum].coupling < 0) continue;
+    for (const Node node : graph.needed_by({field.mean_terms[sum]})) {
+      if (graph[node].op != Op::state || field.leaves[graph[node].index].kind != dyn::leaf_partner) continue;
+      const Leaf& read = field.leaves[field.leaves[graph[node].index].index];
+      if (read.kind != dyn::leaf_mean || !moves(field, read) || twins[read.index] >= 0 ||
+          read.index == single)
+        continue;
+      if (single >= 0) {
+        twins[single] = static_cast<std::int64_t>(2 * arrays);
+        twins[read.index] = twins[single] + 1;
+        arrays += 2;
+      }
+      single = single >= 0 ? -1 : read.index;
+    }
+  }
+  return twins;
+}
+
 }  // namespace
 
 NetworkNeeds plan_network(Scan& scan) {
@@ -79,6 +99,7 @@ NetworkNeeds plan_network(Scan& scan) {
   NetworkNeeds needs;
   Integers kinds, arrays, couplings;
   std::int64_t fixed = 0;
+  int pair_cost = 0;
   std::array<u64, 2> used{};  // the arrays of moving and of fixed terms
   for (const Gathered& how : field.gathered) {
     const std::int64_t bit = std::int64_t{1} << kinds.size();
@@ -88,23 +109,28 @@ NetworkNeeds plan_network(Scan& scan) {
     arrays.push_back(how.is_for_each_node() ? static_cast<std::int64_t>(used[how.fixed ? 1 : 0]++) : -1);
     if (how.kind != dyn::gathered_sum || how.fixed || (in_step & bit) == 0) continue;
     const DataArray* links = how.coupling < 0 ? nullptr : field.couplings[how.coupling].matrix.get();
+    if (links == nullptr)
+      pair_cost = std::max(pair_cost, system.graph.cost({field.mean_terms[kinds.size() - 1]}));
     needs.pairs += links == nullptr     ? field.sites() * field.sites()
                    : links->is_sparse() ? links->values.size()
                                         : links->values.size() / 8;
   }
+  Integers twins = twins_of(field, system.graph, used[0]);
   needs.arrays = used[1] + used[0] * (1 + field.vectors);
   Integers levels = levels_of(field, system.graph);
   // An array cannot be empty.
-  for (Integers* list : {&kinds, &arrays, &couplings, &levels}) list->push_back(-1);
+  for (Integers* list : {&kinds, &arrays, &couplings, &levels, &twins}) list->push_back(-1);
   settings.set(Keys::gathered_kind, kinds);
   settings.set(Keys::gathered_array, arrays);
   settings.set(Keys::gathered_coupling, couplings);
   settings.set(Keys::gathered_level, levels);
+  settings.set(Keys::gathered_twin, twins);
   settings.set(Keys::levels, std::ranges::max(levels) + 1);
   settings.set(Keys::fixed_means, fixed);
   settings.set(Keys::moving_arrays, used[0]);
   settings.set(Keys::fixed_arrays, used[1]);
   settings.set(Keys::couplings, field.couplings.size());
+  settings.set(Keys::multiplies_matrices, field.has_dense_coupling() && pair_cost <= 3);
   const auto make = [all = field.couplings, single = scan.single_precision] {
     std::vector<DataBlock> blocks;
     for (const Coupling& coupling : all) (single ? lay_out<float> : lay_out<double>)(coupling, blocks);

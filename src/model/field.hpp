@@ -97,6 +97,9 @@ struct Field {
   u64 block_passes = 0;
   u64 vectors = 0;  // tangent vectors
 
+  bool has_dense_coupling() const {
+    return std::any_of(couplings.begin(), couplings.end(), [](auto& each) { return !each.follows_links; });
+  }
   int first_axis() const { return 3 - rank; }
   u64 sites() const { return u64(axes[0].sites) * u64(axes[1].sites) * u64(axes[2].sites); }
   u64 padded_sites() const { return sites() / u64(axes[2].sites) * divide_up(u64(axes[2].sites), 32) * 32; }

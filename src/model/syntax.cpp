@@ -223,6 +223,7 @@ class Parser {
     attach(call, nested(&Parser::conditional));
     for (; is(","); attach(call, nested(&Parser::conditional))) advance();
     expect("]", "inside { } or [ ], an expression with brackets needs quotes");
+    if (is("[")) fail("a second '['", "write all indices in one, as in A[i,j]");
     return call;
   }
 

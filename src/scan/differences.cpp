@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "model/data_array.hpp"
 #include "model/syntax.hpp"
 #include "scan/scan.hpp"
 
@@ -116,6 +117,12 @@ Names file_differences(const Scan& there, const Scan& here) {
   }
   if (here.system.is_field() && here.system.field().patterns != there.system.field().patterns)
     found.emplace_back("system.state: a file holds another array than the one that the output started from");
+  for (const auto& array : here.system.graph.arrays()) {
+    const auto is_same = [&](auto& old) { return old->name == array->name && old->has_same_entries(*array); };
+    if (std::ranges::none_of(there.system.graph.arrays(), is_same))
+      found.push_back(
+          fmt::format("system.data.{}: the file holds other numbers than the output's copy", array->name));
+  }
   if (here.system.source && here.system.source->meaning != there.system.source->meaning)
     found.emplace_back(
         "system.source: the file holds other code than the output's copy, which dynscan info shows");

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/bytes.hpp"
+#include "base/device_data.hpp"
 #include "kernels/keys.hpp"
 #include "model/graph.hpp"
 
@@ -46,6 +46,7 @@ struct KernelSettings {
     bool is_list = false;
     std::vector<u64> counts;
     std::vector<double> numbers;
+    DeviceData data;
   };
 
   struct Function {
@@ -75,6 +76,9 @@ struct KernelSettings {
     arguments.push_back({.name = key.name, .counts = {static_cast<u64>(value)}});
   }
   void set(dyn::key::Counts key, const std::vector<u64>& values);
+  void set(dyn::key::Data key, const DeviceData& data) {
+    arguments.push_back({.name = key.name, .is_list = true, .data = data});
+  }
   void set(dyn::key::Number key, double value);
   void set(dyn::key::Numbers key, const std::vector<double>& values);
   void set(dyn::key::Rounded key, double value);

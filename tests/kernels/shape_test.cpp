@@ -1,6 +1,7 @@
 // A kernel's text must depend on a scan's shape alone, so that other numbers compile nothing.
 #include <fmt/core.h>
 
+#include <cmath>
 #include <regex>
 
 #include "codegen/kernel_source.hpp"
@@ -17,7 +18,7 @@ namespace fs = std::filesystem;
 bool is_shape(const Setting& setting) {
   static const std::regex shape(
       R"(system\.(equations|define|record|events|blocks|rule|boundary)\b.*|.*\.(sites|exponents|when)|)"
-      R"(system\.(sites|shape)\b.*|section\.zero)");
+      R"(system\.(sites|shape|nodes)\b.*|section\.zero)");
   return std::regex_match(setting.path, shape);
 }
 

@@ -1,5 +1,6 @@
 // Networks with known answers, and all that must not change their results.
 #include <algorithm>
+#include <array>
 #include <numbers>
 
 #include "codegen/kernel_source.hpp"
@@ -105,20 +106,20 @@ TEST_P(Networks, AreTheSameForAnyRanksThreadsBatchesAndPauses) {
   EXPECT_EQ(scan(oscillators, {"--threads", "1", "--batch-points", "2"}, 2).differing(first), Names{});
 }
 
-// On a GPU, one network of this size has all multiprocessors, and each of many a block. The smaller one has a
-// block or a warp.
+// On a GPU, the first has all multiprocessors or a block. The second has a block or a warp's registers.
 TEST_P(Networks, AreTheSameWhetherOneOfFewOrOfMany) {
-  const std::string yaml = read_file(source_path("configs/chimera.yaml"));
-  for (const auto& [nodes, many] : {std::pair{"1100", "9"}, std::pair{"70", "512"}}) {
-    const auto last_states = [&, nodes = nodes](const std::string& points) {
-      return scan(yaml, {"--set", std::string("system.nodes=") + nodes, "--set", "orbit={time: 1, dt: 0.1}",
-                         "--set", "scan.alpha={from: 1, to: 2, points: " + points + "}", "--set",
-                         "analysis={last_states: {}}", "--threads", "2"})["last_states"];
-    };
-    const Values one = last_states("1");
-    const Values all = last_states(many);
+  for (const auto& [example, nodes, axis, many] :
+       {std::array{"chimera", "1100", "alpha", "9"}, std::array{"kuramoto", "200", "K", "512"}}) {
+    const std::string yaml = read_file(source_path(fmt::format("configs/{}.yaml", example)));
+    const Names changes{
+        "--set", fmt::format("system.nodes={}", nodes), "--set",     "orbit={time: 1.05, dt: 0.1}",
+        "--set", "analysis={last_states: {}}",          "--threads", "2",
+        "--set"};
+    const std::string range = fmt::format("scan.{}={{from: 1, to: 2, points: ", axis);
+    const Values one = scan(yaml, changes + Names{range + "1}"})["last_states"];
+    const Values all = scan(yaml, changes + Names{range + many + "}"})["last_states"];
     EXPECT_GT(one[0], 0);
-    EXPECT_TRUE(std::equal(one.begin(), one.end(), all.begin())) << nodes;
+    EXPECT_TRUE(std::equal(one.begin(), one.end(), all.begin())) << example;
   }
 }
 
@@ -180,6 +181,7 @@ TEST(NetworkConfigs, AreRefusedWithTheCause) {
            {{rate + "theta[-1]"}, "nodes run from 0 to 199"},
            {{rate + "theta[i/2]"}, "the index 0.5 at node 1"},
            {{rate + "theta[i + K]"}, "not known beforehand"},
+           {{rate + "theta[i][j]"}, "as in A[i,j]"},
            {{rate + "delay(theta, 1)"}, "have delays"},
            {{matrix, rate + "sum(j, A[i,j])"}, "it is a matrix of 2 x 2, but there are 200 nodes"},
            {{matrix, rate + "w"}, "it is a vector of 3 values, but there are 200 nodes"},

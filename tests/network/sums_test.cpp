@@ -52,6 +52,8 @@ std::vector<WrittenSum> written_sums() {
        }},
       {"sum(j, if(j != i, 1/(w[j] - w), 0))",
        [=](int i, int j) { return j != i ? 1.0 / (j * j - i * i) : 0; }},
+      {"sum(j, if(j > 0, w[j - 1]*x/N, 0))",
+       [=](int i, int j) { return j > 0 ? (j - 1) * (j - 1) * x(i) / n : 0; }},
       {"sum(j, if(j < 9, x[j] - x, 0))", [=](int i, int j) { return j < 9 ? x(j) - x(i) : 0; }},
       {"sum(j, sin(y[j] - y)/(y[j] - y))",
        [=](int i, int j) { return i == j ? 1 : std::sin(y(j) - y(i)) / (y(j) - y(i)); }},

@@ -1,36 +1,17 @@
-"""The parts for PDEs and automata. The plain baseline starts from dynscan's first field, and must reach its last."""
+"""The parts for fields and networks. The plain baseline starts from dynscan's first field and must reach its last."""
 
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from .agreement import Array
+from .case import FIRST_AND_LAST, LARGEST_DIFFERENCE, Case
+from .networks import network_cases
 from .plain import SOURCES, compiler_for
 from .program import Program, call
 from .record import Finding
 from .row import PRECISIONS
 from .table import number
-
-FIRST_AND_LAST = "analysis={snapshots: {count: 2}}"
-LARGEST_DIFFERENCE = {"single": 1e-3, "double": 1e-11}
-
-
-@dataclass(frozen=True)
-class Case:
-    title: str
-    config: str
-    precision: str
-    changes: list[str]
-    arguments: list[str]  # For native/fields.cu, without the files.
-    work: float | None  # Steps or cell updates, to give a rate. Without it the time is given.
-    largest_difference: float
-    first: Array | None = None  # The first field, if the scan keeps only the last.
-
-    @property
-    def settings(self) -> list[str]:
-        return [*self.changes, f"precision={self.precision}"]
 
 
 def rings(count: int, steps: int, precision: str) -> Case:
@@ -58,7 +39,10 @@ def gray_scott(side: int, steps: int) -> Case:
     return Case(title, "gray_scott_torus", "double", changes, ["gray-scott", str(side), str(steps)], None, 1e-6, first)
 
 
-def cases_of(part: str, on_gpu: bool, scale: float) -> list[Case]:
+def cases_of(part: str, program: Program, scale: float) -> list[Case]:
+    on_gpu = program.backend == "cuda"
+    if part == "networks":
+        return network_cases(program.folder, on_gpu, scale)
     if part == "rings":
         sizes = [(1, 200_000), (max(2, round(scale * (8448 if on_gpu else 8))), 20_000)]
         return [rings(count, steps, precision) for count, steps in sizes for precision in PRECISIONS]
@@ -68,25 +52,25 @@ def cases_of(part: str, on_gpu: bool, scale: float) -> list[Case]:
 
 
 class Fields:
-    PARTS = ("rings", "life", "gray-scott")
+    PARTS = ("rings", "life", "gray-scott", "networks")
 
     def __init__(self, program: Program, parts: list[str], repeats: int, scale: float, pool: Executor) -> None:
         """Starts to compile what those of the parts need that are about fields."""
         self.program = program
         self.repeats = repeats
-        self.cases = {part: cases_of(part, program.backend == "cuda", scale) for part in parts if part in self.PARTS}
-        self.baselines: dict[str, Future[Path]] = {}
+        self.cases = {part: cases_of(part, program, scale) for part in parts if part in self.PARTS}
+        self.baselines: dict[tuple[str, str], Future[Path]] = {}
         for case in (case for cases in self.cases.values() for case in cases):
             pool.submit(program.compile_ahead, case.config, case.settings)
-            if case.precision not in self.baselines:
-                self.baselines[case.precision] = pool.submit(self.compile_baseline, case.precision)
+            if (key := (case.baseline, case.precision)) not in self.baselines:
+                self.baselines[key] = pool.submit(self.compile_baseline, *key)
 
-    def compile_baseline(self, precision: str) -> Path:
-        path = self.program.folder / f"fields-{precision}"
+    def compile_baseline(self, name: str, precision: str) -> Path:
+        path = self.program.folder / f"{name}-{precision}"
         compiler = compiler_for(self.program.backend, self.program.architecture)
         language = [] if self.program.backend == "cuda" else ["-x", "c++"]
         real = "float" if precision == "single" else "double"
-        call([*compiler, f"-DReal={real}", "-o", path, *language, SOURCES / "fields.cu"])
+        call([*compiler, f"-DReal={real}", "-o", path, *language, SOURCES / f"{name}.cu"])
         return path
 
     def measure(self, part: str) -> list[Finding]:
@@ -94,9 +78,9 @@ class Fields:
 
     def compare(self, case: Case) -> Finding:
         ours = self.program.kernel_seconds(case.config, case.settings, self.repeats)
-        data = self.program.read(["snapshots", "last_states", "L"])
+        data = self.program.read(["snapshots", "last_states", case.axis])
         if case.first is None:
-            first, last = np.moveaxis(data["snapshots"], 1 if "L" in data else 0, 0)
+            first, last = np.moveaxis(data["snapshots"], 1 if case.axis in data else 0, 0)
         else:
             first, last = case.first, data["last_states"]
         if np.ptp(first[..., 0]) == 0 or np.ptp(last[..., 0]) == 0:
@@ -105,11 +89,14 @@ class Fields:
         # The baseline keeps each variable's field in one piece.
         fields, lengths = self.program.folder / "fields.bin", self.program.folder / "lengths.bin"
         np.moveaxis(first, -1, 0).copy().tofile(fields)
-        data.get("L", np.zeros(0)).tofile(lengths)
+        data.get(case.axis, np.zeros(0)).tofile(lengths)
         kind, *sizes = case.arguments
-        plain = float(call([self.baselines[case.precision].result(), kind, fields, *sizes, lengths]))
+        plain = float(call([self.baselines[case.baseline, case.precision].result(), kind, fields, *sizes, lengths]))
         theirs = np.fromfile(fields, last.dtype).astype(float)
-        difference = float(np.abs(theirs - np.moveaxis(last, -1, 0).ravel()).max())
+        gaps = theirs - np.moveaxis(last, -1, 0).ravel()
+        if case.circumference:
+            gaps -= case.circumference * np.round(gaps / case.circumference)
+        difference = float(np.abs(gaps).max())
         if not difference <= case.largest_difference:
             raise RuntimeError(f"the plain baseline differs by {difference:.2g} in {case.title}")
 

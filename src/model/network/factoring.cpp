@@ -1,7 +1,6 @@
 #include "model/network/factoring.hpp"
 
 #include "model/chain_rule.hpp"
-#include "model/switches.hpp"
 
 namespace dynscan {
 namespace {
@@ -55,6 +54,7 @@ class Factoring {
       case Op::sin:
       case Op::cos: return of_angle(term.op, a);
       case Op::select:
+        if (g_.number_of(b) && g_.number_of(c)) return std::nullopt;
         // A condition becomes a factor, unless it may be there to keep out an infinity.
         if (g_.number_of(c) == 0.0 && is_harmless(b)) return product(g_.as_real(a), b, Op::multiply);
         if (g_.number_of(b) == 0.0 && is_harmless(c))
@@ -66,13 +66,18 @@ class Factoring {
 
   Node or_one(Node factor) { return factor == no_node ? g_.number(1) : factor; }
 
+  // Whether a term is plainly finite.
   bool is_harmless(Node node) {
-    const Nodes parts = g_.needed_by({node});
-    return !g_.number_of(node) && std::none_of(parts.begin(), parts.end(), [&](Node part) {
+    const Nodes parts = g_.needed_by({node}, [&](Node part) { return (g_[part].depends & on_orbit) == 0; });
+    return std::all_of(parts.begin(), parts.end(), [&](Node part) {
       const Term term = g_[part];
-      const bool has_pole = term.op == Op::divide && (g_[term.operands[1]].depends & on_orbit) != 0;
-      return has_pole || has_limited_range(term.op) ||
-             (term.op == Op::partner && !is_harmless(network_.as_own(part)));
+      const auto is_a_node = [&](Node index) {
+        return index == no_node || index == network_.own_index() || network_.is_partner_index(index);
+      };
+      if (term.op == Op::partner) return is_harmless(network_.as_own(part));
+      if (term.op == Op::entry) return is_a_node(term.operands[0]) && is_a_node(term.operands[1]);
+      if (term.op == Op::divide) return (g_[term.operands[1]].depends & on_orbit) == 0;
+      return term.op < Op::sqrt || term.op == Op::sin || term.op == Op::cos || (term.depends & on_orbit) == 0;
     });
   }
 

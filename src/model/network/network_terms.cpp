@@ -40,6 +40,9 @@ Node NetworkTerms::finish(Node term, Stabiliser& /*stabiliser*/) {
 }
 
 std::optional<Node> NetworkTerms::whole_array(const DataArray& array) {
+  if (!array.is_vector() && array.rows == static_cast<u64>(nodes()) && array.columns == array.rows)
+    throw Refusal{fmt::format("the matrix '{}' without indices", array.name),
+                  fmt::format("write sum(j, {}[i,j]*x[j])", array.name)};
   if (!array.is_vector()) return std::nullopt;
   check_index(array, {}, own_index(), array.values.size());
   return graph.look_up(Op::entry, array, own_index());

@@ -6,19 +6,7 @@
 //
 // It steps the fields in the file, writes them back, and prints the seconds. The side of a square is a power
 // of two, and at least 256. `Real` is given with -D.
-#include <chrono>
-#include <cstdio>
-#include <cstdlib>
-#include <fstream>
-#include <string>
-#include <utility>
-#include <vector>
-
-#ifdef __CUDACC__
-#define ANYWHERE __host__ __device__
-#else
-#define ANYWHERE
-#endif
+#include "transfer.hpp"
 
 constexpr int sites = 256;
 using Cell = unsigned char;
@@ -109,26 +97,6 @@ __global__ void gray_scott_kernel(GrayScottStage stage) {
   stage(blockIdx.y * blockDim.y + threadIdx.y, blockIdx.x * blockDim.x + threadIdx.x);
 }
 
-void check(cudaError_t status) {
-  if (status == cudaSuccess) return;
-  std::fprintf(stderr, "%s\n", cudaGetErrorString(status));
-  std::exit(1);
-}
-template <class T>
-T* send(std::vector<T>& values) {
-  T* copy = nullptr;
-  check(cudaMalloc(&copy, values.size() * sizeof(T)));
-  check(cudaMemcpy(copy, values.data(), values.size() * sizeof(T), cudaMemcpyDefault));
-  return copy;
-}
-template <class T>
-void fetch(const T* copy, std::vector<T>& values) {
-  check(cudaMemcpy(values.data(), copy, values.size() * sizeof(T), cudaMemcpyDefault));
-}
-void finish() {
-  check(cudaGetLastError());
-  check(cudaDeviceSynchronize());
-}
 void step_rings(Real* rings, const double* lengths, int count, int steps, Real dt) {
   ring_kernel<<<count, sites>>>(rings, lengths, steps, dt);
 }
@@ -139,15 +107,6 @@ void take_stage(const GrayScottStage& stage) {
   gray_scott_kernel<<<dim3(stage.side / 32, stage.side / 8), dim3(32, 8)>>>(stage);
 }
 #else
-template <class T>
-T* send(std::vector<T>& values) {
-  return values.data();
-}
-template <class T>
-void fetch(const T* copy, std::vector<T>& values) {
-  values = std::vector<T>(copy, copy + values.size());
-}
-void finish() {}
 void step_rings(Real* rings, const double* lengths, int count, int steps, Real dt) {
   Real stage[sites], slopes[4][sites];
   for (Real* u = rings; u < rings + count * sites; u += sites) {
@@ -174,26 +133,6 @@ void take_stage(const GrayScottStage& stage) {
   }
 }
 #endif
-
-template <class T>
-std::vector<T> read(const char* path, size_t count) {
-  std::vector<T> values(count);
-  if (!std::ifstream(path).read(reinterpret_cast<char*>(values.data()), count * sizeof(T))) std::exit(1);
-  return values;
-}
-
-template <class T>
-void write(const char* path, const std::vector<T>& values) {
-  std::ofstream(path).write(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
-}
-
-template <class F>
-void print_time(F&& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  finish();
-  std::printf("%g\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-}
 
 void run_gray_scott(const char* path, int side, int steps) {
   auto values = read<Real>(path, 2 * side * side);
