@@ -41,7 +41,7 @@ struct LaneKnots {
 
 // A channel's values at one knot.
 template <int Values>
-struct Knot {
+struct KnotValues {
   Real value[Values];
 };
 
@@ -50,7 +50,7 @@ template <int Values>
 struct Between {
   Real theta, width;
 
-  DYN_INLINE Real value(const Knot<Values>& early, const Knot<Values>& late) const {
+  DYN_INLINE Real value(const KnotValues<Values>& early, const KnotValues<Values>& late) const {
     const Real change = late.value[0] - early.value[0];
     if constexpr (Values == 1) {
       return fma(theta, change, early.value[0]);
@@ -64,7 +64,7 @@ struct Between {
     }
   }
 
-  DYN_INLINE Real rate(const Knot<Values>& early, const Knot<Values>& late) const {
+  DYN_INLINE Real rate(const KnotValues<Values>& early, const KnotValues<Values>& late) const {
     const Real change = late.value[0] - early.value[0];
     if constexpr (Values == 1) {
       return change / width;
@@ -85,7 +85,7 @@ struct Knots : HistoryRoom<System> {
   using Room::capacity;
   static constexpr int channels = System::channels;
   static constexpr int values = System::knot_values;
-  using OneKnot = Knot<values>;
+  using OneKnot = KnotValues<values>;
 
   Int head;  // the newest knot's place
   Int count, regular;

@@ -83,7 +83,7 @@ class HistoryWindow {
   }
 
  private:
-  using OneKnot = Knot<System::knot_values>;
+  using OneKnot = KnotValues<System::knot_values>;
   static constexpr int size = 4;
 
   Real width_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "model/plateaus.hpp"
+
 namespace dynscan {
 namespace {
 
@@ -42,6 +44,18 @@ class Rewriter {
                    static_cast<int>(system_.ode().modes.size()) - 1);
   }
 
+  // Some arguments come to rest on their switch, as in max(x, 0) > 0. Their guard stops at 0, so it is carried
+  // on below that if its mode, the last one added, has become wrong.
+  void add_guard(Node guard, Node argument, Node mode) {
+    if (const Node depth = depth_in_plateau(g_, argument); depth != no_node) {
+      const Node zero = g_.number(0);
+      const Node rests = g_.compare(Op::less, zero, g_.select(g_.compare(Op::equal, guard, zero), depth, zero));
+      const Node is_right = g_.compare(Op::equal, mode, system_.ode().modes.back());
+      guard = g_.select(rests, g_.select(is_right, guard, g_.negate(depth)), guard);
+    }
+    system_.ode().guards.push_back(guard);
+  }
+
   // The result stays `mode` while the argument is within [mode + low, mode + low + 1].
   Forms whole_part(Op op, Forms argument) {
     const Node free = g_.call(op, argument.free);
@@ -49,7 +63,7 @@ class Rewriter {
     const double low = op == Op::floor ? 0 : op == Op::ceil ? -1 : -0.5;
     const Node above = g_.subtract(argument.held, g_.add(mode, g_.number(low)));
     const Node below = g_.subtract(g_.add(mode, g_.number(low + 1)), argument.held);
-    system_.ode().guards.push_back(g_.multiply(above, below));
+    add_guard(g_.multiply(above, below), argument.held, mode);
     return {mode, free};
   }
 
@@ -59,7 +73,8 @@ class Rewriter {
   Forms comparison(Node free, Forms a, Forms b) {
     const Node one = g_.number(1);
     const Node mode = add_mode(g_.select(free, one, g_.number(-1)));
-    system_.ode().guards.push_back(g_.multiply(mode, gap(a.held, b.held)));
+    const Node distance = gap(a.held, b.held);
+    add_guard(g_.multiply(mode, distance), distance, mode);
     return {g_.compare(Op::less, g_.number(0), mode), free};
   }
 
@@ -85,7 +100,7 @@ class Rewriter {
         const Node mode = add_mode(free);
         const Node off_zero = g_.negate(g_.call(Op::abs, a.held));
         const Node signed_value = g_.multiply(mode, a.held);
-        system_.ode().guards.push_back(g_.select(g_.compare(Op::equal, mode, zero), off_zero, signed_value));
+        add_guard(g_.select(g_.compare(Op::equal, mode, zero), off_zero, signed_value), a.held, mode);
         return {mode, free};
       }
       case Op::floor:

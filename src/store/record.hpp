@@ -18,7 +18,7 @@ struct RestartEntry {
 
 // Raise it with any change that gives a stored scan other bits, such as another order of a sum or another
 // formula for a derivative. A run that takes up the work of another revision then warns.
-constexpr u64 arithmetic_revision = 3;
+constexpr u64 arithmetic_revision = 4;
 // That of outputs which name none.
 constexpr u64 first_revision = 1;
 

@@ -244,16 +244,17 @@ TEST_F(Xppaut, NamesTheLineOfAllThatItCannotConvert) {
   std::string doubling = "global 1 x {";
   for (int i = 0; i < 60; ++i) doubling += "x=x+x;";
   for (const auto& [lines, message] : std::vector<std::pair<std::string, std::string>>{
-           {"y'=delay(x,1)", "3:1: the function delay is not supported"},
-           {"table f f.tab\nwiener w\ny'=f(1)+w", "4:1: noise (wiener)"},
+           {"y'=delay(a,1)\n@ delay=1", "3:1: delay needs the name of a variable"},
+           {"table f f.tab\ny'=f(1)", "3:1: cannot open f.tab"},
+           {"wiener w\ny'=w^2", "4:1: dynscan cannot run this"},
            {"markov z 2\n{0} {1}\n{1} {0}\ny'=z", "3:1: Markov variables"},
            {"y(t)=int{exp(-t)#x}", "3:1: Volterra integrals"},
            {"0=x+1", "3:1: algebraic conditions"},
            {"0=u^3-x\nsolv u\ny'=u", "3:1: algebraic conditions are supported only if they are linear"},
            {"0=x\nsolv u\ny'=u", "3:1: these algebraic conditions do not determine"},
-           {"u=delay(x,1)\nglobal 1 u {x=0}", "3:1: the function delay is not supported"},
-           {"table k k.tab\ny'=shift(x,k(1))", "3:1: tables are not supported"},
-           {"special k=conv(even,9,1,w,x)\ny'=k(0)", "3:1: the special array conv needs a table"},
+           {"u=besselj(0,x)\nglobal 1 u {x=0}", "3:1: the function besselj is not supported"},
+           {"table k % 3 0 2 t*x\ny'=k(1)", "3:1: a table that uses variables is not supported"},
+           {"special k=conv(even,9,1,w,x)\ny'=k(0)", "3:1: the special array conv is not supported"},
            {"u=0\nexport {x} {u}\ny'=u", "4:1: code in a library"},
            {"u=u+1\ny'=u", "3:1: cyclic definition: u uses itself"},
            {"u=v\nv=x\ny'=u\naux e=x\n@ meth=d,nout=2",

@@ -142,7 +142,7 @@ scan: {tau: {from: 20, to: 30, points: 80}}
 orbit: {time: 40000, transient: 500, rtol: 1e-5, history_steps: 256}
 section: {maxima: x}
 analysis: {last_states: {count: 3}, lyapunov: {exponents: 2}})",
-          3, "at");
+          3);
 }
 
 TEST_P(Kills, LoseNoHistoryOfAMap) {
