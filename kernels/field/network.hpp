@@ -26,8 +26,7 @@ struct NetworkKeys {
   DYN_KEY(Size, moving_arrays);
 
   DYN_KEY(Size, couplings);
-  DYN_KEY(Flag, multiplies_matrices);  // the sums over all nodes do little else
-  DYN_KEY(Data, coupling_data);        // see CouplingBlock
+  DYN_KEY(Data, coupling_data);  // see CouplingBlock
 };
 
 // Two values that one load can fetch.
@@ -216,7 +215,7 @@ struct Network {
         first.each_turn([&](u32 turn) DYN_INLINED {
           unrolled<together>([&](auto v) DYN_INLINED {
             const Site site = Grid::at(group * nodes + v.value * lane_count);
-            const Partners partners = first.moved_by(v.value * lane_count);
+            const Partners partners = v.value == 0 ? first : Partners(site.offset);
             Leaves x;
             read_pair(site, partners, turn, 0, sums[v.value], x);
             const Moment at{Wide(time), 0, field.context.point};

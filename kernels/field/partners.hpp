@@ -30,24 +30,6 @@ DYN_INLINE const T* coupling_block(int coupling, CouplingBlock block) {
 #endif
 }
 
-#if DYN_GPU
-// The compiler merges the calls for both into one load, which it would not do with two plain ones.
-DYN_INLINE float one_of_two(const float* from, u32 which) {
-  float first, second;
-  asm("ld.global.nc.v2.f32 {%0, %1}, [%2];"
-      : "=f"(first), "=f"(second)
-      : "l"(__cvta_generic_to_global(from)));
-  return which == 0 ? first : second;
-}
-DYN_INLINE double one_of_two(const double* from, u32 which) {
-  double first, second;
-  asm("ld.global.nc.v2.f64 {%0, %1}, [%2];"
-      : "=d"(first), "=d"(second)
-      : "l"(__cvta_generic_to_global(from)));
-  return which == 0 ? first : second;
-}
-#endif
-
 template <class F>
 DYN_INLINE void take_turns(u32 turns, F&& visit) {
 #if DYN_GPU
@@ -60,26 +42,15 @@ DYN_INLINE void take_turns(u32 turns, F&& visit) {
 
 template <class System>
 struct AllPartners {
-  // Several vectors of nodes go together. On a CPU, each addition would else wait for the one before. A block
-  // on a GPU waits for its loads, and two nodes share those of their partner's values.
-  static constexpr int together =
-      !DYN_GPU ? smaller(4, 32 / lane_count)
-      : System::multiplies_matrices && System::team_threads > 64 && !System::spans_device ? 2
-                                                                                          : 1;
+  // On a CPU, each addition would wait for the one before. So several vectors of nodes go together.
+  static constexpr int together = DYN_GPU ? 1 : smaller(4, 32 / lane_count);
   static constexpr bool scattered = false;
   static constexpr u32 nodes = Sites<System>::count;
 
-  u64 first;      // of the weights
-  u32 later = 0;  // the nodes between the first of those that go together, and these
+  u64 first;  // of the weights
 
   DYN_INLINE explicit AllPartners(u32 node)
       : first(u64{node / slice_nodes} * nodes * slice_nodes + node % slice_nodes) {}
-
-  DYN_INLINE AllPartners moved_by(u32 lanes) const {
-    AllPartners moved = *this;
-    moved.later = lanes;
-    return moved;
-  }
 
   template <class F>
   DYN_INLINE void each_turn(F&& visit) const {
@@ -92,12 +63,7 @@ struct AllPartners {
   }
   template <int Coupling>
   DYN_INLINE Real weight(u32 turn) const {
-    const Scalar* weights =
-        coupling_block<System, Scalar>(Coupling, block_weights) + first + u64{turn} * slice_nodes;
-#if DYN_GPU
-    if constexpr (together == 2) return one_of_two(weights, later);
-#endif
-    return load(weights + u64{later / slice_nodes} * nodes * slice_nodes + later % slice_nodes);
+    return load(coupling_block<System, Scalar>(Coupling, block_weights) + first + u64{turn} * slice_nodes);
   }
 };
 
@@ -114,13 +80,19 @@ struct LinkedPartners {
               node % slice_nodes),
         links(load(coupling_block<System, Scalar>(Coupling, block_links) + node)) {}
 
-  DYN_INLINE LinkedPartners moved_by(u32) const { return *this; }
-
   template <class F>
   DYN_INLINE void each_turn(F&& visit) const {
     Scalar most = 0;
     unrolled<lane_count>([&](auto i) { most = larger(most, lane(links, i.value)); });
-    take_turns(static_cast<u32>(most), visit);
+    take_turns(static_cast<u32>(most), [&](u32 turn) DYN_INLINED {
+#if !DYN_GPU
+      // A CPU passes over each slice several times, and so does not see that it should fetch the next.
+      const u64 ahead = first + u64{turn + 32} * slice_nodes;
+      __builtin_prefetch(coupling_block<System, Scalar>(Coupling, block_weights) + ahead, 0, 0);
+      __builtin_prefetch(coupling_block<System, u32>(Coupling, block_partners) + ahead, 0, 0);
+#endif
+      visit(turn);
+    });
   }
   DYN_INLINE Real if_present(u32 turn, const Real& with, const Real& without) const {
     return select(known_live(Real(static_cast<Scalar>(turn)) < links), with, without);

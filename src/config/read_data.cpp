@@ -17,7 +17,8 @@ DataArray dense_array(const Setting& blamed, const std::vector<u64>& shape, Numb
                             counted(shape.size(), "dimension")));
   }
   const u64 columns = shape.size() == 2 ? shape[1] : 1;
-  return {.rows = values.size() / columns, .columns = columns, .values = std::move(values)};
+  const u64 rows = values.size() / columns;
+  return {.rows = rows, .columns = columns, .values = std::move(values)};
 }
 
 DataArray read_data_file(const Setting& entry, const FileReader& read, InputFiles& files) {

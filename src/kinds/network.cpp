@@ -99,7 +99,6 @@ NetworkNeeds plan_network(Scan& scan) {
   NetworkNeeds needs;
   Integers kinds, arrays, couplings;
   std::int64_t fixed = 0;
-  int pair_cost = 0;
   std::array<u64, 2> used{};  // the arrays of moving and of fixed terms
   for (const Gathered& how : field.gathered) {
     const std::int64_t bit = std::int64_t{1} << kinds.size();
@@ -109,8 +108,6 @@ NetworkNeeds plan_network(Scan& scan) {
     arrays.push_back(how.is_for_each_node() ? static_cast<std::int64_t>(used[how.fixed ? 1 : 0]++) : -1);
     if (how.kind != dyn::gathered_sum || how.fixed || (in_step & bit) == 0) continue;
     const DataArray* links = how.coupling < 0 ? nullptr : field.couplings[how.coupling].matrix.get();
-    if (links == nullptr)
-      pair_cost = std::max(pair_cost, system.graph.cost({field.mean_terms[kinds.size() - 1]}));
     needs.pairs += links == nullptr     ? field.sites() * field.sites()
                    : links->is_sparse() ? links->values.size()
                                         : links->values.size() / 8;
@@ -130,7 +127,6 @@ NetworkNeeds plan_network(Scan& scan) {
   settings.set(Keys::moving_arrays, used[0]);
   settings.set(Keys::fixed_arrays, used[1]);
   settings.set(Keys::couplings, field.couplings.size());
-  settings.set(Keys::multiplies_matrices, field.has_dense_coupling() && pair_cost <= 3);
   const auto make = [all = field.couplings, single = scan.single_precision] {
     std::vector<DataBlock> blocks;
     for (const Coupling& coupling : all) (single ? lay_out<float> : lay_out<double>)(coupling, blocks);

@@ -283,7 +283,7 @@ Node Scope::lower_call(const Syntax& tree, const Frame& frame, const Nodes& oper
 }
 
 Node Scope::lower_delay(const Syntax& tree, const Frame& frame, const Nodes& operands) {
-  if (!has_delay_) frame.fail(tree, "delay()", "only type: map and type: ode have delays");
+  if (!has_delay_) frame.fail(tree, "delay()", "only a map or an ODE has delays");
   const Term variable = graph_[operands[0]];
   if (variable.op != Op::state)
     frame.fail(tree, "the delay of a term", "delay each of its variables, as in sin(delay(x, tau))");

@@ -98,6 +98,7 @@ TEST_P(Networks, AreTheSameForAnyRanksThreadsBatchesAndPauses) {
   const Data first = scan(oscillators, {"--threads", "1"});
   EXPECT_EQ(first["status"], Values(5, 1));
   EXPECT_EQ(first.shape("snapshots"), (std::vector<u64>{5, 3, 2, 3}));
+  EXPECT_EQ(first["snapshot_node"], (Values{0, 1}));
   // The last snapshot is the last state, of two nodes.
   const Values& all = first["last_states"];
   EXPECT_EQ(Values(first["snapshots"].end() - 6, first["snapshots"].end()),

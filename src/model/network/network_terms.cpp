@@ -69,6 +69,7 @@ std::optional<Node> NetworkTerms::index_of_sum(const Syntax& sum) {
 }
 
 std::optional<Node> NetworkTerms::call(const std::string& word, const Nodes& operands) {
+  if (word == "delay") throw Refusal{"delay()", "a network cannot have delays; only type: map or ode can"};
   if (word == "sum") return sum(operands[0], graph.as_real(operands[1]));
   if (word == "[" && operands.size() != 2)
     throw Refusal{"a node with several indices", "only an array of system.data has two"};

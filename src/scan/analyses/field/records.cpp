@@ -14,7 +14,10 @@ std::vector<Dimension> field_dimensions(Dimension first, Setting& options, const
   for (int index = field.first_axis(); index < 3; ++index) {
     const Field::Axis& axis = field.axes[index];
     dimensions.push_back({.name = axis.name, .size = static_cast<u64>(axis.sites), .role = "site"});
-    if (Setting* nodes = options.find("nodes")) dimensions.back().size = nodes->count(1, field.sites());
+    // Another result may have all nodes, so the dimension needs a name of its own.
+    if (Setting* nodes = options.find("nodes"))
+      dimensions.back() = {
+          .name = dimensions[0].name + "_node", .size = nodes->count(1, field.sites()), .role = "site"};
     if (axis.from == no_node || g.depends({axis.from, axis.to}) != 0) continue;
     dimensions.back().range = {*g.fixed_value(axis.from), *g.fixed_value(axis.to)};
     dimensions.back().intervals = static_cast<u64>(axis.intervals());
