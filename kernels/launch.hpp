@@ -56,7 +56,7 @@ struct KernelTraits {
   u32 team_threads;  // in a GPU block
   u32 team_blocks;   // that one field could keep busy; 0 if it has a block to itself
   u32 shared_bytes;  // that a GPU block must be given at its launch
-  u64 work_bytes;    // that a field needs while it runs
+  u64 work_bytes;    // that a field, or an orbit with a history, needs while it runs
 };
 
 // Written by a launch. The host clears it first.

@@ -84,7 +84,7 @@ struct FlowHistory : Knots<System> {
   }
   // The slope at the start may itself need the history.
   DYN_INLINE void set_first_slope(const State& x, const State& slope) {
-    this->store(this->present, [&](int i) { return Base::knot_of(x[i], slope[i]); });
+    this->store(this->head, this->present, [&](int i) { return Base::knot_of(x[i], slope[i]); });
   }
 
   template <class Step>
@@ -165,7 +165,7 @@ struct FlowHistory : Knots<System> {
     if constexpr (!System::adaptive) this->push_regular(grid_steps, is_regular);
     if (any(lanes && !is_regular))
       push_ranked(elapsed, greater(parent - Int(1), Int(0)), lanes && !is_regular);
-    this->store(lanes, [&](int i) {
+    this->store(this->head, lanes, [&](int i) {
       auto knot = knot_at_end(step, i);
       if constexpr (System::guard_count > 0) {
         const auto part = step.trial.of_one(i).up_to(cut);
@@ -312,7 +312,7 @@ struct FlowHistory : Knots<System> {
 
   DYN_COLD void add_second_knot(const State& x, const State& slope, int rank, const Mask& lanes) {
     push_ranked(Wide(newest), Int(rank), lanes);
-    this->store(lanes && this->present, [&](int i) { return Base::knot_of(x[i], slope[i]); });
+    this->store(this->head, lanes && this->present, [&](int i) { return Base::knot_of(x[i], slope[i]); });
   }
 };
 

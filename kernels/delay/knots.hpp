@@ -79,13 +79,74 @@ struct Between {
   }
 };
 
+// The values of the knots, by their places in the ring.
 template <class System>
-struct Knots : HistoryRoom<System> {
+struct KnotRoom : HistoryRoom<System> {
   using Room = HistoryRoom<System>;
   using Room::capacity;
   static constexpr int channels = System::channels;
   static constexpr int values = System::knot_values;
   using OneKnot = KnotValues<values>;
+
+  static DYN_INLINE Int place_after(const Int& place) {
+    return select(place == Int(capacity() - 1), Int(0), place + Int(1));
+  }
+
+  DYN_INLINE OneKnot load(const Int& place, int channel) const {
+    decltype(lane(Int(0), 0)) places[lane_count];
+    spill(place, places);
+    OneKnot knot;
+    DYN_UNROLL_STAGES
+    for (int v = 0; v < values; ++v)
+      knot.value[v] = gather<Real>([&](int i) { return stored(i, static_cast<int>(places[i]), channel)[v]; });
+    return knot;
+  }
+
+  // Has a GPU fetch a knot that follows `place` shortly.
+  DYN_INLINE void prefetch([[maybe_unused]] const Int& place, [[maybe_unused]] int channel) const {
+#if DYN_GPU
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(stored(0, smaller<int>(place + 3, capacity() - 1), channel)));
+#endif
+  }
+
+  // `of_variable(i)` gives a variable's knot.
+  template <class F>
+  DYN_INLINE void store(const Int& place, const Mask& lanes, F&& of_variable) const {
+    decltype(lane(Int(0), 0)) places[lane_count];
+    spill(place, places);
+    DYN_UNROLL
+    for (int channel = 0; channel < channels; ++channel) {
+      const OneKnot knot = of_variable(System::variable_of(channel));
+      Scalar each[values][lane_count];
+      DYN_UNROLL_STAGES
+      for (int v = 0; v < values; ++v) spill(knot.value[v], each[v]);
+      for_each_lane(lanes, [&](int i) {
+        Scalar* to = stored(i, static_cast<int>(places[i]), channel);
+        DYN_UNROLL_STAGES
+        for (int v = 0; v < values; ++v) to[v] = each[v][i];
+      });
+    }
+  }
+
+  static DYN_INLINE OneKnot knot_of(const Real& value, const Real& slope, const Real& last_term = Real(0)) {
+    OneKnot knot;
+    DYN_UNROLL_STAGES
+    for (int v = 0; v < values; ++v) knot.value[v] = v == 0 ? value : v == 1 ? slope : last_term;
+    return knot;
+  }
+
+ private:
+  // A GPU moves a value and its slope in one access if it knows that they are aligned.
+  DYN_INLINE Scalar* stored(int index, int place, int channel) const {
+    Scalar* first = this->entry(index, place, channel);
+    return static_cast<Scalar*>(__builtin_assume_aligned(first, (values == 2 ? 2 : 1) * sizeof(Scalar)));
+  }
+};
+
+template <class System>
+struct Knots : KnotRoom<System> {
+  using Room = KnotRoom<System>;
+  using Room::capacity, Room::place_after;
 
   Int head;  // the newest knot's place
   Int count, regular;
@@ -112,51 +173,20 @@ struct Knots : HistoryRoom<System> {
   DYN_INLINE Int place_of(const Int& age) const {
     return select(head < age, head - age + Int(capacity()), head - age);
   }
-  static DYN_INLINE Int place_after(const Int& place) {
-    return select(place == Int(capacity() - 1), Int(0), place + Int(1));
-  }
-
-  DYN_INLINE OneKnot load(const Int& place, int channel) const {
-    decltype(lane(Int(0), 0)) places[lane_count];
-    spill(place, places);
-    OneKnot knot;
-    DYN_UNROLL_STAGES
-    for (int v = 0; v < values; ++v)
-      knot.value[v] = gather<Real>([&](int i) { return stored(i, static_cast<int>(places[i]), channel)[v]; });
-    return knot;
-  }
-
-  // As the newest knot. `of_variable(i)` gives a variable's.
-  template <class F>
-  DYN_INLINE void store(const Mask& lanes, F&& of_variable) {
-    decltype(lane(Int(0), 0)) places[lane_count];
-    spill(head, places);
-    DYN_UNROLL
-    for (int channel = 0; channel < channels; ++channel) {
-      const OneKnot knot = of_variable(System::variable_of(channel));
-      Scalar each[values][lane_count];
-      DYN_UNROLL_STAGES
-      for (int v = 0; v < values; ++v) spill(knot.value[v], each[v]);
-      for_each_lane(lanes, [&](int i) {
-        Scalar* to = stored(i, static_cast<int>(places[i]), channel);
-        DYN_UNROLL_STAGES
-        for (int v = 0; v < values; ++v) to[v] = each[v][i];
-      });
-    }
-  }
-
-  static DYN_INLINE OneKnot knot_of(const Real& value, const Real& slope, const Real& last_term = Real(0)) {
-    OneKnot knot;
-    DYN_UNROLL_STAGES
-    for (int v = 0; v < values; ++v) knot.value[v] = v == 0 ? value : v == 1 ? slope : last_term;
-    return knot;
-  }
 
   // These make room for a knot, whose values are then to be stored.
   DYN_INLINE void push_regular(const Wide& number, const Mask& lanes) {
     grid_step = select(lanes, number, grid_step);
     regular = select(lanes, lesser(regular + Int(1), Int(capacity())), regular);
     push(number * dt, lanes);
+  }
+  // For knots that a cruise has stored already.
+  DYN_INLINE void count_regular(u32 steps, const Int& last_place) {
+    grid_step = grid_step + Wide(static_cast<double>(steps));
+    newest = grid_step * dt;
+    head = last_place;
+    regular = lesser(regular + Int(static_cast<int>(steps)), Int(capacity()));
+    count = lesser(count + Int(static_cast<int>(steps)), Int(capacity()));
   }
   DYN_INLINE void push_irregular(const Wide& time, const Int& rank, const Mask& lanes) {
     for_each_lane(lanes && this->present, [&](int i) {
@@ -171,12 +201,6 @@ struct Knots : HistoryRoom<System> {
   }
 
  private:
-  // A GPU moves a value and its slope in one access if it knows that they are aligned.
-  DYN_INLINE Scalar* stored(int index, int place, int channel) const {
-    Scalar* first = this->template part<Scalar>(index) + (place * channels + channel) * values;
-    return static_cast<Scalar*>(__builtin_assume_aligned(first, (values == 2 ? 2 : 1) * sizeof(Scalar)));
-  }
-
   DYN_INLINE void push(const Wide& time, const Mask& lanes) {
     newest = select(lanes, time, newest);
     head = select(lanes, place_after(head), head);

@@ -42,7 +42,7 @@ struct MapHistory : HistoryRoom<System> {
     const Mask is_valid = both(lag >= Real(0), lag <= Real(static_cast<Scalar>(System::longest_lag())));
     const Int back = truncate(select(is_valid, lag, Real(0)));
     const Real kept = gather<Real>([&](int i) {
-      return this->template part<Scalar>(i)[place_of(at.step - lane(back, i)) * channels + channel];
+      return *this->entry(i, place_of(at.step - lane(back, i)), channel);
     });
     return select(is_valid, select(lag == Real(0), x[System::variable_of(channel)], kept),
                   Real(not_a_number()));
@@ -69,7 +69,7 @@ struct MapHistory : HistoryRoom<System> {
       Scalar values[lane_count];
       spill(value_of(channel), values);
       for_each_lane(lanes, [&](int i) {
-        this->template part<Scalar>(i)[place_of(step) * channels + channel] = values[i];
+        *this->entry(i, place_of(step), channel) = values[i];
       });
     }
   }

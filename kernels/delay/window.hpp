@@ -38,6 +38,8 @@ class HistoryWindow {
  public:
   template <class History>
   DYN_INLINE void open(const History& history) {
+    room_ = history;
+    head_ = history.head;
     width_ = narrow(history.dt);
     copy(history.on_grid, lag_);
     DYN_UNROLL
@@ -71,21 +73,30 @@ class HistoryWindow {
   // After a step has been taken. The knot that is loaded here is not needed before the step after the next.
   template <class History, class Step>
   DYN_INLINE void move_on(History& history, const Step& step, const Mask& live) {
-    history.push_regular(history.grid_step + Wide(1.0), all_lanes());
-    history.store(live, [&](int i) { return history.knot_at_end(step, i); });
+    head_ = room_.place_after(head_);
+    room_.store(head_, live, [&](int i) { return History::knot_at_end(step, i); });
+    if constexpr (System::analyses_recall) history.count_regular(1, head_);
     DYN_UNROLL
-    for (Int& place : last_) place = history.place_after(place);
+    for (Int& place : last_) place = room_.place_after(place);
     each_delay([&](int k, int j) {
       DYN_UNROLL_STAGES
       for (int i = 1; i < size; ++i) copy(knot_[k][i].value, knot_[k][i - 1].value);
-      copy(history.load(last_[j], System::channel_of(k)).value, knot_[k][size - 1].value);
+      copy(room_.load(last_[j], System::channel_of(k)).value, knot_[k][size - 1].value);
+      room_.prefetch(last_[j], System::channel_of(k));
     });
+  }
+
+  template <class History>
+  DYN_INLINE void close(History& history, u32 steps) const {
+    if (!System::analyses_recall && steps != 0) history.count_regular(steps, head_);
   }
 
  private:
   using OneKnot = KnotValues<System::knot_values>;
   static constexpr int size = 4;
 
+  KnotRoom<System> room_;
+  Int head_;
   Real width_;
   GridLag lag_[System::lag_count];
   Int last_[System::lag_count];  // the place of the window's newest knot

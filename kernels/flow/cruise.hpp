@@ -46,6 +46,7 @@ struct Cruise {
     copy(slope, copies.slope_);
     if constexpr (Lookout::wary) {
       copies.run_warily();
+      if constexpr (System::has_history) copies.window_.close(*context.history, copies.taken_);
       copies.hand_back(x, slope, analyses);
     } else if constexpr (DYN_GPU && !System::has_small_step) {
       // The start is needed again only if the stretch is given up. Left in registers, it would be moved out

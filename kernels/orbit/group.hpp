@@ -48,13 +48,15 @@ struct Group {
       crew::all(true);  // None may save before all have loaded.
     }
     Context<System> context(launch);
+    if constexpr (System::has_history) {
+      context.history = &orbit.history;
+      orbit.history.attach(records, record_stride);
+      orbit.history.begin_launch(launch, slots[0], fresh);
+    }
     Mask carry_on = no_lanes();
     while (true) {
       context.move_to(slots, place_in_line);
-      if constexpr (System::has_history) {
-        context.history = &orbit.history;
-        orbit.history.attach(records, record_stride, present);
-      }
+      if constexpr (System::has_history) orbit.history.present = present;
       if (fresh) orbit.start(context, carry_on);
       orbit.analyses.template each<Hook::attach>([&](auto& analysis, auto) { analysis.attach(context); });
       orbit.advance(context, present, slice);
@@ -75,7 +77,9 @@ struct Group {
       fresh = true;
     }
     share_done = orbit.share_done();
-    if (any(present)) transfer<Transfer::save>(records, present);
+    if (!any(present)) return present;
+    transfer<Transfer::save>(records, present);
+    if constexpr (System::has_history) orbit.history.pause();
     return present;
   }
 
@@ -123,7 +127,11 @@ struct Program {
             0,
             0,
             0,
-            0};
+            work_bytes()};
+  }
+  static DYN_INLINE u64 work_bytes() {
+    if constexpr (System::has_history) return System::History::work_bytes();
+    return 0;
   }
 
   static DYN_INLINE void finish_bundle(const Launch& launch, const BundleTeam& team, u64 bundle) {

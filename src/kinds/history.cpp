@@ -48,6 +48,17 @@ Nodes limits_of(const System& system, const std::vector<int>& delays) {
   return limits;
 }
 
+std::vector<int> delays_of_analyses(const Scan& scan) {
+  const System& system = scan.system;
+  Nodes terms = system.observed;
+  if (system.is<Ode>()) terms.push_back(system.ode().section_zero);
+  for (const KernelPart& part : scan.plan.parts) {
+    for (const KernelSettings::Function& function : part.settings.functions)
+      terms.insert(terms.end(), function.outputs.begin(), function.outputs.end());
+  }
+  return delays_in(system.graph, terms);
+}
+
 // The distinct lags and delayed variables.
 struct DelayTable {
   Nodes lags;
@@ -82,9 +93,8 @@ DelayTable plan_delays(const std::vector<int>& used, const Setting& section, Sca
   const bool any_varies = std::count(varying.begin(), varying.end(), 1) != 0;
   if (any_varies && system.history.lag_bound == no_node) {
     section.fail(
-        "a delay changes along the orbit, so its history needs a limit; give the longest that it can be, as "
-        "in "
-        "orbit.max_delay: 10");
+        "a delay changes along the orbit, so its history needs a limit; give the longest that it can be, "
+        "as in orbit.max_delay: 10");
   }
   KernelSettings& settings = scan.plan.stepper;
   settings.set(dyn::HistoryKeys::delays, g.delays().size());
@@ -177,7 +187,7 @@ HistoryShape plan_knots(const std::vector<int>& used, std::size_t lags, Scan& sc
                                                     : 2U,
                     .tangent_terms = is_fifth_order ? 5U : 4U};
   KernelSettings& settings = scan.plan.stepper;
-  settings.set(dyn::HistoryKeys::knot_values, room.knot_values);
+  settings.set(dyn::HistoryKeys::analyses_recall, !delays_of_analyses(scan).empty());
   settings.set(dyn::HistoryKeys::break_rank, generations);
   settings.set(dyn::HistoryKeys::seed_knots, seeds);
 
@@ -215,6 +225,9 @@ void plan_memory(const HistoryShape& room, std::size_t channels, const Setting& 
         system.is<Ode>() ? ", or take longer steps" : "", vectors > 0 ? ", or ask for fewer exponents" : ""));
   }
   KernelSettings& settings = scan.plan.stepper;
+  settings.set(dyn::HistoryKeys::knot_values, room.knot_values);
+  const bool step_together = system.is<Map>() || (!system.ode().adaptive && system.ode().smooth());
+  settings.set(dyn::HistoryKeys::may_interleave, step_together && !scan.plan.stops_early);
   settings.set(dyn::HistoryKeys::history_steps, static_cast<u64>(room.steps));
   settings.set(dyn::HistoryKeys::history_words, static_cast<u64>(words));
   settings.set(dyn::HistoryKeys::history_times, static_cast<u64>(times));
@@ -242,13 +255,7 @@ double longest_lag(const Scan& scan, const std::vector<int>& delays) {
 std::vector<int> delays_in_use(const Scan& scan) {
   const System& system = scan.system;
   if (system.graph.delays().empty()) return {};
-  Nodes terms = system.observed;
-  if (system.is<Ode>()) terms.push_back(system.ode().section_zero);
-  for (const KernelPart& part : scan.plan.parts) {
-    for (const KernelSettings::Function& function : part.settings.functions)
-      terms.insert(terms.end(), function.outputs.begin(), function.outputs.end());
-  }
-  std::vector<int> used = delays_in(system.graph, terms);
+  std::vector<int> used = delays_of_analyses(scan);
   for (const int delay : system.history.driving) place_in(used, delay);
   return used;
 }

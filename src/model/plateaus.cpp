@@ -6,10 +6,12 @@
 namespace dynscan {
 namespace {
 
+// How far the orbit is inside a plateau of each term: 0 where the term moves.
 class Depths {
  public:
   explicit Depths(Graph& graph) : g_(graph), none_(graph.number(0)), endless_(graph.number(INFINITY)) {}
 
+  // no_node if the term has no plateau.
   Node of(Node term) {
     for (const Node node : g_.needed_by({term})) depths_[node] = from_operands(Term(g_[node]));
     return depths_[term] == none_ || depths_[term] == endless_ ? no_node : depths_[term];
@@ -68,6 +70,12 @@ class Depths {
 
 }  // namespace
 
-Node depth_in_plateau(Graph& graph, Node term) { return Depths(graph).of(term); }
+Node through_plateaus(Graph& graph, Node term, Node argument, Node goes_below) {
+  const Node depth = Depths(graph).of(argument);
+  if (depth == no_node) return term;
+  const Node zero = graph.number(0);
+  const Node rests = graph.compare(Op::less, zero, graph.select(graph.compare(Op::equal, term, zero), depth, zero));
+  return graph.select(rests, graph.select(goes_below, graph.negate(depth), depth), term);
+}
 
 }  // namespace dynscan

@@ -44,16 +44,10 @@ class Rewriter {
                    static_cast<int>(system_.ode().modes.size()) - 1);
   }
 
-  // Some arguments come to rest on their switch, as in max(x, 0) > 0. Their guard stops at 0, so it is carried
-  // on below that if its mode, the last one added, has become wrong.
+  // For the mode that was added last. An argument may come to rest on its switch, as in max(x, 0) > 0.
   void add_guard(Node guard, Node argument, Node mode) {
-    if (const Node depth = depth_in_plateau(g_, argument); depth != no_node) {
-      const Node zero = g_.number(0);
-      const Node rests = g_.compare(Op::less, zero, g_.select(g_.compare(Op::equal, guard, zero), depth, zero));
-      const Node is_right = g_.compare(Op::equal, mode, system_.ode().modes.back());
-      guard = g_.select(rests, g_.select(is_right, guard, g_.negate(depth)), guard);
-    }
-    system_.ode().guards.push_back(guard);
+    const Node is_wrong = g_.compare(Op::less, g_.number(0), g_.call(Op::abs, g_.subtract(mode, system_.ode().modes.back())));
+    system_.ode().guards.push_back(through_plateaus(g_, guard, argument, is_wrong));
   }
 
   // The result stays `mode` while the argument is within [mode + low, mode + low + 1].

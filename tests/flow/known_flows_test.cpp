@@ -53,6 +53,24 @@ TEST_P(KnownFlows, ASwitchHasItsSaltationMatrix) {
                     {0, -0.1}, 2e-4));
 }
 
+// Each has a threshold of its own, since a jump at one switch sets all the others right.
+TEST_P(KnownFlows, ATermThatComesToRestOnItsSwitchThrowsIt) {
+  const std::string config =
+      ode("x: 0, a: 0, b: 0, c: 0, d: 0, e: 0",
+          "x: 1, a: 'floor(min(x, 1))', b: 'min(t, 1.2) >= 1.2', c: 'sign(max(1.4 - x, 0))', "
+          "d: '(1 + x)*max(abs(x - 2) - 0.3, 0) > 0', e: 'pulse(t) > 0'",
+          "data: {pulse: [[0.1, 0], [0.3, 1], [0.6, 0]]}") +
+      "orbit: {time: 3}\nanalysis: {last_states: {}, first_time: {when: 'min(x, 2.55) >= 2.55'}}";
+  for (const Names& options : {Names{"--set", "orbit.dt=0.07"}, Names{"--set", "orbit={time: 3, dt: 0.2, rtol: 1e-9}"}}) {
+    const Data data = scan(config, options);
+    EXPECT_TRUE(agree(data["last_states"], {3, 2, 1.8, 1.4, 2.4, 0.5}, 1e-8));
+    EXPECT_TRUE(agree(data["first_time"], {2.55}, 1e-8));
+  }
+  EXPECT_TRUE(agree(scan(ode("x: 2, y: 0", "x: y, y: '-x - 0.2*y + if(max(y, 0) > 0, 1, -1)'") +
+                         "orbit: {time: 3000, transient: 200}\nanalysis: {lyapunov: {}}")["lyapunov"],
+                    {0, -0.1}, 2e-4));
+}
+
 TEST_P(KnownFlows, IntegrateAndFire) {
   const std::string config =
       ode("v: 0", "v: 2 - v", "events: [{zero: v - 1, direction: up, set: {v: 0}}]") + R"(

@@ -25,7 +25,9 @@ KIND_ROWS = [
         operations=None,
         overrides=(
             "scan.E.from=0.05", "scan.E.to=0.125", "scan.y.from=-0.25", "scan.y.to=0.25", "section=null",
-            "orbit.conserved=energy", "analysis={}",
+            "analysis={}",
+            # The same term as the baseline's, which multiplies by a third.
+            "orbit.conserved=(px^2 + py^2 + x^2 + y^2)/2 + x^2*y - y^3*(1/3)",
         ),
     ),
 ]

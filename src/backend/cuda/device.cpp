@@ -206,8 +206,8 @@ class CudaDevice final : public Device {
     parallel_orbits = 2 * static_cast<u64>(std::max(blocks, 1)) * dyn::block_threads * multiprocessors;
     most_teams = 32 * multiprocessors;
     // Orbits with a history need more to fill the device.
-    const u64 filling = parallel_orbits * traits.record_values * sizeof(double);
-    batch_bytes = std::min(std::clamp(filling, u64{384} << 20, u64{2} << 30), memory / 16);
+    const u64 filling = parallel_orbits * (traits.record_values * sizeof(double) + traits.work_bytes);
+    batch_bytes = std::min(std::clamp(filling, u64{384} << 20, u64{4} << 30), memory / 16);
     if (traits.team_threads == 0) return;
     const u64 resident = static_cast<u64>(std::max(blocks, 1)) * multiprocessors;
     runs_fields_in_turn = traits.team_blocks != 0;

@@ -5,6 +5,7 @@
 #include "kernels/analyses/noisy_first_time.hpp"
 #include "kinds/noise.hpp"
 #include "model/derivative.hpp"
+#include "model/plateaus.hpp"
 #include "model/polynomials.hpp"
 #include "scan/analyses/shared.hpp"
 
@@ -28,7 +29,7 @@ Node shortfall_of(Node condition, const Setting& when, Graph& g) {
       when.fail(
           "a flow passes an equality between two instants; write the condition with < or >, as in x > 1");
     } else if (is_leaf(node)) {
-      shortfall[node] = g.subtract(a, b);
+      shortfall[node] = through_plateaus(g, g.subtract(a, b), g.subtract(a, b), node);
     } else {
       shortfall[node] = term.op == Op::invert
                             ? g.negate(shortfall[a])
