@@ -18,7 +18,8 @@ struct Stages {
   template <class Step>
   DYN_INLINE void point(int s, const Real* y, const Step& step, Real* out) {
     constexpr int last = stages - 1;
-    const Real length = step.share(Tableau::factor(s));
+    Real length = step.share(Tableau::factor(s));
+    if constexpr (Tableau::splits) length = Tableau::length(s, step);
     DYN_UNROLL
     for (int i = 0; i < N; ++i) {
       if constexpr (Tableau::splits) {

@@ -9,7 +9,22 @@ namespace dyn {
 
 struct SymplecticKeys {
   DYN_KEY(Sizes, is_momentum);
+  DYN_KEY(RoundedList, usual_stages);  // the lengths of stages 1 to 7 in the usual step
 };
+
+// The length of a stage, as a share of the step. Stages 8 to 13 repeat the first six backward.
+DYN_INLINE constexpr double splitting_factor(int s) {
+    constexpr double kick[] = {0.0792036964311957, 0.353172906049774, -0.0420650803577195};
+    constexpr double drift[] = {0.209515106613362, -0.143851773179818};
+    constexpr double half[] = {kick[0],
+                               drift[0],
+                               kick[1],
+                               drift[1],
+                               kick[2],
+                               0.5 - drift[0] - drift[1],
+                               1 - 2 * (kick[0] + kick[1] + kick[2])};
+    return half[s <= 7 ? s - 1 : 13 - s];
+  }
 
 // Where the momenta's rates need only the positions and the time, and the positions' only the momenta, either
 // kind can be moved exactly while the other stands still. The stages do so in turn, with the lengths of S.
@@ -23,17 +38,10 @@ struct SplittingTableau : PlainTableau {
 
   // Tangent vectors lie one after the other, so `i` may be past the state's size.
   static constexpr bool moves(int s, int i) { return System::is_momentum(i % System::dimension) == s % 2; }
-  static constexpr double factor(int s) {
-    constexpr double kick[] = {0.0792036964311957, 0.353172906049774, -0.0420650803577195};
-    constexpr double drift[] = {0.209515106613362, -0.143851773179818};
-    constexpr double half[] = {kick[0],
-                               drift[0],
-                               kick[1],
-                               drift[1],
-                               kick[2],
-                               0.5 - drift[0] - drift[1],
-                               1 - 2 * (kick[0] + kick[1] + kick[2])};
-    return half[s <= 7 ? s - 1 : 13 - s];
+  static constexpr double factor(int s) { return splitting_factor(s); }
+  template <class Step>
+  static DYN_INLINE Real length(int s, const Step& step) {
+    return step.is_usual ? Real(System::usual_stages((s <= 7 ? s : 14 - s) - 1)) : step.share(factor(s));
   }
   // Time moves with the positions.
   static constexpr double node(int s) {

@@ -185,6 +185,11 @@ void plan_course(const Ode& ode, Scan& scan) {
   scan.plan.stepper.set(dyn::FlowKeys::usual_whole, share(1));
   scan.plan.stepper.set(dyn::FlowKeys::usual_half, share(0.5));
   scan.plan.stepper.set(dyn::FlowKeys::usual_sixth, share(1.0 / 6));
+  if (ode.method == Ode::Method::symplectic) {
+    std::vector<double> stages;
+    for (int s = 1; s <= 7; ++s) stages.push_back(share(dyn::splitting_factor(s)));
+    scan.plan.stepper.set(dyn::SymplecticKeys::usual_stages, stages);
+  }
   if (time && dt) scan.plan.orbit_steps = std::abs(*time / *dt);
 }
 

@@ -208,9 +208,9 @@ class CudaDevice final : public Device {
     // Orbits with a history need more to fill the device.
     const u64 filling = parallel_orbits * (traits.record_values * sizeof(double) + traits.work_bytes);
     batch_bytes = std::min(std::clamp(filling, u64{384} << 20, u64{4} << 30), memory / 16);
+    runs_fields_in_turn = traits.team_blocks != 0;
     if (traits.team_threads == 0) return;
     const u64 resident = static_cast<u64>(std::max(blocks, 1)) * multiprocessors;
-    runs_fields_in_turn = traits.team_blocks != 0;
     // A barrier takes longer with more blocks.
     traits.team_blocks =
         static_cast<dyn::u32>(std::min({u64{traits.team_blocks}, resident, 3 * multiprocessors}));
