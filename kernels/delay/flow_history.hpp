@@ -80,7 +80,7 @@ struct FlowHistory : Knots<System> {
     newest = last_break_ = 0.0;
     State unknown;
     fill(unknown, Real(0));
-    add_jump(x, unknown, all_lanes());
+    add_second_knot(x, unknown, System::start_rank, all_lanes());
   }
   // The slope at the start may itself need the history.
   DYN_INLINE void set_first_slope(const State& x, const State& slope) {

@@ -4,7 +4,7 @@
 // orbit, on any back end, and a carried sweep needs only one for a whole line.
 //
 // A GPU is slow where each thread of a warp reaches into another record. So for the time of a launch, the
-// values of 32 orbits that step together are *interleaved* in its work space.
+// rings of 32 orbits that step together are *interleaved* in its work space.
 #pragma once
 
 #include "kernels/orbit/context.hpp"
@@ -42,8 +42,17 @@ struct HistoryKeys {
   // For flows.
   DYN_KEY(Flag, analyses_recall);  // Not only the equations look into the past.
   DYN_KEY(Size, break_rank);  // see kernels/delay/breaks.hpp
+  DYN_KEY(Size, start_rank);  // one less, if the history meets the initial state
   DYN_KEY(Terms, lag_rates);  // along the moment's direction
   DYN_KEY(Size, seed_knots);  // that reach back before the start, for tangent vectors
+};
+
+template <class T>
+struct Column {
+  T* first;
+  u32 stride;
+
+  DYN_INLINE T& operator[](u32 row) const { return first[row * stride]; }
 };
 
 template <class System>
@@ -66,32 +75,36 @@ struct HistoryRoom {
     return reinterpret_cast<T*>(memory[index] + offset);
   }
 
+  // A part that has a `T` for each place in the ring.
+  template <class T>
+  DYN_INLINE Column<T> column(int index, u64 offset = 0) const {
+    if constexpr (interleaves) return {reinterpret_cast<T*>(group_ + offset * width_) + member_, width_};
+    return {part<T>(index, offset), 1};
+  }
+
   // A channel's values at a place in the ring.
   DYN_INLINE Scalar* entry(int index, u32 place, int channel) const {
-    const u32 number = place * System::channels + channel;
-    if constexpr (interleaves) return entries_ + number * stride_;
-    return part<Scalar>(index) + number * System::knot_values;
+    return column<Entry>(index)[place * System::channels + channel].value;
   }
 
   // For each orbit. Copying a long ring would cost more than it saves.
   static DYN_INLINE u64 work_bytes() {
-    return interleaves && capacity() <= 4096 ? System::history_times() * sizeof(double) : 0;
+    return interleaves && capacity() <= 4096 ? System::history_tangents() * sizeof(double) : 0;
   }
 
   DYN_INLINE void begin_launch(const Launch& launch, u32 slot, bool fresh) {
     if constexpr (interleaves) {
-      entries_ = part<Scalar>(0);
-      stride_ = System::knot_values;
-      if (work_bytes() == 0) return;
-      const u32 first = slot / 32 * 32;
-      entries_ = reinterpret_cast<Scalar*>(launch.work + first * work_bytes()) + (slot - first) * stride_;
-      stride_ *= smaller(launch.units - first, 32U);
-      if (!fresh) copy_entries(part<Scalar>(0), System::knot_values, entries_, stride_);
+      const bool is_moved = work_bytes() != 0;
+      member_ = is_moved ? slot % 32 : 0;
+      const u32 first = slot - member_;
+      width_ = is_moved ? smaller(launch.units - first, 32U) : 1;
+      group_ = is_moved ? reinterpret_cast<double*>(launch.work + first * work_bytes()) : memory[0];
+      if (is_moved && !fresh) exchange_with_record<true>();
     }
   }
   DYN_INLINE void pause() const {
     if constexpr (interleaves) {
-      if (work_bytes() != 0) copy_entries(entries_, stride_, part<Scalar>(0), System::knot_values);
+      if (work_bytes() != 0) exchange_with_record<false>();
     }
   }
 
@@ -124,15 +137,28 @@ struct HistoryRoom {
  private:
   static constexpr bool interleaves = DYN_GPU && System::may_interleave;
 
-  Scalar* entries_;
-  u32 stride_;
+  struct Entry {
+    Scalar value[System::knot_values];
+  };
 
-  static DYN_INLINE void copy_entries(const Scalar* __restrict__ from, u32 from_stride, Scalar* __restrict__ to,
-                                      u32 to_stride) {
-    for (int n = 0; n < capacity() * System::channels; ++n) {
-      DYN_UNROLL
-      for (int v = 0; v < System::knot_values; ++v) to[n * to_stride + v] = from[n * from_stride + v];
+  // Of the orbits that are interleaved: their memory, their number, and which of them this is.
+  double* group_;
+  u32 width_, member_;
+
+  template <bool Load>
+  DYN_INLINE void exchange_with_record() const {
+    copy_part<Load, Entry>(0, capacity() * System::channels);
+    if constexpr (System::is_flow) {
+      copy_part<Load, double>(System::history_times(), capacity());
+      copy_part<Load, u8>(System::history_ranks(), capacity());
     }
+  }
+
+  template <bool Load, class T>
+  DYN_INLINE void copy_part(u64 offset, u32 count) const {
+    T* kept = part<T>(0, offset);
+    const Column<T> working = column<T>(0, offset);
+    for (u32 i = 0; i < count; ++i) (Load ? working[i] : kept[i]) = Load ? kept[i] : working[i];
   }
 };
 

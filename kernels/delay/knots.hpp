@@ -11,8 +11,8 @@ namespace dyn {
 
 // One lane's ring.
 struct LaneKnots {
-  double* times;
-  u8* ranks;  // see kernels/delay/breaks.hpp
+  Column<double> times;
+  Column<u8> ranks;  // see kernels/delay/breaks.hpp
   int capacity, head, count, regular;
   double grid_step;  // the number of the newest regular knot
   double dt;
@@ -160,8 +160,8 @@ struct Knots : KnotRoom<System> {
   }
 
   DYN_INLINE LaneKnots ring(int i) const {
-    return {this->template part<double>(i, System::history_times()),
-            this->template part<u8>(i, System::history_ranks()),
+    return {this->template column<double>(i, System::history_times()),
+            this->template column<u8>(i, System::history_ranks()),
             capacity(),
             static_cast<int>(lane(head, i)),
             static_cast<int>(lane(count, i)),

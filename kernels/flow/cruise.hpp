@@ -34,7 +34,7 @@ struct Cruise {
   // if a live lane nears the bound, its notes overflow, or tidying comes too late for it.
   static DYN_HOT_LOOP u32 take(const Context<System>& context, const Course& course, const Wide& first,
                                State& x, State& slope, Analyses& analyses, Lookout& lookout,
-                               const Mask& live) {
+                               const Mask& live, u32 most_if_wary) {
     Cruise copies(context, course, first, analyses, lookout, live);
     if (!copies.warp_.has_whole_crews()) return 0;
     if constexpr (System::has_history) {
@@ -45,7 +45,7 @@ struct Cruise {
                           context.at_time(course.time(first * course.dt), lookout.modes()));
     copy(slope, copies.slope_);
     if constexpr (Lookout::wary) {
-      copies.run_warily();
+      copies.run_warily(most_if_wary);
       if constexpr (System::has_history) copies.window_.close(*context.history, copies.taken_);
       copies.hand_back(x, slope, analyses);
     } else if constexpr (DYN_GPU && !System::has_small_step) {
@@ -147,9 +147,9 @@ struct Cruise {
     return true;
   }
 
-  DYN_INLINE void run_warily() {
+  DYN_INLINE void run_warily(u32 most) {
     DYN_ROLLED
-    while (taken_ < steps && take_step() && (unrolled == 1 || take_step())) {
+    while (taken_ < most && take_step() && (unrolled == 1 || take_step())) {
     }
   }
 

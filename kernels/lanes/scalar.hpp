@@ -24,13 +24,13 @@ template <class T>
 DYN_INLINE T select(Mask mask, T a, T b) {
   return mask ? a : b;
 }
-// sum + select(mask, a, b), as two additions of which one is skipped. That spares the units that compare and
-// select, of which a GPU has half as many, and which a map with a jump would otherwise wait for.
-DYN_INLINE float add_either(float sum, Mask mask, float a, float b) {
-  asm("{ .reg .pred p; setp.ne.b32 p, %1, 0; @p add.rn.f32 %0, %0, %2; @!p add.rn.f32 %0, %0, %3; }"
-      : "+f"(sum)
-      : "r"(static_cast<int>(mask)), "f"(a), "f"(b));
-  return sum;
+// sum + select(mask, a, b). Two additions, the second under a predicate, spare the units that compare and
+// select, of which a busy GPU has too few. But they take longer to come through, which is what counts for a straggler.
+DYN_INLINE float add_either(float sum, Mask mask, float a, float b, bool is_straggler) {
+  if (is_straggler) return sum + select(mask, a, b);
+  float first = sum + a, second = sum + b;
+  asm("" : "+f"(first), "+f"(second));
+  return select(mask, first, second);
 }
 template <class T>
 DYN_INLINE T lane(T value, int) {

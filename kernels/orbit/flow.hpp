@@ -93,6 +93,18 @@ struct FlowOrbit : FlowStepper<SystemType, AnalysesType> {
     }
   }
 
+  // Whether nothing begins, ends or is sampled within so many steps, in any lane.
+  DYN_INLINE bool is_clear_for(u32 steps, const Lookout& lookout) {
+    const Wide to = (grid_steps + Wide(static_cast<double>(steps))) * course_.dt;
+    Mask clear = to * Wide(time_slack) < course_.length;
+    if constexpr (cruises_warily) clear = clear && is_on_grid() && lookout.is_calm(narrow(course_.dt));
+    if constexpr (System::has_history) clear = clear && this->history.may_cruise();
+    if constexpr (has_points && !Section::finds_zeros) clear = clear && section.may_cruise_to(course_, to);
+    this->template each_with<Hook::may_cruise_to>(
+        [&](auto& analysis, const Wide& after) { clear = clear && analysis.may_cruise_to(to, after); });
+    return neighbours_agree(!any(going && !clear));
+  }
+
   // Takes steps in the fast loop, if nothing stands in the way, and returns how many of the stretch that does
   // away with. That loop has no masks, so it must not run while a lane that has arrived still holds results
   // to be stored.
@@ -100,18 +112,13 @@ struct FlowOrbit : FlowStepper<SystemType, AnalysesType> {
     // A wary cruise may go on after the step with an obstacle and the one that completes it.
     constexpr u32 if_hindered = cruises_warily ? stretch - 2 : 0;
     if constexpr (cruises_steadily || cruises_warily) {
-      const Wide to = (grid_steps + Wide(double{stretch})) * course_.dt;
       Lookout lookout = make_lookout(backlog);
-      Mask clear = to * Wide(time_slack) < course_.length;
-      if constexpr (cruises_warily) clear = clear && is_on_grid() && lookout.is_calm(narrow(course_.dt));
-      if constexpr (System::has_history) clear = clear && this->history.may_cruise();
-      if constexpr (has_points && !Section::finds_zeros) clear = clear && section.may_cruise_to(course_, to);
-      this->template each_with<Hook::may_cruise_to>(
-          [&](auto& analysis, const Wide& after) { clear = clear && analysis.may_cruise_to(to, after); });
-      if (!neighbours_agree(!any(going && !clear)) || any(present && !going && whole())) return if_hindered;
+      if (!is_clear_for(stretch, lookout) || any(present && !going && whole())) return if_hindered;
       if (slice.steps < next_cruise_) return 0;
+      // With a history, a cruise begins by waiting for memory, so it had better be long.
+      const u32 most = System::has_history && is_clear_for(16 * stretch, lookout) ? 16 * stretch : stretch;
       const u32 taken =
-          Cruiser::take(context, course_, grid_steps, x, slope, analyses, lookout, known_live(going));
+          Cruiser::take(context, course_, grid_steps, x, slope, analyses, lookout, known_live(going), most);
       if (cruises_steadily && taken == 0) next_cruise_ = slice.steps + 8 * stretch;  // The cause may last.
       if constexpr (defers_crossings) section = lookout.section;
       grid_steps = grid_steps + Wide(static_cast<double>(taken));
@@ -121,7 +128,7 @@ struct FlowOrbit : FlowStepper<SystemType, AnalysesType> {
         this->crossed = this->crossed || analyses.stopped_lanes();
         going = going && !analyses.stopped_lanes();
       }
-      if (taken == stretch) return stretch;
+      if (taken == most) return stretch;
     }
     return if_hindered;
   }

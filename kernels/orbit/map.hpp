@@ -100,6 +100,9 @@ struct MapOrbit {
     if constexpr (Number + 1 < System::phases) run_from<Number + 1>(context, slice, arrived);
   }
 
+  // For add_either(), which only a cheap step feels.
+  static constexpr bool has_stragglers_loop = DYN_GPU && sizeof(Scalar) == 4 && System::step_cost <= 16;
+
   // Returns whether the phase's end was reached.
   template <class Now>
   DYN_INLINE bool run_phase(const Here& context, Slice& slice, u64 begin, u64 end) {
@@ -109,11 +112,13 @@ struct MapOrbit {
       const u64 stop = next_stop<Now>(end);
       const auto count = static_cast<u32>(smaller<u64>(stop - n, block_steps - n % block_steps));
       bool searched = false;
+      bool straggles = false;
       if constexpr (System::autonomous && Now::may_skip) {
         if (context.launch.shortcuts != 0 && end - begin > 4 * block_steps) {
           if (try_skip && skip_to<Now>(context, end)) break;
           try_skip = Repeats<System>::in_window(n);
           searched = try_skip && search<Now>(context, count);
+          straggles = has_stragglers_loop;
         }
       }
       // Past its first few, blocks come in runs within which no window opens and no anchor is taken.
@@ -122,7 +127,9 @@ struct MapOrbit {
       const bool ends_block = (n + count) % block_steps == 0 || n + count == System::steps();
       const u64 first = n;
       do {
-        if (!searched) take_steps<Now, false>(context, count);
+        if (!searched) {
+          straggles ? take_steps<Now, false, has_stragglers_loop>(context, count) : take_steps<Now, false, false>(context, count);
+        }
         n += count;
         if (!ends_block) break;
         bounded = bounded && within_bound<System>(x) && !analyses.stopped_lanes();
@@ -168,14 +175,14 @@ struct MapOrbit {
     if (neighbours_agree(!any(unknown))) return false;
     State before;
     copy(x, before);
-    const Mask suspects = take_steps<Now, true>(context, count) && unknown;
+    const Mask suspects = take_steps<Now, true, true>(context, count) && unknown;
     const bool pays = !Repeats<System>::glances(n) || neighbours_agree(!any(unknown && !suspects));
     if (pays && any(suspects)) repeats.confirm(context, before, n, count, suspects);
     return true;
   }
 
   // The inner loop. It works on copies, which the compiler is free to keep in registers.
-  template <class Now, bool Searching>
+  template <class Now, bool Searching, bool Straggling>
   DYN_HOT_LOOP Mask take_steps(const Here& context, u32 count) {
     State state;
     copy(x, state);
@@ -188,7 +195,8 @@ struct MapOrbit {
     const u64 first = n;
     Mask met_anchor = no_lanes();
     const auto step = [&](u32 i, int stage) {
-      const Moment at = context.at_step(first + i, System::has_source ? &kept : nullptr);
+      Moment at = context.at_step(first + i, System::has_source ? &kept : nullptr);
+      at.is_straggler = Straggling;
       local.template each<Hook::before_step>([&](auto& analysis, auto tag) {
         using Type = typename decltype(tag)::Type;
         if constexpr (Now::template prepares<Type>)
