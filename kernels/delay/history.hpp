@@ -41,10 +41,10 @@ struct HistoryKeys {
 
   // For flows.
   DYN_KEY(Flag, analyses_recall);  // Not only the equations look into the past.
-  DYN_KEY(Size, break_rank);  // see kernels/delay/breaks.hpp
-  DYN_KEY(Size, start_rank);  // one less, if the history meets the initial state
-  DYN_KEY(Terms, lag_rates);  // along the moment's direction
-  DYN_KEY(Size, seed_knots);  // that reach back before the start, for tangent vectors
+  DYN_KEY(Size, break_rank);       // see kernels/delay/breaks.hpp
+  DYN_KEY(Size, start_rank);       // one less, if the history meets the initial state
+  DYN_KEY(Terms, lag_rates);       // along the moment's direction
+  DYN_KEY(Size, seed_knots);       // that reach back before the start, for tangent vectors
 };
 
 template <class T>

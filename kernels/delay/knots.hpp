@@ -105,7 +105,9 @@ struct KnotRoom : HistoryRoom<System> {
   // Has a GPU fetch a knot that follows `place` shortly.
   DYN_INLINE void prefetch([[maybe_unused]] const Int& place, [[maybe_unused]] int channel) const {
 #if DYN_GPU
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(stored(0, smaller<int>(place + 3, capacity() - 1), channel)));
+    asm volatile("prefetch.global.L2 [%0];"
+                 :
+                 : "l"(stored(0, smaller<int>(place + 3, capacity() - 1), channel)));
 #endif
   }
 

@@ -41,9 +41,8 @@ struct MapHistory : HistoryRoom<System> {
     const int channel = System::channel_of(delay);
     const Mask is_valid = both(lag >= Real(0), lag <= Real(static_cast<Scalar>(System::longest_lag())));
     const Int back = truncate(select(is_valid, lag, Real(0)));
-    const Real kept = gather<Real>([&](int i) {
-      return *this->entry(i, place_of(at.step - lane(back, i)), channel);
-    });
+    const Real kept =
+        gather<Real>([&](int i) { return *this->entry(i, place_of(at.step - lane(back, i)), channel); });
     return select(is_valid, select(lag == Real(0), x[System::variable_of(channel)], kept),
                   Real(not_a_number()));
   }
@@ -68,9 +67,7 @@ struct MapHistory : HistoryRoom<System> {
     for (int channel = 0; channel < channels; ++channel) {
       Scalar values[lane_count];
       spill(value_of(channel), values);
-      for_each_lane(lanes, [&](int i) {
-        *this->entry(i, place_of(step), channel) = values[i];
-      });
+      for_each_lane(lanes, [&](int i) { *this->entry(i, place_of(step), channel) = values[i]; });
     }
   }
 };

@@ -33,8 +33,8 @@ struct Cruise {
   // From grid step `first`. Returns the number of steps taken. Unless it is wary, that is all or none: none
   // if a live lane nears the bound, its notes overflow, or tidying comes too late for it.
   static DYN_HOT_LOOP u32 take(const Context<System>& context, const Course& course, const Wide& first,
-                               State& x, State& slope, Analyses& analyses, Lookout& lookout,
-                               const Mask& live, u32 most_if_wary) {
+                               State& x, State& slope, Analyses& analyses, Lookout& lookout, const Mask& live,
+                               u32 most_if_wary) {
     Cruise copies(context, course, first, analyses, lookout, live);
     if (!copies.warp_.has_whole_crews()) return 0;
     if constexpr (System::has_history) {

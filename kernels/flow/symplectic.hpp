@@ -14,17 +14,17 @@ struct SymplecticKeys {
 
 // The length of a stage, as a share of the step. Stages 8 to 13 repeat the first six backward.
 DYN_INLINE constexpr double splitting_factor(int s) {
-    constexpr double kick[] = {0.0792036964311957, 0.353172906049774, -0.0420650803577195};
-    constexpr double drift[] = {0.209515106613362, -0.143851773179818};
-    constexpr double half[] = {kick[0],
-                               drift[0],
-                               kick[1],
-                               drift[1],
-                               kick[2],
-                               0.5 - drift[0] - drift[1],
-                               1 - 2 * (kick[0] + kick[1] + kick[2])};
-    return half[s <= 7 ? s - 1 : 13 - s];
-  }
+  constexpr double kick[] = {0.0792036964311957, 0.353172906049774, -0.0420650803577195};
+  constexpr double drift[] = {0.209515106613362, -0.143851773179818};
+  constexpr double half[] = {kick[0],
+                             drift[0],
+                             kick[1],
+                             drift[1],
+                             kick[2],
+                             0.5 - drift[0] - drift[1],
+                             1 - 2 * (kick[0] + kick[1] + kick[2])};
+  return half[s <= 7 ? s - 1 : 13 - s];
+}
 
 // Where the momenta's rates need only the positions and the time, and the positions' only the momenta, either
 // kind can be moved exactly while the other stands still. The stages do so in turn, with the lengths of S.

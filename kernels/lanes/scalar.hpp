@@ -25,7 +25,8 @@ DYN_INLINE T select(Mask mask, T a, T b) {
   return mask ? a : b;
 }
 // sum + select(mask, a, b). Two additions, the second under a predicate, spare the units that compare and
-// select, of which a busy GPU has too few. But they take longer to come through, which is what counts for a straggler.
+// select, of which a busy GPU has too few. But they take longer to come through, which is what counts for a
+// straggler.
 DYN_INLINE float add_either(float sum, Mask mask, float a, float b, bool is_straggler) {
   if (is_straggler) return sum + select(mask, a, b);
   float first = sum + a, second = sum + b;

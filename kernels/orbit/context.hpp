@@ -21,7 +21,7 @@ struct Moment {
   int stage = 0;                    // what an analysis's stage_after() gave
   const Real* noise = nullptr;      // see kernels/flow/noise.hpp
   const Real* delayed = nullptr;    // each delay's value and then its rate, if they have been looked up
-  bool is_straggler = false;  // Most other orbits of a map may have been skipped to their end.
+  bool is_straggler = false;        // Most other orbits of a map may have been skipped to their end.
 };
 
 // Generated functions as objects.

@@ -119,14 +119,8 @@ struct Program {
     return larger(Group<Survey>::record_values(), Group<Main>::record_values());
   }
   static DYN_INLINE KernelTraits traits() {
-    return {record_values(),
-            lane_count,
-            crew::size,
-            Main::Analyses::template any_has<Hook::tiled>,
-            Main::ragged,
-            0,
-            0,
-            0,
+    return {record_values(), lane_count, crew::size, Main::Analyses::template any_has<Hook::tiled>,
+            Main::ragged,    0,          0,          0,
             work_bytes()};
   }
   static DYN_INLINE u64 work_bytes() {

@@ -128,7 +128,8 @@ struct MapOrbit {
       const u64 first = n;
       do {
         if (!searched) {
-          straggles ? take_steps<Now, false, has_stragglers_loop>(context, count) : take_steps<Now, false, false>(context, count);
+          straggles ? take_steps<Now, false, has_stragglers_loop>(context, count)
+                    : take_steps<Now, false, false>(context, count);
         }
         n += count;
         if (!ends_block) break;

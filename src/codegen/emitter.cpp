@@ -177,8 +177,8 @@ std::string Emitter::definition(Node node, NameOf name_of, bool exact) {
         const auto jump = jump_in(term);
         if (!jump) return infix(" + ");
         const auto [condition, first, second] = graph_[term.operands[*jump]].operands;
-        return fmt::format("add_either({}, {}, {}, {}, at.is_straggler)", operands[1 - *jump], name_of(condition),
-                           name_of(first), name_of(second));
+        return fmt::format("add_either({}, {}, {}, {}, at.is_straggler)", operands[1 - *jump],
+                           name_of(condition), name_of(first), name_of(second));
       }
       case Op::multiply: return infix(" * ");
       case Op::divide: {

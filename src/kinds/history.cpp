@@ -189,8 +189,10 @@ HistoryShape plan_knots(const std::vector<int>& used, std::size_t lags, Scan& sc
   KernelSettings& settings = scan.plan.stepper;
   settings.set(dyn::HistoryKeys::analyses_recall, !delays_of_analyses(scan).empty());
   settings.set(dyn::HistoryKeys::break_rank, generations);
-  const bool is_continuous = std::ranges::all_of(system.history.before, [](Node given) { return given == no_node; });
-  settings.set(dyn::HistoryKeys::start_rank, is_continuous && generations == wanted ? std::max(wanted - 1, 0) : generations);
+  const bool is_continuous =
+      std::ranges::all_of(system.history.before, [](Node given) { return given == no_node; });
+  settings.set(dyn::HistoryKeys::start_rank,
+               is_continuous && generations == wanted ? std::max(wanted - 1, 0) : generations);
   settings.set(dyn::HistoryKeys::seed_knots, seeds);
 
   // A break takes up to two knots, or some ten if it has to be found.

@@ -74,7 +74,8 @@ Node through_plateaus(Graph& graph, Node term, Node argument, Node goes_below) {
   const Node depth = Depths(graph).of(argument);
   if (depth == no_node) return term;
   const Node zero = graph.number(0);
-  const Node rests = graph.compare(Op::less, zero, graph.select(graph.compare(Op::equal, term, zero), depth, zero));
+  const Node rests =
+      graph.compare(Op::less, zero, graph.select(graph.compare(Op::equal, term, zero), depth, zero));
   return graph.select(rests, graph.select(goes_below, graph.negate(depth), depth), term);
 }
 

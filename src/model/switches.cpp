@@ -46,7 +46,8 @@ class Rewriter {
 
   // For the mode that was added last. An argument may come to rest on its switch, as in max(x, 0) > 0.
   void add_guard(Node guard, Node argument, Node mode) {
-    const Node is_wrong = g_.compare(Op::less, g_.number(0), g_.call(Op::abs, g_.subtract(mode, system_.ode().modes.back())));
+    const Node is_wrong =
+        g_.compare(Op::less, g_.number(0), g_.call(Op::abs, g_.subtract(mode, system_.ode().modes.back())));
     system_.ode().guards.push_back(through_plateaus(g_, guard, argument, is_wrong));
   }
 

@@ -55,7 +55,7 @@ TEST_F(Xppaut, ReadsModelsAsPeopleWriteThem) {
                     {2, 4, 6, 0.20818397, 14, 0.43060535, 1.3102539, -0.79181606}, 1e-7));
   for (const char* warning :
        {":4: 4ms is read as 4", ":7: 2;r=7 is read as 2", ":9: as in XPPAUT, this line is part of a comment",
-        ":10: 'revised' is no command", ":17: a divisor is 0 at the start", 
+        ":10: 'revised' is no command", ":17: a divisor is 0 at the start",
         ":12: as in XPPAUT, p is 0 before the start", ":22: noisy is left out", ":26: this global acts twice",
         ":28: the model ends here"})
     EXPECT_TRUE(contains(warnings, warning));

@@ -61,7 +61,8 @@ TEST_P(KnownFlows, ATermThatComesToRestOnItsSwitchThrowsIt) {
           "d: '(1 + x)*max(abs(x - 2) - 0.3, 0) > 0', e: 'pulse(t) > 0'",
           "data: {pulse: [[0.1, 0], [0.3, 1], [0.6, 0]]}") +
       "orbit: {time: 3}\nanalysis: {last_states: {}, first_time: {when: 'min(x, 2.55) >= 2.55'}}";
-  for (const Names& options : {Names{"--set", "orbit.dt=0.07"}, Names{"--set", "orbit={time: 3, dt: 0.2, rtol: 1e-9, method: tsit5}"}}) {
+  for (const Names& options : {Names{"--set", "orbit.dt=0.07"},
+                               Names{"--set", "orbit={time: 3, dt: 0.2, rtol: 1e-9, method: tsit5}"}}) {
     const Data data = scan(config, options);
     EXPECT_TRUE(agree(data["last_states"], {3, 2, 1.8, 1.4, 2.4, 0.5}, 1e-8));
     EXPECT_TRUE(agree(data["first_time"], {2.55}, 1e-8));

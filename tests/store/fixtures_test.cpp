@@ -84,8 +84,7 @@ TEST_P(Format1, OrbitsOfTaylorsMethodAndSettlingOnesResumeFromASharedRestartFile
 }
 
 TEST_P(Format1, OrbitsWithAHistoryWithNoiseAndWithSymplecticStepsResume) {
-  for (const std::string kind : {"delay_flow", "delay_map", "noise", "symplectic"})
-    check_resumes(kind);
+  for (const std::string kind : {"delay_flow", "delay_map", "noise", "symplectic"}) check_resumes(kind);
 }
 
 }  // namespace
