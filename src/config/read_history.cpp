@@ -24,8 +24,8 @@ void take_noises_out(Setting& section, System& system) {
           ->find(system.variables[i])
           ->fail(fmt::format(
               "the equation for {0} is not linear in the white noise, which has no values to take a function "
-              "of; "
-              "write it as f + g*{1}, or filter the noise through a variable, as in u: (sigma*{1} - u)/tau",
+              "of; write it as f + g*{1}, or filter the noise through a variable, as in "
+              "u: (sigma*{1} - u)/tau",
               system.variables[i], system.noises[0]));
     }
     system.equations[i] = Sparse(g).dense(parts->drift);

@@ -171,8 +171,8 @@ void plan_analyses(Setting& analyses, Scan& scan, Scope& scope) {
   for (const AnalysisEntry& entry : analysis_list) {
     const Setting* options = analyses.kind == Setting::Kind::map ? analyses.find(entry.name) : nullptr;
     if (options != nullptr && plan_of(entry) == nullptr)
-      options->fail_at_key(
-          fmt::format("{} is {} for lattices and PDEs", entry.name, scan.system.is_field() ? "not" : "only"));
+      options->fail_at_key(fmt::format("{} is {} for lattices, PDEs and networks", entry.name,
+                                       scan.system.is_field() ? "not" : "only"));
     if (plan_of(entry) != nullptr) names.emplace_back(entry.name);
   }
   analyses.as_map(names);

@@ -12,6 +12,7 @@ namespace {
 bool is_unforced_flow(const System& system) {
   unsigned depends = system.graph.depends(system.equations);
   if (system.is<Ode>()) depends |= system.graph.depends(system.ode().modes);
+  if (system.is_field()) depends |= system.graph.depends(system.field().mean_terms);
   return system.has_rates() && (depends & on_time) == 0 && system.noises.empty() &&
          !(system.source && system.source->uses_time);
 }
