@@ -43,7 +43,7 @@ class Examination {
     }
     if (failure == dyn::failure_history) {
       return {"the steps within the longest delay did not fit in the history" + about_when(),
-              "Give it more room, as with orbit.history_steps: 200000, or take longer steps"};
+              "Give it more room with orbit.history_steps, of up to 1.6e7, or take longer steps"};
     }
     if (failure == dyn::failure_chatter) {
       return {"the orbit slides along, or chatters at, an event or a switch" + about_when(),

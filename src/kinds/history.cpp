@@ -160,15 +160,15 @@ std::pair<int, double> generations_and_breaks(int wanted, std::size_t lags) {
 
 // How many adaptive or cut steps a delay will span is not known beforehand. Few orbits can afford more of
 // them.
-double spare_steps(const HistoryShape& room, const Scan& scan) {
+double spare_steps(const HistoryShape& room, std::size_t channels, const Scan& scan) {
   constexpr double values_for_all = 1 << 23;
-  const u64 values =
-      scan.system.dimension() * (room.knot_values + scan.system.history.tangent_vectors * room.tangent_terms);
-  return std::clamp(values_for_all / static_cast<double>(values) / static_cast<double>(scan.layout.units()),
-                    1024.0, 65536.0);
+  const u64 tangent_values =
+      scan.system.dimension() * scan.system.history.tangent_vectors * room.tangent_terms;
+  const auto values = static_cast<double>(1 + channels * room.knot_values + tangent_values);
+  return std::max(values_for_all / values / static_cast<double>(scan.layout.units()), 1024.0);
 }
 
-HistoryShape plan_knots(const std::vector<int>& used, std::size_t lags, Scan& scan) {
+HistoryShape plan_knots(const std::vector<int>& used, const DelayTable& table, Scan& scan) {
   System& system = scan.system;
   Graph& g = system.graph;
   const Ode& ode = system.ode();
@@ -180,7 +180,7 @@ HistoryShape plan_knots(const std::vector<int>& used, std::size_t lags, Scan& sc
                      : is_rough                                                 ? 1
                      : is_fifth_order                                           ? 4
                                                                                 : 3;
-  const auto [generations, breaks] = generations_and_breaks(wanted, lags);
+  const auto [generations, breaks] = generations_and_breaks(wanted, table.lags.size());
   const u64 seeds = system.history.tangent_vectors == 0 ? 0 : 2 * system.history.tangent_vectors + 2;
   HistoryShape room{.knot_values = is_rough         ? 1U
                                    : is_fifth_order ? 3U
@@ -199,7 +199,7 @@ HistoryShape plan_knots(const std::vector<int>& used, std::size_t lags, Scan& sc
   const bool any_varies =
       std::any_of(used.begin(), used.end(), [&](int k) { return varies(g, g.delays()[k].lag); });
   room.steps = breaks * (any_varies ? 12 : 2) + static_cast<double>(seeds) + 8;
-  if (ode.adaptive || !ode.smooth()) room.steps += spare_steps(room, scan);
+  if (ode.adaptive || !ode.smooth()) room.steps += spare_steps(room, table.variables.size(), scan);
   // The ring need not be longer than the orbit, unless the next orbit carries on from it.
   const Node length = scan.layout.line_points > 1 ? g.number(INFINITY) : ode.times.time;
   Nodes fixed_steps;
@@ -282,7 +282,7 @@ void plan_history(const Setting& section, Scan& scan) {
   plan_values_before(found.variables, scan);
   HistoryShape room;
   if (system.is<Ode>()) {
-    room = plan_knots(used, found.lags.size(), scan);
+    room = plan_knots(used, found, scan);
   } else {
     const double longest = std::round(longest_lag(scan, used));
     room.steps = std::exp2(std::ceil(std::log2(longest + 2)));

@@ -117,6 +117,13 @@ TEST_P(Delays, MayBeOnlyRecorded) {
   EXPECT_TRUE(agree(data["last_states"], exact, 1e-7));
 }
 
+TEST_P(Delays, OfAFewOrbitsHaveRoomForVeryManySteps) {
+  const Data data =
+      scan(ode("x: 1, y: 0", "x: y, y: -x", "define: {before: 'delay(x, 3000)'}, record: [before]") +
+           last_state + "orbit: {time: 3100, rtol: 1e-12}");
+  EXPECT_NEAR(data["last_states"][2], std::cos(100), 1e-8);
+}
+
 TEST_P(Delays, CarryTheWholeHistoryAlongASweep) {
   const Data data = scan(linear + last_state +
                          "scan: {tau: {values: [1, 1, 1, 1, 1], carry: true}}\n"
