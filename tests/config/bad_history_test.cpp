@@ -20,7 +20,7 @@ TEST_F(BadDelaysAndNoise, AreRefusedWithTheirCause) {
            {ode("x: 1", "x: 'delay(x, -1)'") + fixed + last, "a delay of -1"},
            {ode("x: 1", "x: 'delay(x, delay(x, 1))'") + fixed + last, "a delay within a delay"},
            {ode("x: 1", "x: 'delay(x, x)'") + fixed + last, "orbit.max_delay"},
-           {ode("x: 'delay(x, 1)'", "x: 1") + fixed + last, "the initial value of x"},
+           {ode("x: 'delay(x, 1)'", "x: 1") + fixed + last, "an initial value cannot use a delay"},
            {ode("x: 1", "x: 1", "history: {x: 2}") + fixed + last, "no term uses delay"},
            {ode("x: 1", "x: 'delay(x, 1)'", "history: {y: 2}") + fixed + last, "'y'"},
            {ode("x: 1", "x: '-delay(x, 1e6)'") + last + "orbit: {time: 1e7, dt: 0.001}",
