@@ -131,10 +131,10 @@ TEST_P(Noise, AndADelayGiveTheKnownVariance) {
 }
 
 TEST_F(GpuTest, DrawsTheSameNoiseAsTheCpu) {
+  const std::string config =
+      geometric + last_state + "scan: {r: {realisations: 999}}\norbit: {time: 1, dt: 0.01}\nprecision: ";
   for (const std::string precision : {"single", "double"}) {
-    const Data on_gpu =
-        scan(geometric + last_state + "scan: {r: {realisations: 999}}\norbit: {time: 1, dt: 0.01}\n" +
-             "precision: " + precision);
+    const Data on_gpu = scan(config + precision);
     ASSERT_EQ(dynscan({{"run", "scan.yaml", "-o", precision + ".h5", "--backend", "cpu"}}).code, 0);
     EXPECT_EQ(Data(path(precision + ".h5")).differing(on_gpu), Names{});
   }
