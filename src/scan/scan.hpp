@@ -13,6 +13,8 @@
 
 namespace dynscan {
 
+struct Mesh;
+
 // A half-open range of units.
 struct Range {
   u64 begin = 0;
@@ -67,6 +69,8 @@ struct Scan {
   bool has_grids = true;              // With reductions: whether analyses have accumulators too.
   Numbers cosines;                    // for the transforms of `frequency`
   Plan plan;
+  // Gives the mesh whose nodes a dimension with the role `mesh` counts, if there is one. The output stores it.
+  std::function<std::shared_ptr<const Mesh>()> mesh;
 
   Setting resolved;
   InputFiles files;
