@@ -16,7 +16,12 @@ void fuzz(const std::shared_ptr<const Source>& source);
 // NOLINTNEXTLINE(misc-definitions-in-headers): a target is one file
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
-    dynscan::fuzz(dynscan::decode_text("input", {reinterpret_cast<const char*>(data), size}));
+    const std::string bytes(reinterpret_cast<const char*>(data), size);
+#ifdef DYNSCAN_FUZZ_BYTES  // for a format that need not be text
+    dynscan::fuzz(std::make_shared<const dynscan::Source>(dynscan::Source{"input", bytes}));
+#else
+    dynscan::fuzz(dynscan::decode_text("input", bytes));
+#endif
   } catch (const dynscan::InputError&) {
   }
   return 0;
