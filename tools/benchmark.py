@@ -14,6 +14,8 @@ parts:
   gray-scott  one large field of that reaction, likewise
   networks    Kuramoto oscillators, all to all and through a dense or a sparse matrix, likewise
   fields      those four
+  flowmap     the FTLE of a flow map on a mesh of a million points, in two and three dimensions
+  jitcdde     the exponents of a delay equation on one core, beside jitcdde if that is installed
   labels      the cost of labelling attractors and of refining periods
   threads     one CPU thread against all physical cores
   ensembles   time and error of large ODE ensembles, on a GPU beside cubie if that is installed
@@ -45,7 +47,7 @@ from bench.solvers import Contests, run_contests
 from bench.table import Line, print_head, print_line
 
 COMMAND = ("start", "busy", "disk")
-FINDINGS = (*COMMAND, *Fields.PARTS, "labels", "threads")  # The parts that share a table.
+FINDINGS = (*COMMAND, *Fields.PARTS, "flowmap", "jitcdde", "labels", "threads")  # The parts that share a table.
 CONTESTS = ("ensembles", "taylor")
 PARTS = {name: (name,) for name in (*FINDINGS, *CONTESTS, "compile")} | {"command": COMMAND, "fields": Fields.PARTS}
 DEVICES = {"cuda": "one GPU", "cpu": "one core"}

@@ -100,7 +100,8 @@ def assemble(contents: Contents, complete: bool, to_data: Callable[[Values], Any
     results = {}
     for name, result in contents.results.items():
         markers = [contents.results[marker] for marker in contents.markers(result)]
-        values = result.values if complete or name in MARKERS.values() else Masked(result, markers)
+        whole = complete or name in MARKERS.values() or result.text("per") == "mesh"
+        values = result.values if whole else Masked(result, markers)
         results[name] = xr.Variable(result.dimensions, to_data(values), kept_attributes(result))
         if result.chunks:
             results[name].encoding["preferred_chunks"] = dict(zip(result.dimensions, result.chunks, strict=True))

@@ -17,6 +17,7 @@ struct ConfigArguments {
   Path path;
   Path system;  // empty unless --system names a system file
   Names overrides;
+  std::string text;  // if the command has written the config itself
 };
 
 struct RunArguments {
@@ -37,8 +38,18 @@ struct ExportRequest {
   Path input;
   std::string result;
   TextFormat format = TextFormat::csv;
+  bool vtu = false;  // in place of `format`
+  Names at;
   bool borders = false;
   Path output;  // empty for standard output
+};
+
+// What `dynscan ftle` is given.
+struct FlowMapArguments {
+  Path coords;
+  Path faces;
+  Path flowmap;
+  std::string time;
 };
 
 struct PackRequest {
@@ -62,6 +73,9 @@ ExitCode devices_command();
 ExitCode guarded(bool speaks, const std::function<ExitCode()>& command);
 // The same for a command that all ranks run together.
 ExitCode on_all_ranks(const std::function<ExitCode(const World&)>& command);
+
+// The config that `dynscan ftle` stands for.
+ConfigArguments flow_map_config(const FlowMapArguments& given);
 
 // The overrides, after the one for --system.
 Names with_system(const ConfigArguments& given);

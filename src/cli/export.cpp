@@ -8,6 +8,9 @@
 namespace dynscan {
 
 ExitCode export_command(const ExportRequest& request) {
+  if (request.vtu && (request.borders || request.result == "attractors"))
+    throw InputError("--format vtu is for values on a mesh, and not for borders or tables; use --format csv");
+  if (!request.vtu && !request.at.empty()) throw InputError("--at is only for --format vtu");
   const Output content = read_output(request.input);
   const bool table = request.result == "attractors" && has_attractor_table(content.scan);
   if (table && request.borders)
@@ -20,14 +23,16 @@ ExitCode export_command(const ExportRequest& request) {
   if (!content.record.complete() && (table || result->role != Result::Role::marker)) {
     warn("export",
          fmt::format("{} is unfinished; values that are not computed are {}", request.input.string(),
-                     table || request.borders            ? "left out"
-                     : request.format == TextFormat::csv ? "left empty"
-                                                         : "written as NaN"));
+                     table || request.borders                            ? "left out"
+                     : request.format == TextFormat::csv && !request.vtu ? "left empty"
+                                                                         : "written as NaN"));
   }
   TextOutput output(request.output);
   const Export job{request.input, content, request.format, output};
   if (table) {
     write_attractor_table(job);
+  } else if (request.vtu) {
+    write_vtu(job, *result, request.at);
   } else if (request.borders) {
     write_borders(job, *result);
   } else {

@@ -21,6 +21,14 @@ CLI::Option* add_text(CLI::App& command, const std::string& name, const std::str
   return command.add_option_function<std::string>(name, take, help)->type_name(kind);
 }
 
+void add_repeated(CLI::App& command, const std::string& name, const std::string& kind,
+                  const std::string& help, Names& all) {
+  add_text(command, name, kind, help, [](const std::string&) {
+  })->each([&all](const std::string& text) {
+      all.push_back(text);
+    })->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+}
+
 CLI::Option* add_path(CLI::App& command, const std::string& name, Path& path, const std::string& help) {
   return add_text(command, name, "FILE", help, [name, &path](const std::string& text) {
     if (text.empty()) throw InputError(name + " is empty; name a file");
@@ -52,10 +60,8 @@ void add_config(CLI::App& command, ConfigArguments& config) {
            "The scan: YAML, AnTGPU's .cfg or AnT's .ant; - for YAML on standard input")
       ->required();
   add_system(command, config.system);
-  add_text(command, "--set", "KEY.PATH=VALUE", "Change a value of the config; may be repeated",
-           [](const std::string&) {})
-      ->each([&config](const std::string& text) { config.overrides.push_back(text); })
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  add_repeated(command, "--set", "KEY.PATH=VALUE", "Change a value of the config; may be repeated",
+               config.overrides);
 }
 
 void add_threads(CLI::App& command, int& threads) {
@@ -102,18 +108,37 @@ void add_run_options(CLI::App& command, RunArguments& arguments) {
 }
 
 CLI::App& add_export(CLI::App& app, ExportRequest& request) {
-  CLI::App& command = add_command(app, "export", "Write a result as CSV or gnuplot text",
+  CLI::App& command = add_command(app, "export", "Write a result as CSV, as gnuplot text, or for ParaView",
                                   "dynscan export henon.h5 period --format gnuplot -o period.dat");
   add_path(command, "OUTPUT", request.input, "Finished or not")->required();
   add_text(command, "RESULT", "NAME", "One of those that dynscan info lists, or attractors for their table",
            [&](const std::string& text) { request.result = text; })
       ->required();
-  add_text(command, "--format", "csv|gnuplot", "Default: csv", [&](const std::string& text) {
-    request.format = static_cast<TextFormat>(choice_of("--format", text, {"csv", "gnuplot"}));
-  });
+  add_text(command, "--format", "csv|gnuplot|vtu", "Default: csv. vtu is for results on a mesh",
+           [&](const std::string& text) {
+             const std::size_t choice = choice_of("--format", text, {"csv", "gnuplot", "vtu"});
+             request.format = choice == 1 ? TextFormat::gnuplot : TextFormat::csv;
+             request.vtu = choice == 2;
+           });
+  add_repeated(command, "--at", "NAME=VALUE",
+               "For vtu: only the nearest point of a dimension; may be repeated", request.at);
   command.add_flag_callback(
       "--borders", [&] { request.borders = true; }, "Write the borders between regions of equal value");
   add_path(command, "-o,--output", request.output, "Default: standard output");
+  return command;
+}
+
+CLI::App& add_ftle(CLI::App& app, FlowMapArguments& given) {
+  CLI::App& command =
+      add_command(app, "ftle", "Find the finite-time Lyapunov exponents of a flow map on a mesh",
+                  "dynscan ftle --coords coords.txt --faces faces.txt --flowmap ends.txt --time 8");
+  add_path(command, "--coords", given.coords, "The number of points, then each point")->required();
+  add_path(command, "--faces", given.faces, "The number of faces, then each one's 3 or 4 points, from 0")
+      ->required();
+  add_path(command, "--flowmap", given.flowmap, "Where each point ends")->required();
+  add_text(command, "--time", "T", "The time that this took; negative backward",
+           [&](const std::string& text) { given.time = text; })
+      ->required();
   return command;
 }
 
@@ -149,6 +174,12 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
                                  "dynscan resume henon.h5 --time-limit 2h");
   add_path(resume, "OUTPUT", request.output, "It holds its own config")->required();
   add_run_options(resume, arguments);
+
+  FlowMapArguments flow_map;
+  CLI::App& ftle = add_ftle(app, flow_map);
+  add_path(ftle, "-o,--output", request.output, "Default: ftle.h5");
+  add_overwrite(ftle);
+  add_run_options(ftle, arguments);
 
   CheckRequest checked;
   CLI::App& check =
@@ -210,7 +241,8 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
   }
 
   if (check) return check_command(checked);
-  if (run || resume || pack) {
+  if (ftle) arguments.config = flow_map_config(flow_map);
+  if (run || resume || ftle || pack) {
     catch_stop_signals();
     return pack ? pack_command({input, request.output, request.overwrite, request.options.devices.threads})
                 : run_command(arguments, started);

@@ -67,7 +67,8 @@ Config read_config_on_root(const World& world, const ConfigArguments& given) {
     if (!world.is_root()) return;
     const std::string name = "standard input";
     const Names overrides = with_system(given);
-    config = given.path == "-"
+    config = !given.text.empty() ? parse_config({given.text, given.path}, overrides)
+             : given.path == "-"
                  ? parse_config({read_all(STDIN_FILENO, name, largest_config + 1), name}, overrides)
                  : load_config(given.path, overrides);
     for (const std::string& warning : config.warnings) warn("config", warning);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "config/read_flow_map.hpp"
 #include "config/read_reduce.hpp"
 #include "config/read_samples.hpp"
 #include "config/read_system.hpp"
@@ -46,20 +47,25 @@ void read_gnuplot_files(Setting& files, Scan& scan) {
   }
 }
 
-}  // namespace
-
-Scan read_scan(Setting root, const FileReader& read) {
-  if (root.kind == Setting::Kind::empty)
-    root.fail("the config is empty; it needs system, orbit and analysis");
-  root.as_map(
-      {"system", "scan", "orbit", "section", "analysis", "reduce", "precision", "seed", "output", "gnuplot"});
-  root.erase("output");
-  Scan scan;
-  Scope scope(scan.system.graph);
-  Setting& system = root.require("system", "{type: map, state: {x: 0.5}, equations: {x: 4*x*(1 - x)}}");
-  declare_system(system, root.find("orbit"), scan.system, scope);
+void read_arithmetic(Setting& root, Scan& scan) {
   scan.single_precision = root.get("precision", "double").choice({"double", "single"}) == 1;
   scan.seed = root.get("seed", "0").count(0, ~u64{0});
+}
+
+void read_scan_of_flow_map(Setting& root, Setting& system, const FileReader& read, Scan& scan, Scope& scope) {
+  read_arithmetic(root, scan);
+  // The files may take a while, so a mistake in the rest should show first.
+  scan.system.kind = FlowMap{};
+  read_orbit(root, scan, scope);
+  read_flow_map(root, read, scan);
+  plan_analyses(root.require("analysis", "{ftle: {}}"), scan, scope);
+  plan_stepper(system, scan);
+}
+
+void read_scan_of_equations(Setting& root, Setting& system, const FileReader& read, Scan& scan,
+                            Scope& scope) {
+  declare_system(system, root.find("orbit"), scan.system, scope);
+  read_arithmetic(root, scan);
   Setting& axes = root.get("scan", "");
   read_axes(axes, read, scan);
   Setting* reduce = root.find("reduce");
@@ -79,6 +85,20 @@ Scan read_scan(Setting root, const FileReader& read) {
   check_axes_against_results(axes, scan);
   if (Setting* files = root.find("gnuplot"))
     files->find("layout") != nullptr ? read_tna_files(root, scan) : read_gnuplot_files(*files, scan);
+}
+
+}  // namespace
+
+Scan read_scan(Setting root, const FileReader& read) {
+  if (root.kind == Setting::Kind::empty)
+    root.fail("the config is empty; it needs system, orbit and analysis");
+  root.as_map(
+      {"system", "scan", "orbit", "section", "analysis", "reduce", "precision", "seed", "output", "gnuplot"});
+  root.erase("output");
+  Scan scan;
+  Scope scope(scan.system.graph);
+  Setting& system = root.require("system", "{type: map, state: {x: 0.5}, equations: {x: 4*x*(1 - x)}}");
+  (is_flow_map(system) ? read_scan_of_flow_map : read_scan_of_equations)(root, system, read, scan, scope);
   scan.resolved = std::move(root);
   return scan;
 }

@@ -152,7 +152,7 @@ void declare_system(Setting& section, const Setting* orbit, System& system, Scop
                     : type == "network" ? Names{"nodes", "sums"}
                                         : Names{"source", "events", "history", "wiener"};
   keys.insert(keys.end(), own.begin(), own.end());
-  if (named != nullptr) named->choice({"map", "ode", "lattice", "pde", "network"});
+  if (named != nullptr) named->choice({"map", "ode", "lattice", "pde", "network", "flowmap"});
   if (type == "network") system.kind = network_kind(section, orbit);
   section.as_map(keys).require("type", "map");
   if (type == "ode") system.kind = Ode{};

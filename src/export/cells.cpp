@@ -19,12 +19,24 @@ void append_digits(std::string& line, T number) {
 }
 
 // Reads the bytes as the one of the types that has their size.
-template <class T, class... Larger>
-void append_sized(std::string& line, std::string_view bytes) {
+template <class T, class... Larger, class F>
+void visit_sized(std::string_view bytes, F&& visit) {
   if constexpr (sizeof...(Larger) > 0) {
-    if (bytes.size() > sizeof(T)) return append_sized<Larger...>(line, bytes);
+    if (bytes.size() > sizeof(T)) return visit_sized<Larger...>(bytes, visit);
   }
-  append_digits(line, Unpacker(bytes).get<T>());
+  visit(Unpacker(bytes).get<T>());
+}
+
+template <class F>
+void visit_number(const StoredValue& value, F&& visit) {
+  switch (value.kind) {
+    case ValueKind::signed_integer:
+      return visit_sized<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(value.bytes, visit);
+    case ValueKind::unsigned_integer:
+      return visit_sized<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(value.bytes, visit);
+    case ValueKind::real: return visit_sized<float, double>(value.bytes, visit);
+    case ValueKind::text: break;
+  }
 }
 
 bool is_letter(unsigned char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c >= 0x80; }
@@ -70,14 +82,14 @@ void append_value(std::string& line, const StoredValue& value, TextFormat format
     if (format == TextFormat::gnuplot) line += "NaN";
     return;
   }
-  switch (value.kind) {
-    case ValueKind::signed_integer:
-      return append_sized<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(line, bytes);
-    case ValueKind::unsigned_integer:
-      return append_sized<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(line, bytes);
-    case ValueKind::real: return append_sized<float, double>(line, bytes);
-    case ValueKind::text: return append_text(line, bytes.substr(0, bytes.find('\0')), format);
-  }
+  if (value.kind == ValueKind::text) return append_text(line, bytes.substr(0, bytes.find('\0')), format);
+  visit_number(value, [&](auto number) { append_digits(line, number); });
+}
+
+double number_in(const StoredValue& value) {
+  double found = NAN;
+  if (value.computed) visit_number(value, [&](auto number) { found = static_cast<double>(number); });
+  return found;
 }
 
 std::string header_line(const Names& columns, TextFormat format) {

@@ -1,5 +1,7 @@
 #include "export/coordinates.hpp"
 
+#include "store/stored_mesh.hpp"
+
 namespace dynscan {
 namespace {
 
@@ -30,6 +32,16 @@ Coordinate coordinate_of(const Dimension& dimension, TextFormat format) {
   return {{dimension.name}, dimension.size, append};
 }
 
+Coordinate coordinate_of_nodes(const std::string& name, const std::shared_ptr<const Mesh>& mesh) {
+  Names columns = mesh_coordinate_names(mesh->dimension);
+  columns.insert(columns.begin(), name);
+  return {columns, mesh->node_count(), [mesh](std::string& line, u64 node, std::size_t column) {
+            if (column > 0)
+              return append_number(line, mesh->coordinates[node * mesh->dimension + column - 1]);
+            line += std::to_string(node);
+          }};
+}
+
 }  // namespace
 
 std::vector<Coordinate> coordinates_of(const Scan& scan, const Result& result, TextFormat format) {
@@ -39,6 +51,8 @@ std::vector<Coordinate> coordinates_of(const Scan& scan, const Result& result, T
   }
   for (const Dimension& dimension : result.dimensions)
     coordinates.push_back(coordinate_of(dimension, format));
+  if (const auto place = place_of_nodes(scan, result))
+    coordinates[*place] = coordinate_of_nodes(coordinates[*place].columns[0], scan.mesh());
   return coordinates;
 }
 

@@ -32,7 +32,7 @@ void plan_system(Scan& scan) {
   settings.set(SystemKeys::dimension, system.dimension());
   settings.set(SystemKeys::observables, system.observables.size());
   settings.set(SystemKeys::is_flow, system.is<Ode>());
-  settings.set(SystemKeys::steps, system.has_rates() ? 0 : system.steps().count);
+  settings.set(SystemKeys::steps, system.has_steps() ? system.steps().count : 0);
   settings.set(SystemKeys::bound, scan.bound);
   settings.set(SystemKeys::step_cost, scan.plan.step_cost);
   const unsigned depends = system.graph.depends(system.equations) | system.graph.depends(system.observed);
@@ -77,12 +77,13 @@ void refuse_tables_in_series(const Setting& section, const System& system) {
 }  // namespace
 
 void read_orbit(Setting& root, Scan& scan, Scope& scope) {
-  Setting& orbit = root.require("orbit", scan.system.has_rates() ? "{time: 100}" : "{steps: 10000}");
+  Setting& orbit = root.require("orbit", scan.system.has_steps() ? "{steps: 10000}" : "{time: 100}");
   std::visit(
       [&](auto& kind) {
         read_orbit(kind, {orbit, root.find("section"), scan, scope});
       },
       scan.system.kind);
+  if (scan.system.is<FlowMap>()) return;
   scan.bound = std::min<double>(orbit.get("bound", "1e10").positive_number(),
                                 scan.single_precision ? FLT_MAX : DBL_MAX);
   // Beyond this, whole numbers are not exact, or do not fit a result.

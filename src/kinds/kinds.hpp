@@ -49,6 +49,10 @@ void read_orbit(Pde& pde, const OrbitRequest& request);
 void set_begin(const Pde& pde, const BeginRequest& request);
 void plan_stepper(const Pde& pde, const Setting& section, Scan& scan);
 
+void read_orbit(FlowMap& map, const OrbitRequest& request);
+void set_begin(const FlowMap& map, const BeginRequest& request);
+void plan_stepper(const FlowMap& map, const Setting& section, Scan& scan);
+
 // The most variables that the Rosenbrock method takes.
 constexpr std::size_t largest_implicit_state = 100;
 

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/device_data.hpp"
 #include "model/field.hpp"
 #include "model/graph.hpp"
 
@@ -89,6 +90,12 @@ struct Pde {
   Times times;
 };
 
-using Kind = std::variant<Map, Ode, Lattice, Pde>;
+// The ends of orbits that another program has computed, from the points of a mesh.
+struct FlowMap {
+  double time = 0;
+  DeviceData data;  // see kernels/analyses/mesh_ftle.hpp
+};
+
+using Kind = std::variant<Map, Ode, Lattice, Pde, FlowMap>;
 
 }  // namespace dynscan

@@ -32,6 +32,7 @@ struct System {
   }
   bool is_field() const { return is<Lattice>() || is<Pde>(); }
   bool is_delayed() const { return !history.driving.empty(); }
+  bool has_steps() const { return is<Map>() || is<Lattice>(); }
   bool has_rates() const { return is<Ode>() || is<Pde>(); }
 
   // The parts that some kinds have. It is a mistake to ask another kind for one.

@@ -44,6 +44,7 @@ double Axis::value(u64 index, std::size_t column) const {
 }
 
 std::string Axis::describe_drawn() const {
+  if (kind == Kind::mesh) return counted(points, "point") + " of a mesh";
   if (!is_sample()) return counted(points, "realisation");
   return counted(points, kind == Kind::sobol ? "Sobol point" : "random point") + " over " + join(targets);
 }

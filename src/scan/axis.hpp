@@ -21,7 +21,7 @@ struct SampleColumn {
 };
 
 struct Axis {
-  enum class Kind { linear, geometric, list, table, sobol, random, realisations };
+  enum class Kind { linear, geometric, list, table, sobol, random, realisations, mesh };
 
   std::string name;
   Kind kind = Kind::linear;
@@ -45,7 +45,7 @@ struct Axis {
   double value(u64 index, std::size_t column = 0) const;
   // Fills `values`, which has room for all points.
   void write_values(std::size_t column, double* values) const;
-  // As in "1,024 Sobol points over a, b". It must be a sample or realisations.
+  // As in "1,024 Sobol points over a, b". It must be a sample, realisations or a mesh.
   std::string describe_drawn() const;
 };
 

@@ -166,10 +166,13 @@ Node read_flow_term(const Text& text, const std::string& what, Graph& graph, Sco
 void plan_analyses(Setting& analyses, Scan& scan, Scope& scope) {
   Names names;
   const auto plan_of = [&](const AnalysisEntry& entry) {
+    if (scan.system.is<FlowMap>()) return entry.name == "ftle" ? plan_mesh_ftle : nullptr;
     return scan.system.is_field() ? entry.plan_for_fields : entry.plan;
   };
   for (const AnalysisEntry& entry : analysis_list) {
     const Setting* options = analyses.kind == Setting::Kind::map ? analyses.find(entry.name) : nullptr;
+    if (options != nullptr && plan_of(entry) == nullptr && scan.system.is<FlowMap>())
+      options->fail_at_key(fmt::format("{} needs whole orbits; a flow map has only ftle", entry.name));
     if (options != nullptr && plan_of(entry) == nullptr)
       options->fail_at_key(fmt::format("{} is {} for lattices, PDEs and networks", entry.name,
                                        scan.system.is_field() ? "not" : "only"));

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <sstream>
 
-#include "base/pages.hpp"
-#include "base/threads.hpp"
 #include "config/yaml.hpp"
 #include "store/output.hpp"
+#include "store/stored_mesh.hpp"
 
 namespace dynscan {
 namespace {
@@ -30,16 +29,6 @@ Variable coordinate_named(const std::string& name, u64 size, DataType type) {
   return {.name = name, .dimensions = {name}, .shape = {size}, .type = type};
 }
 
-template <class F>
-Variable with_values(Variable coordinate, F value_at) {
-  using Number = decltype(value_at(0));
-  coordinate.data = take_block(coordinate.shape[0] * sizeof(Number));
-  in_parallel(coordinate.shape[0], [&, values = coordinate.values<Number>()](u64 begin, u64 end) {
-    for (u64 i = begin; i < end; ++i) values[i] = value_at(i);
-  });
-  return coordinate;
-}
-
 Variable indices_named(const std::string& name, u64 size) {
   return with_values(coordinate_named(name, size, DataType::i64),
                      [](u64 i) { return static_cast<std::int64_t>(i); });
@@ -53,12 +42,8 @@ Attributes range_attributes(double from, double to, u64 intervals, bool geometri
 }
 
 // The scale of an axis that only numbers its points.
-Variable describe_numbers(const Axis& axis) {
-  if (axis.kind == Axis::Kind::realisations && axis.points > longest_coordinates) {
-    Variable scale = coordinate_named(axis.name, axis.points, DataType::f64);
-    scale.attributes = range_attributes(0, static_cast<double>(axis.points - 1), axis.points - 1, false);
-    return scale;
-  }
+Variable describe_numbered_axis(const Axis& axis) {
+  if (axis.targets.empty()) return describe_numbers(axis.name, axis.points);
   Variable scale = indices_named(axis.name, axis.points);
   if (axis.is_sample())
     scale.attributes.emplace_back("sampling", axis.kind == Axis::Kind::sobol ? "sobol" : "random");
@@ -68,7 +53,7 @@ Variable describe_numbers(const Axis& axis) {
 void describe_axis(const Axis& axis, std::vector<Variable>& coordinates) {
   if (!axis.is_stored) return;
   const std::size_t scale = coordinates.size();
-  if (axis.is_numbered()) coordinates.push_back(describe_numbers(axis));
+  if (axis.is_numbered()) coordinates.push_back(describe_numbered_axis(axis));
   for (const std::string& target : axis.targets) {
     Variable coordinate = coordinate_named(axis.name, axis.points, DataType::f64);
     coordinate.name = target;
@@ -125,7 +110,7 @@ void describe_meaning(const Scan& scan, const Meaning& meaning, Variable& variab
   if (meaning.resolution) attributes.emplace_back("resolution", *meaning.resolution);
 }
 
-Variable describe_result(const Scan& scan, const Result& result) {
+Variable describe_result(const Scan& scan, const Result& result, const Mesh* mesh) {
   Variable variable{
       .name = result.name, .type = data_type_of(result.type), .value_bytes = result.value_bytes()};
   for (const auto& [name, size] : dimensions_of(scan, result)) {
@@ -140,11 +125,20 @@ Variable describe_result(const Scan& scan, const Result& result) {
     if (axis.is_numbered() && !(result.per_bundle && axis.in_bundle))
       columns.insert(columns.end(), axis.targets.begin(), axis.targets.end());
   }
+  if (mesh != nullptr && place_of_nodes(scan, result))
+    columns.push_back(join(mesh_coordinate_names(mesh->dimension), " "));
   if (!columns.empty()) variable.attributes.emplace_back("coordinates", join(columns, " "));
   return variable;
 }
 
 }  // namespace
+
+Variable describe_numbers(const std::string& name, u64 size) {
+  if (size <= longest_coordinates) return indices_named(name, size);
+  Variable scale = coordinate_named(name, size, DataType::f64);
+  scale.attributes = range_attributes(0, static_cast<double>(size - 1), size - 1, false);
+  return scale;
+}
 
 std::vector<std::pair<std::string, u64>> dimensions_of(const Scan& scan, const Result& result) {
   std::vector<std::pair<std::string, u64>> dimensions;
@@ -176,6 +170,8 @@ void add_axis_values(const Scan& scan, Dataset& dataset) {
 Dataset describe_without_axis_values(const Scan& scan) {
   Dataset dataset{.attributes = {{"format_version", format_version}, {"config", to_yaml(scan.resolved)}}};
   for (const Axis& axis : scan.axes) describe_axis(axis, dataset.coordinates);
+  const auto nodes = nodes_of(scan);
+  const std::shared_ptr<const Mesh> mesh = nodes ? scan.mesh() : nullptr;
   for (const Result& result : scan.results) {
     if (result.role == Result::Role::scratch) continue;
     for (const Dimension& dimension : result.dimensions) {
@@ -183,8 +179,9 @@ Dataset describe_without_axis_values(const Scan& scan) {
       if (std::none_of(dataset.coordinates.begin(), dataset.coordinates.end(), is_it))
         dataset.coordinates.push_back(describe_dimension(dimension));
     }
-    dataset.results.push_back(describe_result(scan, result));
+    dataset.results.push_back(describe_result(scan, result, mesh.get()));
   }
+  if (mesh) describe_mesh(*mesh, nodes->first, dataset.coordinates);
   return dataset;
 }
 

@@ -8,6 +8,7 @@
 #include "config/pattern.hpp"
 #include "store/checkpoint.hpp"
 #include "store/claim.hpp"
+#include "store/stored_mesh.hpp"
 #include "store/structure.hpp"
 
 namespace dynscan {
@@ -69,6 +70,12 @@ Output read_content(const Path& path) {
                                          *version, format_version));
   }
   Output output{.scan = from_stored(read_stored_scan(file, *config), "its config"), .version = *version};
+  // The files that the mesh came from may be gone.
+  if (const auto nodes = nodes_of(output.scan)) {
+    output.scan.mesh = [path = std::filesystem::absolute(path), count = nodes->second] {
+      return std::make_shared<const Mesh>(read_stored_mesh(path, count));
+    };
+  }
   const Layout& layout = output.scan.layout;
   if (const auto record = h5::text_attribute(file, "record")) {
     output.record = decode_record(*record, layout);

@@ -38,9 +38,15 @@ void write_attributes(hid_t object, const Attributes& attributes) {
   }
 }
 
+void attach_scales(hid_t file, hid_t dataset, const Variable& variable) {
+  for (unsigned i = 0; i < variable.dimensions.size(); ++i)
+    check(H5DSattach_scale(dataset, h5::open(file, variable.dimensions[i]), i));
+}
+
 void write_coordinate(hid_t file, const Variable& coordinate) {
   const Handle type = type_of(coordinate);
-  const Handle dataset = h5::make_dataset(file, coordinate.name, type, {coordinate.shape[0]});
+  const Handle dataset = h5::make_dataset(file, coordinate.name, type,
+                                          h5::Shape(coordinate.shape.begin(), coordinate.shape.end()));
   std::vector<const char*> labels;
   for (const std::string& label : coordinate.labels) labels.push_back(label.c_str());
   const void* values = labels.empty() ? coordinate.data.get() : labels.data();
@@ -53,7 +59,7 @@ void write_coordinate(hid_t file, const Variable& coordinate) {
             : fmt::format("This is a netCDF dimension but not a netCDF variable.{:10}", coordinate.shape[0]);
     check(H5DSset_scale(dataset, name.c_str()));
   } else {
-    check(H5DSattach_scale(dataset, h5::open(file, coordinate.dimensions[0]), 0));
+    attach_scales(file, dataset, coordinate);
   }
   write_attributes(dataset, coordinate.attributes);
 }
@@ -64,8 +70,7 @@ void write_result(hid_t file, const Variable& variable, const Result& result, co
   const h5::Shape shape(variable.shape.begin(), variable.shape.end());
   const Handle dataset =
       h5::make_dataset(file, variable.name, type_of(variable), shape, storage(result, shape));
-  for (unsigned i = 0; i < shape.size(); ++i)
-    check(H5DSattach_scale(dataset, h5::open(file, variable.dimensions[i]), i));
+  attach_scales(file, dataset, variable);
   write_attributes(dataset, variable.attributes);
 }
 

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "base/clock.hpp"
+#include "mesh/grids.hpp"
 #include "run/long_scan.hpp"
 
 namespace dynscan::test {
@@ -129,6 +130,11 @@ DYNSCAN_FIXTURE_ON_BOTH_BACKENDS(Kills, KilledRuns);
 
 TEST_P(Kills, LeaveTheSameBitsAsAnUnbrokenRun) {
   survive(long_scan, 10, "in 2 of 3 bundles, over 5% of the states lie outside");
+}
+
+TEST_P(Kills, LoseNoPointOfAFlowMap) {
+  Grid(2, 300, 0.3).save(path(""), twisted);
+  survive(flow_map_yaml, 3);
 }
 
 TEST_P(Kills, LoseNoHistoryOfAFlow) {

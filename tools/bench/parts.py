@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from .delay_peer import measure_delay_exponents
+from .flow_maps import measure_flow_map
 from .program import Program, call
 from .record import Finding
 
@@ -82,6 +84,12 @@ class Parts:
             f"{report['write_seconds']:.2f} s writing and {report['kernel_seconds']:.2f} s computing"
         )
         return [Finding(f"Writing {size / 1e9:.2f} GB, whole command, against `dd conv=fsync`", rate / dd_rate, text)]
+
+    def flowmap(self) -> list[Finding]:
+        return [measure_flow_map(self.program, dimension, self.scale * 1e6) for dimension in (2, 3)]
+
+    def jitcdde(self) -> list[Finding]:
+        return [measure_delay_exponents(self.program, self.repeats, self.scale)]
 
     def labels(self) -> list[Finding]:
         def seconds(config: str, axis: str, *settings: str) -> float:

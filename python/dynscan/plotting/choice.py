@@ -10,6 +10,7 @@ from ..output.contents import MARKERS
 from .curves import MOST_CURVES, draw_bifurcations, draw_curves
 from .dimensions import Dimension, Role
 from .maps import draw_map, draw_table, has_regions
+from .meshes import draw_mesh
 from .options import Options
 from .portraits import draw_portrait
 from .results import Kind
@@ -67,6 +68,8 @@ def panels_of(view: View, portrait: bool) -> list[Panel]:
             parts = [view.narrowed(component, pick[place : place + 1]) for place in range(len(pick))]
         return [make(part.keeping([*over, *bins, *also])) for part in parts]
 
+    if over and over[0].is_mesh:
+        return each_component(lambda part: Panel(lambda axes, asked: draw_mesh(axes, part, over[0], asked), over * 2))
     if kind is Kind.STATES and samples and component and component.labels and (portrait or over == (samples,)):
         orbits = view.keeping([*(view.free(Role.AXIS) if portrait else []), samples, component])
         return [Panel(lambda axes, asked: draw_portrait(axes, orbits, samples, component, asked), (), is_portrait=True)]
@@ -96,6 +99,8 @@ def summed_part(view: View, bins: Dimension) -> str:
 
 def spanned(view: View) -> tuple[Dimension, ...]:
     """Up to two dimensions for the panel's edges, the horizontal one first."""
+    if meshes := [each for each in view.free() if each.is_mesh]:
+        return (meshes[0],)
     axes, sites, samples = view.free(Role.AXIS), view.free(Role.SITE), view.free(Role.TIME)
     # Rows that are drawn against their columns take up the whole panel.
     axes = [each for each in axes if each.is_scattered][:1] or axes

@@ -87,6 +87,15 @@ class Dimension:
             self.listed = np.broadcast_to(first, self.size)
 
     @property
+    def mesh_coordinates(self) -> dict[str, Variable]:
+        """Where its points lie, by x, y and z, if they are the nodes of a mesh."""
+        return {axis: self.columns[f"mesh_{axis}"] for axis in "xyz" if f"mesh_{axis}" in self.columns}
+
+    @property
+    def is_mesh(self) -> bool:
+        return {"x", "y"} <= set(self.mesh_coordinates)
+
+    @property
     def repeats(self) -> bool:
         return self._formula.start == self._formula.end
 

@@ -33,6 +33,10 @@ def has_regions(view: View) -> bool:
     return view.result.kind in REGIONS or view.result.words
 
 
+def is_field(view: View) -> bool:
+    return any(each.role is Role.SITE or each.is_mesh for each in view.picks)
+
+
 def paint(view: View, order: Sequence[Dimension], data: Data, options: Options) -> Paint:
     result, whole = view.result, data.values.dtype.kind != "f"
     if result.words:
@@ -58,7 +62,7 @@ def paint(view: View, order: Sequence[Dimension], data: Data, options: Options) 
         if len(present) <= colours.MOST_LISTED:
             return colours.paint_categories(data, str, 0, options.colours)
     # In a field, a lone pulse is what one wants to see.
-    return scales.paint_linear(data, options, outliers=view.having(Role.SITE) is not None)
+    return scales.paint_linear(data, options, outliers=is_field(view))
 
 
 def paint_exponents(view: View, order: Sequence[Dimension], data: Data, options: Options) -> Paint:
@@ -124,7 +128,7 @@ def draw_table(axes: Axes, view: View, table: Dimension, options: Options) -> No
     """Draws the rows of a table or a sample as dots in the plane of two columns."""
     view = view.thinned(table, MOST_DOTS)
     painted = paint(view, [table], load(view, [table]), options)
-    names = table.shown[:: -1 if options.transpose else 1]
+    names = table.shown[:2][:: -1 if options.transpose else 1]
     x, y = (np.concatenate([block for _, block in pieces(table.columns[name], [view.picks[table]])]) for name in names)
     size = float(np.clip(30_000 / len(x), 2, 40))
     outline = 0.3 if size > 10 else 0
@@ -144,7 +148,7 @@ def sliced(view: View, painted: Paint) -> View:
 
 def explain(axes: Axes, view: View, painted: Paint, options: Options) -> None:
     title, moments = quantity(view), view.having(Role.TIME)
-    if view.result.kind is Kind.STATES and view.component() and moments and not view.having(Role.SITE):
+    if view.result.kind is Kind.STATES and view.component() and moments and not is_field(view):
         title = f"last {title}" if view.picks[moments][0] == moments.size - 1 and not moments.selected else title
     legends = [swatches(marks) for marks in painted.legends]
     if painted.bars:

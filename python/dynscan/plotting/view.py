@@ -19,6 +19,8 @@ class View:
     picks: dict[Dimension, Pick]
     asked: frozenset[Dimension] = frozenset()
     notes: tuple[str, ...] = ()
+    # Of a mesh, what is asked of its coordinates: a value at which it is cut, or a range.
+    region: tuple[tuple[str, str], ...] = ()
 
     def free(self, *roles: Role) -> list[Dimension]:
         """The dimensions along which there is more than one point, in the file's order."""
@@ -90,7 +92,14 @@ def make_views(output: Output, results: list[Result], requests: list[tuple[str, 
     dimensions = {each.name: each for result in results for each in result.dimensions}
     tables = {column: each for each in dimensions.values() for column in each.columns}
     picks: dict[Dimension, Pick] = {}
+    spatial = {axis for each in dimensions.values() if each.is_mesh for axis in each.mesh_coordinates}
+    region: dict[str, str] = {}
     for name, text in requests:
+        if name not in dimensions and (axis := name.removeprefix("mesh_")) in spatial:
+            if axis in region:
+                raise ConfigError(f"--at names '{name}' twice")
+            region[axis] = text
+            continue
         if name in tables and tables[name].shown != [name]:
             raise ConfigError(f"'{name}' is a column of a table; choose a row with --at {tables[name].name}=ROW")
         dimension = dimensions.get(name) or tables.get(name) or dimensions.get(f"{name}_bin")
@@ -100,7 +109,13 @@ def make_views(output: Output, results: list[Result], requests: list[tuple[str, 
             raise ConfigError(f"--at names '{name}' twice")
         picks[dimension] = parse_pick(dimension.rows if name == dimension.name else dimension, text)
     return [
-        View(output, result, {each: picks.get(each, each.everything()) for each in result.dimensions}, frozenset(picks))
+        View(
+            output,
+            result,
+            {each: picks.get(each, each.everything()) for each in result.dimensions},
+            frozenset(picks),
+            region=tuple(region.items()),
+        )
         for result in results
     ]
 

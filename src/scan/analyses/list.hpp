@@ -31,6 +31,8 @@ using PlanAnalysis = void(Setting& options, Planner& planner);
 #define DYNSCAN_DECLARE(name) PlanAnalysis plan_##name, plan_field_##name;
 DYNSCAN_ANALYSES(DYNSCAN_DECLARE, DYNSCAN_DECLARE, DYNSCAN_DECLARE)
 #undef DYNSCAN_DECLARE
+// The one analysis of a flow map.
+PlanAnalysis plan_mesh_ftle;
 
 // Kernels count up to this in single precision.
 constexpr u64 longest_sequence = u64{1} << 24;
