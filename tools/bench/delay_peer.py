@@ -21,14 +21,14 @@ def with_jitcdde(delays: Array) -> tuple[float, Array]:
     tau = Symbol("tau")
     rate = [0.2 * y(0, t - tau) / (1 + y(0, t - tau) ** 10) - 0.1 * y(0)]
     solver = jitcdde_lyap(
-        rate, n_lyap=EXPONENTS, control_pars=[tau], delays=[tau], max_delay=delays.max(), verbose=False
+        rate, n_lyap=EXPONENTS, control_pars=[tau], delays=[0, tau], max_delay=delays.max(), verbose=False
     )
     solver.compile_C()
     started, found = time.perf_counter(), []
     for delay in delays:
         solver.purge_past()
         solver.constant_past([0.9], time=0)
-        solver.delays, solver.max_delay = [delay], delay
+        solver.delays, solver.max_delay = [0, delay], delay
         solver.set_parameters(delay)
         solver.set_integration_parameters(rtol=TOLERANCE, atol=TOLERANCE)
         solver.adjust_diff()

@@ -16,7 +16,19 @@ FACES = np.array([[0, 1, 4], [0, 4, 3], [1, 2, 5], [1, 5, 4], [3, 4, 7], [3, 7, 
 def flow_map(folder, points, faces, ends):
     for name, values in (("coords", points), ("faces", faces), ("ends", ends)):
         np.save(folder / f"{name}.npy", values)
-    words = ["ftle", "--coords", "coords.npy", "--faces", "faces.npy", "--flowmap", "ends.npy", "--time", "1", "--threads", "1"]
+    words = [
+        "ftle",
+        "--coords",
+        "coords.npy",
+        "--faces",
+        "faces.npy",
+        "--flowmap",
+        "ends.npy",
+        "--time",
+        "1",
+        "--threads",
+        "1",
+    ]
     done = command(*words, cwd=folder)
     assert done.returncode == 0, done.stderr
     return folder / "ftle.h5"
