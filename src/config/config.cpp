@@ -14,7 +14,7 @@ namespace dynscan {
 namespace {
 
 FileReader reader_in(const Path& folder, const InputFiles& given, std::vector<Path>& read) {
-  return [folder, &given, &read](const Text& name, u64 most_bytes) -> FileContent {
+  FileReader reader = [folder, &given, &read](const Text& name, u64 most_bytes) -> FileContent {
     const Span where = name.span.size > 1 ? name.span : name.whole();
     if (const auto found = given.find(name.value); found != given.end()) {
       require_at_most(name.value, found->second.bytes().size(), most_bytes, where);
@@ -23,6 +23,10 @@ FileReader reader_in(const Path& folder, const InputFiles& given, std::vector<Pa
     read.push_back(std::filesystem::absolute(folder / name.value));
     return read_input(folder / name.value, most_bytes, where);
   };
+  reader.folder = folder;
+  reader.given = &given;
+  reader.used = &read;
+  return reader;
 }
 
 Setting overridden(Setting root, const Names& overrides) {
@@ -131,11 +135,13 @@ std::string convert_config(const Path& path, const Names& overrides, const Path&
 StoredScan to_stored(const Scan& scan) { return {to_yaml(scan.resolved), scan.files}; }
 
 Scan from_stored(const StoredScan& stored, const std::string& name) {
-  return read_scan(parse_yaml(decode_text(name, stored.yaml)), [&](const Text& file, u64 /*most_bytes*/) {
+  FileReader read = [&](const Text& file, u64 /*most_bytes*/) {
     if (!stored.files.contains(file.value))
       throw InputError(file.whole(), "this file is not stored with the config");
     return stored.files.at(file.value);
-  });
+  };
+  read.given = &stored.files;
+  return read_scan(parse_yaml(decode_text(name, stored.yaml)), read);
 }
 
 }  // namespace dynscan

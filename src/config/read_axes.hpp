@@ -1,17 +1,13 @@
 // The `scan` section.
 #pragma once
 
-#include <functional>
-
+#include "config/file_reader.hpp"
 #include "scan/scan.hpp"
 
 namespace dynscan {
 
 constexpr u64 largest_config = 16'000'000;
 constexpr u64 largest_table = 1'000'000'000;
-
-// Gives the content of a file that the config names.
-using FileReader = std::function<FileContent(const Text& name, u64 most_bytes)>;
 
 // Fills the scan's axes, files and layout. Its system's names must be known.
 void read_axes(Setting& axes, const FileReader& read, Scan& scan);

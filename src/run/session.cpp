@@ -9,6 +9,7 @@
 #include "base/clock.hpp"
 #include "base/host.hpp"
 #include "base/shell.hpp"
+#include "config/references.hpp"
 #include "export/gnuplot_files.hpp"
 #include "run/file_sink.hpp"
 #include "run/kernels.hpp"
@@ -84,6 +85,17 @@ bool pack_in_place(const World& world, const RunRequest& request, Destination& d
   return packed;
 }
 
+// Rank 0's. The large inputs of a scan that goes on may have moved since it began, but not changed.
+void find_large_inputs(const RunRequest& request, Destination& destination) {
+  if (!destination.existing) return;
+  Scan& scan = destination.scan;
+  const InputFiles* config = request.config != nullptr ? &request.config->scan.files : nullptr;
+  if (!find_references(scan.files, config, {folder_of(destination.name), "."})) return;
+  Scan moved = from_stored(to_stored(scan), "its config");
+  moved.gnuplot_files = std::move(scan.gnuplot_files);
+  scan = std::move(moved);
+}
+
 // Rank 0's. Returns where the results lie in the file.
 std::vector<u64> prepare_output(Destination& destination, const Hardware& hardware, const RunOptions& options,
                                 std::optional<StartingPoint>& start) {
@@ -149,6 +161,7 @@ bool run_into_file(const World& world, const RunRequest& request, double started
   devices.backend = world.from_root([&]() -> Bytes {
     destination = open_destination(request);
     if (destination.complete()) return "";
+    find_large_inputs(request, destination);
     if (!devices.backend.empty()) return devices.backend;
     return destination.existing && devices.gpus.empty() ? destination.existing->record.history.back().backend
                                                         : "auto";

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "config/references.hpp"
 #include "model/data_array.hpp"
 #include "model/syntax.hpp"
 #include "scan/scan.hpp"
@@ -106,7 +107,8 @@ std::string table_difference(const Axis& there, const Axis& here) {
 
 // For scans whose configs agree.
 Names file_differences(const Scan& there, const Scan& here) {
-  Names found;
+  Names found = changed_references(there.files, here.files);
+  if (!found.empty()) return found;
   for (std::size_t i = 0; i < here.axes.size(); ++i) {
     const Axis& axis = here.axes[i];
     if (!axis.is_listed()) continue;
