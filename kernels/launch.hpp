@@ -13,7 +13,8 @@ enum Status : u8 {
   status_gave_up = 3,
   status_unstable_cycle = 4,
   status_no_crossing = 5,
-  status_kinds = 6
+  status_left_data = 6,
+  status_kinds = 7
 };
 
 // Why an orbit did not reach its end, or has no exponents.
@@ -29,10 +30,16 @@ enum Failure : u8 {
   failure_chatter,
   failure_delay,    // one is negative, or past its bound
   failure_history,  // the steps within the longest delay do not fit
+  failure_pole,     // of a sphere, where east and north mean nothing
+  // Of maps and flows with gridded data.
+  failure_left_data,   // along an axis that the state moves along
+  failure_data_ended,  // along one that time or parameters alone decide
+  failure_missing_value,
   failure_kinds
 };
 
 DYN_INLINE constexpr Status status_of(Failure failure) {
+  if (failure >= failure_left_data && failure <= failure_missing_value) return status_left_data;
   return failure == failure_diverged || failure == failure_not_finite || failure == failure_beyond_bound
              ? status_diverged
              : status_gave_up;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/arrays.hpp"
+#include "kernels/data/calls.hpp"
 #include "kernels/lanes.hpp"
 
 namespace dyn {

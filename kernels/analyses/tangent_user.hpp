@@ -138,7 +138,12 @@ struct FlowCarrier : Analysis<Settings> {
   template <class Jump>
   DYN_INLINE void cross(const Jump& jump) {
     DYN_UNROLL_VECTORS
-    for (int k = 0; k < vectors; ++k) jump.carry(tangents.vector[k]);
+    for (int k = 0; k < vectors; ++k) {
+      // A jump acts on changes of the variables, and not on lengths.
+      if constexpr (System::has_metric) convert<false>(jump, jump.before, tangents.vector[k]);
+      jump.carry(tangents.vector[k]);
+      if constexpr (System::has_metric) convert<true>(jump, jump.after, tangents.vector[k]);
+    }
   }
 
   DYN_INLINE Mask may_cruise_to(const Wide& elapsed, const Wide& after) const {
@@ -176,6 +181,15 @@ struct FlowCarrier : Analysis<Settings> {
   Wide length_;
   VariationalOf<Settings, vectors, Settings::with_volume> variational_;
   VariationalOf<Settings, smaller(vectors, Vectors::own_count), Settings::with_volume> rider_;
+
+  template <bool ToLengths, class Jump>
+  static DYN_INLINE void convert(const Jump& jump, const Real* x, Real* vector) {
+    Real unit[System::dimension];
+    System::metric(jump.context.constant, x, jump.at, unit);
+    DYN_UNROLL
+    for (int i = 0; i < System::dimension; ++i)
+      vector[i] = select(jump.lanes, ToLengths ? vector[i] * unit[i] : vector[i] / unit[i], vector[i]);
+  }
 
   DYN_INLINE User& user() { return static_cast<User&>(*this); }
 };

@@ -4,6 +4,7 @@
 
 #include "kernels/flow/control.hpp"
 #include "kernels/flow/crossings.hpp"
+#include "kernels/flow/faults.hpp"
 #include "kernels/flow/settling.hpp"
 #include "kernels/orbit/analysis.hpp"
 
@@ -79,6 +80,11 @@ struct FlowStepper {
     if constexpr (System::has_history || System::noises > 0) going = going && course_.heading > Real(0);
     analyses.template each<Hook::reset>([&](auto& analysis, auto) { analysis.reset(context); });
     verdict = select(going, Real(status_ok), Real(marker_of(failure_times)));
+    if constexpr (System::has_faults) {
+      Real marker;
+      System::start_fault(context.constant, x, at, &marker);
+      end_at_fault(going && !carried && marker != Real(0), marker);
+    }
     end_diverged(going && !within_bound<System>(x));
     if constexpr (System::has_history) check_history(context, going);
     crossed = no_lanes();
@@ -181,6 +187,11 @@ struct FlowStepper {
     going = going && !lanes;
   }
 
+  DYN_INLINE void end_at_fault(const Mask& lanes, const Real& marker) {
+    verdict = select(lanes, marker, verdict);
+    going = going && !lanes;
+  }
+
   DYN_INLINE void end_diverged(const Mask& lanes) {
     Mask finite = lanes;
     DYN_UNROLL
@@ -247,11 +258,21 @@ struct FlowStepper {
     if constexpr (System::rejoins_grid) rejoin_grid(step, live);
     each_with<Hook::attempt>(
         [&](auto& analysis, const Wide& after) { error = max(analysis.attempt(step, after, live), error); });
-    const Mask accepted = System::adaptive ? live && error <= Real(1) : live;
+    Mask accepted = System::adaptive ? live && error <= Real(1) : live;
+    Real fault = Real(0);
+    if constexpr (System::has_faults) {
+      const StepFault<System> met(step, live);
+      fault = met.marker;
+      accepted = both(accepted, !met.found());
+      // An adaptive step is tried again, shorter.
+      error = select(met.found(), Real(infinity()), error);
+      end_at_fault(System::adaptive ? met.is_at_hand : met.found(), fault);
+    }
 
     if constexpr (defers_crossings) section.note(step, points_needed_after(), accepted, backlog);
     Mask jumped = no_lanes();
-    if (!System::adaptive || any(accepted)) jumped = accept(step, accepted, ends_early);
+    if ((!System::adaptive && !System::has_faults) || any(accepted))
+      jumped = accept(step, accepted, ends_early);
     if constexpr (System::adaptive) {
       control.update(abs(step.h), error, accepted, shortened || jumped, live);
       control.tolerances.reach(x);
@@ -268,6 +289,7 @@ struct FlowStepper {
       if constexpr (System::adaptive) stalled = either(stalled, !(control.size > least_step_));
       if (any(going && stalled)) {
         end_where(going && out_of_steps, failure_out_of_steps);
+        if constexpr (System::has_faults) end_at_fault(going && stalled && fault != Real(0), fault);
         end_where(going && stalled, failure_step_vanished);
       }
     }

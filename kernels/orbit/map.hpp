@@ -1,6 +1,7 @@
 // Iterates a map, phase by phase.
 #pragma once
 
+#include "kernels/orbit/faults.hpp"
 #include "kernels/orbit/phases.hpp"
 #include "kernels/orbit/repeats.hpp"
 #include "kernels/orbit/slice.hpp"
@@ -23,7 +24,8 @@ struct MapOrbit {
 
   u64 n;
   State x;
-  Mask bounded;  // and not stopped
+  Mask bounded;                                    // and not stopped
+  Either<System::has_faults, Real, Absent> fault;  // the marker of the first that it met, or 0
   typename System::Memory memory;
   typename System::History history;
   Repeats<System> repeats;
@@ -32,6 +34,7 @@ struct MapOrbit {
   template <class Visitor>
   DYN_INLINE void serialise(Visitor& visit) {
     visit(n, x, bounded);
+    if constexpr (System::has_faults) visit(fault);
     memory.serialise(visit);
     history.serialise(visit);
     repeats.serialise(visit);
@@ -47,6 +50,10 @@ struct MapOrbit {
       System::start_source(context.constant, initial, context.at_step(0, &memory));
     copy_where(!carried, initial, x);
     if constexpr (System::has_history) history.start(context, carried);
+    if constexpr (System::has_faults) {
+      System::start_fault(context.constant, x, context.at_step(0), &fault);
+      fault = select(carried, Real(0), fault);
+    }
     bounded = all_lanes();
     repeats.reset(x);
     analyses.template each<Hook::reset>([&](auto& analysis, auto) { analysis.reset(context); });
@@ -67,7 +74,13 @@ struct MapOrbit {
     return static_cast<double>(n) * (1 / static_cast<double>(System::steps()));
   }
   DYN_INLINE Mask whole() const { return either(bounded, analyses.stopped_lanes()); }
-  DYN_INLINE u8 status(int index) const { return is_set(whole(), index) ? status_ok : status_diverged; }
+  DYN_INLINE u8 status(int index) const {
+    if (is_set(whole(), index)) return status_ok;
+    if constexpr (System::has_faults) {
+      if (lane(fault, index) != 0) return static_cast<u8>(static_cast<int>(lane(fault, index)));
+    }
+    return status_diverged;
+  }
 
  private:
   // Beside a cheap step, the bookkeeping between blocks would show.
@@ -204,7 +217,11 @@ struct MapOrbit {
           analysis.template before_step<Now::template measures<Type>>(context, state, at);
       });
       if constexpr (System::has_history) history.keep(at.step, state);
-      apply_map(context, state, at);
+      if constexpr (System::has_faults) {
+        step_watching_for_fault<System>(context, state, at, live, fault);
+      } else {
+        apply_map(context, state, at);
+      }
       Sample<System> seen = sample(context, state, first + i + 1, &kept);
       seen.at.stage = stage;
       const Mask going = both(live, !local.stopped_lanes());

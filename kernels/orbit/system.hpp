@@ -33,6 +33,15 @@ struct SystemKeys {
   DYN_KEY(Size, noises);       // white ones, in a flow
   DYN_KEY(Flag, has_history);  // some term has a delay; the struct's type `History` then keeps the past
 
+  // With gridded data, or on a sphere, the equations have no value in places. These give the marker of the
+  // failure that a state meets there, or 0; the second does so for the initial values.
+  DYN_KEY(Flag, has_faults);
+  DYN_KEY(Terms, fault);
+  DYN_KEY(StartTerms, start_fault);
+  // On a sphere, tangent vectors hold lengths. This gives the length of a unit of each variable.
+  DYN_KEY(Flag, has_metric);
+  DYN_KEY(Terms, metric);
+
   DYN_KEY(Flag, has_source);  // a system file stands in for the equations
   DYN_KEY(Size, source_parameter_count);
   DYN_KEY(Terms, source_parameters);

@@ -19,7 +19,8 @@ DYN_INLINE double counted_value(const ReduceJob& job, u64 row, u64 column) {
   // An integer cannot be NaN, so it is the marker that tells of a failed orbit.
   const u8 status = job.markers[row] & status_bits;
   const i32 value = type == RowType::of_u8 ? job.rows[index] : reinterpret_cast<const i32*>(job.rows)[index];
-  const bool failed = status == status_not_computed || status == status_diverged || status == status_gave_up;
+  const bool failed = status == status_not_computed || status == status_diverged ||
+                      status == status_gave_up || status == status_left_data;
   return failed || (job.columns.skips_negative != 0 && value < 0) ? not_a_number() : value;
 }
 

@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dynscan import gridded
 from dynscan.errors import ConfigError
 
 # The keys that lead from the top of the config to a value.
@@ -49,9 +50,11 @@ class ConfigWriter:
         self.files: dict[str, tuple[bytes, NDArray[np.uint8]]] = {}  # Each is a header and the values.
         self._values = 0
         self._stored: list[tuple[NDArray[Any], Place]] = []
+        self._config: Mapping[str, Any] | None = None  # If it was given as a dict.
 
     def document(self, config: Mapping[str, Any]) -> str:
         """The first two levels get a line for each key, so that an error's message shows a short line."""
+        self._config = config
         lines = []
         for key, value in config.items():
             name = _key(key, ())
@@ -110,6 +113,8 @@ class ConfigWriter:
         if place[:2] == ("system", "data") and hasattr(value, "tocoo"):
             name = self._store_sparse(value.tocoo(), place[:3])
             return name if place[3:] == ("file",) else f"{{file: {name}}}"
+        if place[:2] == ("system", "data") and len(place) == 3 and nesting == 0:
+            value = self._with_stored_grid(value, place)
         entries = list(value.items()) if isinstance(value, Mapping) else _columns(value) if _is_axis(place) else None
         if entries is not None:
             return "{" + ", ".join(self._entries(entries, place)) + "}"
@@ -132,8 +137,31 @@ class ConfigWriter:
             value = array
         return "[" + ", ".join(self._value(item, place, nesting + 1) for item in value) + "]"
 
+    def _with_stored_grid(self, entry: Any, place: Place) -> Any:
+        """Gridded data get a file for their values, which may be NaN. Any other entry stays as it is."""
+        options = entry if isinstance(entry, Mapping) else {"values": entry}
+        values = options.get("values")
+        if values is None or isinstance(values, Mapping | str):
+            return entry
+        if len(options) == 1 and not self._is_called_grid(values, place[-1]):
+            return entry
+        if hasattr(values, "coords"):
+            options = gridded.with_coordinates(options, _title(place))
+        if "coordinates" not in options:
+            return entry
+        self._store(gridded.grid_values(values, _title(place)), place)
+        return {**options, "values": {"file": _npy_name(place)}}
+
+    def _is_called_grid(self, values: Any, name: str) -> bool:
+        """A DataArray may also be a vector, a matrix or a table."""
+        if hasattr(values, "coords") and values.ndim > 2:
+            return True
+        if not gridded.is_labelled(values):
+            return False
+        return not gridded.counts_nodes(values) if self._config is None else name in gridded.called_names(self._config)
+
     def _store(self, array: NDArray[Any], place: Place) -> str:
-        name = ".".join(place) + ".npy"
+        name = _npy_name(place)
         header = io.BytesIO()
         np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(array))
         self.files[name] = header.getvalue(), array.reshape(-1).view(np.uint8)
@@ -155,6 +183,10 @@ def _title(place: Place) -> str:
     return ".".join(place) or "the config"
 
 
+def _npy_name(place: Place) -> str:
+    return ".".join(place) + ".npy"
+
+
 def _is_axis(place: Place) -> bool:
     return len(place) == 2 and place[0] == "scan"
 
@@ -166,6 +198,8 @@ def _is_entry(place: Place) -> bool:
 
 def _takes_array(place: Place) -> bool:
     """Whether the library reads an .npy file in place of a list here."""
+    if len(place) == 5 and _is_entry(place[:3]) and place[3] == "coordinates":
+        return True
     return _is_entry(place) or _is_axis(place[:-1]) or (_is_entry(place[:-1]) and place[-1] in ("values", "file"))
 
 

@@ -88,14 +88,20 @@ void FileReference::require_unchanged() const {
 }
 
 DataBlock FileReference::content() const {
-  if (in_memory) return {in_memory->bytes(), std::make_shared<const FileContent>(*in_memory)};
   require_unchanged();
-  if (size == 0) return {};
+  return unchecked_content();
+}
+
+DataBlock FileReference::unchecked_content() const {
+  if (in_memory) return {in_memory->bytes(), std::make_shared<const FileContent>(*in_memory)};
+  require_plain_file(path);
   const File file(path, O_RDONLY);
-  void* mapped = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+  const u64 bytes = file.size();
+  if (bytes == 0) return {};
+  void* mapped = mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
   if (mapped == MAP_FAILED) fail_with_errno("cannot read " + path.string());
-  return {{static_cast<const char*>(mapped), size},
-          std::shared_ptr<void>(mapped, [bytes = size](void* place) { munmap(place, bytes); })};
+  return {{static_cast<const char*>(mapped), bytes},
+          std::shared_ptr<void>(mapped, [bytes](void* place) { munmap(place, bytes); })};
 }
 
 std::string FileReference::note() const {

@@ -27,6 +27,8 @@ struct FileReference {
   void require_unchanged() const;
   // The bytes, after that check. They are mapped, so only those that are used take memory.
   DataBlock content() const;
+  // The same without the check, for a look at a file that needs only its path yet.
+  DataBlock unchecked_content() const;
 
   // One line, "SIZE CHECKSUM MODIFIED PATH", which is how outputs store it.
   std::string note() const;

@@ -5,6 +5,7 @@
 #include "base/host.hpp"
 #include "cli/commands.hpp"
 #include "cli/listing.hpp"
+#include "config/references.hpp"
 #include "run/report.hpp"
 #include "run/warnings.hpp"
 
@@ -53,6 +54,11 @@ void print_json(const Output& output) {
   for (const GnuplotFile& file : scan.gnuplot_files) info["text_files"].push_back(file.name);
   if (const auto& source = scan.system.source)
     info["source"] = {{"name", source->file->name}, {"text", source->file->text}};
+  info["references"] = Json::array();
+  for (const FileReference& file : references_in(scan.files)) {
+    info["references"].push_back(
+        {{"name", file.name}, {"path", file.path.string()}, {"bytes", file.size}, {"xxh128", file.checksum}});
+  }
   info["config"] = to_stored(scan).yaml;
   fmt::print("{}\n", info.dump(2, ' ', false, Json::error_handler_t::replace));
 }
@@ -67,9 +73,13 @@ std::string visible(std::string_view text) {
   return shown;
 }
 
-// What `resume` would write and run, for a user who is to decide whether to trust the output.
+// What `resume` would read, write and run, for a user who is to decide whether to trust the output.
 void print_side_effects(const Scan& scan) {
-  std::string_view label = "writes";
+  std::string_view label = "reads";
+  for (const FileReference& file : references_in(scan.files))
+    print_field(std::exchange(label, ""), fmt::format("{}, {} bytes, XXH128 {}", visible(file.path.string()),
+                                                      grouped(file.size), visible(file.checksum)));
+  label = "writes";
   for (const GnuplotFile& file : scan.gnuplot_files)
     print_field(std::exchange(label, ""),
                 fmt::format("{}, a text file of {}", visible(file.name), file.result));

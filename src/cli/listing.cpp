@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "data/gridded.hpp"
+#include "model/data_array.hpp"
 #include "store/output.hpp"
 
 namespace dynscan {
@@ -17,6 +19,24 @@ std::string describe(const Axis& axis) {
                      axis.kind == Axis::Kind::geometric ? ", log spacing" : "");
 }
 
+void print_gridded_data(const Scan& scan) {
+  std::string_view label = "data";
+  for (const auto& array : scan.system.graph.arrays()) {
+    if (!array->gridded || !array->gridded->is_used()) continue;
+    const Gridded& data = *array->gridded;
+    Names counts;
+    for (const GriddedAxis& axis : data.axes) counts.push_back(grouped(axis.window.nodes.size()));
+    print_field(std::exchange(label, ""),
+                fmt::format("{}: {}; the scan needs {} nodes, {}", data.call_text(array->name),
+                            data.extent_text(), join(counts, " x "), readable_bytes(data.loaded_bytes())));
+    for (const GriddedAxis& axis : data.axes) {
+      const SourceAxis& source = data.source_of(axis);
+      if (source.units.find(" since ") != std::string::npos)
+        print_field("", fmt::format("  {} is in {}", source.name, source.units));
+    }
+  }
+}
+
 }  // namespace
 
 void print_field(std::string_view label, std::string_view text) { fmt::print("{:<10}{}\n", label, text); }
@@ -30,6 +50,7 @@ void print_scan(const Scan& scan) {
   print_field("system",
               fmt::format("{} in {}; {} precision", scan.resolved.find("system")->find("type")->text.value,
                           join(scan.system.variables), scan.single_precision ? "single" : "double"));
+  print_gridded_data(scan);
   Names orbit;
   for (const Setting& item : scan.resolved.find("orbit")->items)
     orbit.push_back(item.key.value + " " + item.text.value);

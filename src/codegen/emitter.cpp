@@ -200,6 +200,15 @@ std::string Emitter::definition(Node node, NameOf name_of, bool exact) {
       case Op::saturated: return call("saturated");
       case Op::near_zero: return call("near_zero");
       case Op::huge: return call("huge");
+      case Op::pair: return operands[0];
+      case Op::gridded:
+      case Op::gap: {
+        // A term that stays the same along the orbit is written here only for prepare().
+        Names arguments = (term.depends & on_orbit) != 0 ? grid_arguments(term) : Names{};
+        for (const Node input : arguments.empty() ? graph_.arguments_of(term) : Nodes{})
+          arguments.push_back(fmt::format("{}({})", exact ? "" : "widen", name_of(input)));
+        return fmt::format("{}({}.value[0])", exact ? "" : "narrow", call_of_grid({node}, arguments));
+      }
       case Op::table:
       case Op::table_slope:
       case Op::entry: return fmt::format("look_up({}, {})", view_of(term), join(operands));

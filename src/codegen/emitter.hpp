@@ -75,6 +75,12 @@ class Emitter {
   // What look_up() needs for a term that reads an array.
   std::string view_of(const Term& term);
 
+  // The expression for some calls of gridded data at one place. Its member `value` has one for each.
+  std::string call_of_grid(const Nodes& calls, const Names& arguments);
+  Names grid_arguments(const Term& call);
+  // Defines all of `nodes` that call the same data at the same place as `call`.
+  std::string joint_calls(Node call, const Nodes& nodes, std::set<Node>& defined);
+
   // `cold` if it runs once an orbit.
   void begin_function(bool cold);
 

@@ -29,6 +29,8 @@ std::string Emitter::exact_function(const KernelSettings::Function& function) {
 }
 
 bool Emitter::gains_from_hurry(const Nodes& nodes) const {
+  // Calls of gridded data would be compiled twice, and outweigh the gain.
+  if (std::ranges::any_of(nodes, [&](Node node) { return graph_[node].calls_grid(); })) return false;
   return target_ == Target::gpu && !scan_.single_precision && !cold_ &&
          std::any_of(nodes.begin(), nodes.end(), [&](Node node) { return can_be_hurried(graph_[node].op); });
 }
@@ -59,6 +61,8 @@ std::array<std::string, 2> Emitter::lines_for(const Nodes& nodes) {
       const Node other = of_angle[term.operands[0]][1];
       lines[0] += term.op == Op::sin ? sine_with_cosine(node, other, defined)
                                      : sine_with_cosine(other, node, defined);
+    } else if (term.op == Op::gridded) {
+      lines[0] += joint_calls(node, nodes, defined);
     } else {
       lines[(term.depends & on_tangent) != 0 ? 1 : 0] += statements(node, defined);
     }
@@ -70,7 +74,9 @@ std::array<std::string, 2> Emitter::lines_in_pieces(const KernelSettings::Functi
                                                     const Nodes& nodes, std::string& definitions) {
   if (target_ == Target::gpu) calls_ = Calls::apart;
   const bool tangent = function.takes_vectors();
-  const auto can_be_passed = [&](Node node) { return !graph_[node].is_condition() && !is_exact(node); };
+  const auto can_be_passed = [&](Node node) {
+    return !graph_[node].is_condition() && !is_exact(node) && graph_[node].op != Op::pair;
+  };
   std::array<std::string, 2> calls;
   std::size_t places = function.outputs.size();
   std::size_t number = 0;

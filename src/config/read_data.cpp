@@ -4,6 +4,7 @@
 
 #include "config/arrays/array.hpp"
 #include "config/arrays/matrix_market.hpp"
+#include "config/read_gridded.hpp"
 #include "config/text_file.hpp"
 
 namespace dynscan {
@@ -13,8 +14,9 @@ constexpr std::size_t most_data_arrays = 256;
 
 DataArray dense_array(const Setting& blamed, const std::vector<u64>& shape, Numbers values) {
   if (shape.size() > 2) {
-    blamed.fail(fmt::format("{} has {}; data are a vector, a matrix or a table", blamed.title(),
-                            counted(shape.size(), "dimension")));
+    blamed.fail(
+        fmt::format("{} has {}; data are a vector, a matrix or a table, unless they are given coordinates",
+                    blamed.title(), counted(shape.size(), "dimension")));
   }
   const u64 columns = shape.size() == 2 ? shape[1] : 1;
   const u64 rows = values.size() / columns;
@@ -65,7 +67,9 @@ void read_data(Setting& section, const FileReader& read, Scan& scan, Scope& scop
   for (Setting& entry : data->items) {
     if (entry.key.value == "file" && entry.kind == Setting::Kind::scalar)
       entry.fail_at_key("system.data names each array, as in {A: {file: A.npy}}");
-    const auto array = std::make_shared<DataArray>(read_one_array(entry, read, scan.files));
+    const auto array = std::make_shared<DataArray>(names_gridded_data(entry)
+                                                       ? DataArray{.gridded = read_gridded(entry, read, scan)}
+                                                       : read_one_array(entry, read, scan.files));
     array->name = entry.key.value;
     scope.declare_data(entry.key, array);
   }

@@ -79,6 +79,12 @@ Written written(const System& system, Node node, int depth) {
       return {operand(0).within(binds_as_name) + "^" + operand(1).within(binds_as_name), binds_as_power};
     case Op::select: return {fmt::format("if(..., {}, {})", operand(1).text, operand(2).text)};
     case Op::table: return {fmt::format("{}({})", term.array->name, operand(0).text)};
+    case Op::gridded: {
+      Names arguments;
+      for (const Node argument : system.graph.arguments_of(term))
+        arguments.push_back(written(system, argument, depth - 1).text);
+      return {fmt::format("{}({})", term.array->name, join(arguments))};
+    }
     case Op::entry:
       return {fmt::format("{}[{}{}]", term.array->name, operand(0).text,
                           term.operands[1] != no_node ? "," + operand(1).text : "")};

@@ -6,6 +6,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "data/plan_data.hpp"
 #include "kernels/flow/symplectic.hpp"
 #include "kernels/orbit/flow.hpp"
 #include "kinds/clock.hpp"
@@ -95,8 +96,10 @@ void plan_tolerances(Scan& scan, KernelSettings& settings) {
   settings.set(dyn::FlowKeys::per_rtol, 1 / ode.rtol);
   settings.set(dyn::FlowKeys::floor_share, ode.rtol / 100);
   std::vector<std::optional<double>> given = ode.atol;
-  // Kernels of large systems loop over the variables, and would have to look each value up.
-  if (std::adjacent_find(given.begin(), given.end(), std::not_equal_to()) == given.end())
+  // Kernels of large systems loop over the variables, and would have to look each value up. The
+  // cells of gridded data set tolerances too, and must not decide the shape where they happen to be square.
+  if (std::adjacent_find(given.begin(), given.end(), std::not_equal_to()) == given.end() &&
+      !calls_gridded_data(g, system.equations))
     given.resize(1, 1.0);
   Integers kinds;
   std::vector<double> atol;

@@ -44,13 +44,15 @@ Nodes find_time_terms(const Graph& g, const Nodes& outputs) {
   };
   for (const Node node : outputs) consider(node);
   for (const Node node : g.usually_needed_by(outputs)) {
-    if (of_time.contains(node)) continue;
+    // Gridded data take their time in double precision, in which a stage does not keep it.
+    if (of_time.contains(node) || g[node].calls_grid() || g[node].op == Op::pair) continue;
     for (const Node operand : g[node].operands) consider(operand);
   }
   return {found.begin(), found.end()};
 }
 
-// A sine comes cheaply with its cosine, so it counts as a part of the equations if that does.
+// A sine comes cheaply with its cosine, so it counts as a part of the equations if that does. So does a
+// slope of gridded data with their value.
 Nodes find_state_terms(Graph& g, const Nodes& equations, const Nodes& derivatives) {
   const Nodes of_equations = g.usually_needed_by(equations);
   const auto in_equations = [&](Node node) {
@@ -65,6 +67,10 @@ Nodes find_state_terms(Graph& g, const Nodes& equations, const Nodes& derivative
   for (const Node node : g.usually_needed_by(derivatives, is_shared)) {
     const Term term = g[node];
     if (is_shared(node)) found.insert(node);
+    if (term.op == Op::gridded) {
+      const Node value = g.call_grid(Op::gridded, *term.array, g.arguments_of(term));
+      if (is_shared(value)) found.insert({node, value});
+    }
     if (term.op != Op::sin && term.op != Op::cos) continue;
     const Node partner = g.call(term.op == Op::sin ? Op::cos : Op::sin, term.operands[0]);
     if (is_shared(partner)) found.insert({node, partner});

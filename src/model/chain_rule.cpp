@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/gridded.hpp"
+#include "model/data_array.hpp"
 #include "model/slopes.hpp"
 #include "model/stable/norms.hpp"
 
@@ -71,7 +73,8 @@ int ChainRule::growth_of(const Term& term) const {
     case Op::atan:
     case Op::erf:
     case Op::erfc:
-    case Op::table: return 0;
+    case Op::table:
+    case Op::gridded: return 0;
     case Op::log:
     case Op::log1p: return 1;
     case Op::multiply:
@@ -152,6 +155,20 @@ Node ChainRule::root_rule(Node a, Node slope) {
   return s_.select(is_zero(rate(a)), no_node, plain);
 }
 
+// Along a linear axis the second derivative is 0, and along a cubic one the fourth.
+Node ChainRule::grid_rule(const Term& call) {
+  const Nodes arguments = g_.arguments_of(call);
+  const auto code = static_cast<int>(call.value);
+  Node sum = no_node;
+  for (int k = 0; k < std::ssize(arguments); ++k) {
+    const int highest = call.array->gridded->axes[k].cubic ? 3 : 1;
+    if (rate(arguments[k]) == no_node || dyn::order_along(k, code) == highest) continue;
+    const Node slope = g_.call_grid(Op::gridded, *call.array, arguments, code + (1 << (2 * k)));
+    sum = s_.add(sum, s_.multiply(slope, rate(arguments[k])));
+  }
+  return sum;
+}
+
 Node ChainRule::power_rule(Node node, Node a, Node b) {
   const Node zero = g_.number(0);
   const Node lowered = g_.multiply(b, g_.power(a, g_.subtract(b, g_.number(1))));
@@ -187,7 +204,10 @@ Node ChainRule::rate_of(Node node, const Term& term) {
     case Op::ceil:
     case Op::round:
     case Op::table_slope:
-    case Op::entry: return no_node;
+    case Op::entry:
+    case Op::gap: return no_node;
+    case Op::gridded: return grid_rule(term);
+    case Op::pair: return da != no_node ? da : db;  // It only tells the call that one of the two moves.
     case Op::mod: {
       const Node turns = g_.call(Op::floor, g_.divide(a, b));
       return weighted(g_.number(1), a, g_.negate(turns), b);

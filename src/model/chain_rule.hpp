@@ -63,6 +63,7 @@ class ChainRule {
   Node quotient_rule(Node node, Node a, Node b);
   std::optional<Node> share_rule(Node a, Node b);
   Node power_rule(Node node, Node a, Node b);
+  Node grid_rule(const Term& call);
   Node root_rule(Node a, Node slope);
   Node weighted(Node of_a, Node a, Node of_b, Node b);
   Node saturating(Node rate, Node argument);

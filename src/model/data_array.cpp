@@ -7,15 +7,18 @@
 #include <numeric>
 
 #include "base/text.hpp"
+#include "data/gridded.hpp"
 
 namespace dynscan {
 
 bool DataArray::has_same_entries(const DataArray& other) const {
+  if (gridded) return other.gridded && gridded->has_same_values(*other.gridded);
   return rows == other.rows && columns == other.columns && values == other.values &&
          row_starts == other.row_starts && entry_columns == other.entry_columns;
 }
 
 std::string DataArray::description() const {
+  if (gridded) return "gridded data, which are called as " + gridded->call_text(name);
   if (is_vector()) return "a vector of " + counted(values.size(), "value");
   return fmt::format("a {}matrix of {} x {}", is_sparse() ? "sparse " : "", grouped(rows), grouped(columns));
 }

@@ -1,4 +1,5 @@
-// An array of `system.data`: a vector, a dense or sparse matrix, or a table that is also a function.
+// An array of `system.data`: a vector, a dense or sparse matrix, a table that is also a function, or
+// gridded data.
 #pragma once
 
 #include <optional>
@@ -9,6 +10,8 @@
 #include "kernels/arrays.hpp"
 
 namespace dynscan {
+
+struct Gridded;
 
 struct DataArray {
   std::string name;
@@ -23,6 +26,9 @@ struct DataArray {
 
   // Of a table, once make_function() has accepted it.
   std::vector<dyn::Knot> knots;
+
+  // In place of all that.
+  std::shared_ptr<Gridded> gridded;
 
   bool is_sparse() const { return !row_starts.empty(); }
   bool is_vector() const { return !is_sparse() && (rows == 1 || columns == 1); }

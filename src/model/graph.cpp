@@ -111,6 +111,9 @@ double evaluate(const Term& term, double a, double b, double c, bool single_prec
     case Op::table: return term.array->value_at(a);
     case Op::table_slope: return term.array->slope_at(a);
     case Op::entry: return term.operands[1] == no_node ? term.array->entry(a) : term.array->entry(a, b);
+    case Op::pair:
+    case Op::gridded:
+    case Op::gap: return NAN;
     default: return find_builtin(term.op)->evaluate(a, b);
   }
 }
@@ -184,7 +187,7 @@ int Graph::cost(const Nodes& outputs) const {
     } else if (term.op == Op::source) {
       total += 2 * library;  // A guess.
     } else if (term.array != nullptr) {
-      total += library;
+      total += term.calls_grid() ? 2 * library : library;
     } else if (term.op == Op::divide) {
       total += 8;
     } else if (term.op > Op::negate) {
@@ -222,11 +225,9 @@ Node Graph::delayed(int variable, Node lag) {
   return leaf(Op::past, static_cast<int>(index));
 }
 Node Graph::look_up(Op op, const DataArray& array, Node a, Node b) {
-  const auto own =
-      std::find_if(arrays_.begin(), arrays_.end(), [&](auto& each) { return each.get() == &array; });
   return intern({.op = op,
                  .operands = {a, b, no_node},
-                 .index = static_cast<int>(own - arrays_.begin()),
+                 .index = number_of_array(array),
                  .depends = b == no_node ? (*this)[a].depends : depends({a, b}),
                  .array = &array});
 }
@@ -240,6 +241,11 @@ Node Graph::parameter(Node value) {
 Node Graph::with_operands(Node node, const std::array<Node, 3>& operands) {
   const Term term = (*this)[node];
   if (operands == term.operands) return node;
+  if (term.calls_grid()) {
+    Term call = term;
+    call.operands = operands;
+    return call_grid(term.op, *term.array, arguments_of(call), static_cast<int>(term.value));
+  }
   if (term.array != nullptr) return look_up(term.op, *term.array, operands[0], operands[1]);
   return make(term.op, operands[0], operands[1], operands[2]);
 }

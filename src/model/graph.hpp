@@ -42,6 +42,8 @@ enum class Op : std::uint8_t {
   // A derivative, or 0 where that is not finite because the second operand is huge: 1/(1 + exp(x)) is flat
   // where exp(x) overflows.
   saturated,
+  // Holds the last two of a call's four arguments, as a term has room for three. Its value means nothing.
+  pair,
   less, less_equal, equal,
   // Conditions on a term's size, which depend on the precision and are no switches of a flow: it is so small
   // that a series beats a quotient of differences, or so large that it is about to overflow.
@@ -52,6 +54,8 @@ enum class Op : std::uint8_t {
   expm1, log1p, exprel, erf, erfc, lgamma,
   // Of the graph's array `index`: a table's broken line and the slope of that, and an entry by one or two indices.
   table, table_slope, entry,
+  // Of gridded data: the derivative whose code is `value`, and the dyn::Gap that leaves them without one.
+  gridded, gap,
 };
 // clang-format on
 
@@ -86,6 +90,7 @@ struct Term {
   unsigned depends = 0;
   const DataArray* array = nullptr;  // if it reads one
 
+  bool calls_grid() const { return op == Op::gridded || op == Op::gap; }
   bool is_condition() const { return op == Op::truth || (op >= Op::less && op <= Op::invert); }
 };
 
@@ -132,6 +137,10 @@ class Graph {
   const std::vector<std::shared_ptr<const DataArray>>& arrays() const { return arrays_; }
   // Reads an array that was added. It is never carried out at once, as no data may get into a kernel's text.
   Node look_up(Op op, const DataArray& array, Node a, Node b = no_node);
+  // The same for gridded data. The host never reads those, so to it the term is one that varies.
+  Node call_grid(Op op, const DataArray& array, Nodes arguments, int code = 0);
+  // Those of such a call.
+  Nodes arguments_of(const Term& call) const;
   // Each call gives a node of its own, whatever the value, so that a scan's shape does not change where two
   // parameters happen to be equal.
   Node parameter(Node value);
@@ -171,6 +180,7 @@ class Graph {
 
  private:
   Nodes gather(const Nodes& outputs, const std::function<bool(Node)>& given, bool with_rare) const;
+  int number_of_array(const DataArray& array) const;
   Node intern(Term term);
   Node make(Op op, Node a, Node b = no_node, Node c = no_node);
   std::optional<std::array<Node, 2>> factors(Node a);

@@ -57,6 +57,8 @@ class Magnitudes {
       case Op::atan2:
       case Op::table_slope:
       case Op::entry:
+      case Op::pair:
+      case Op::gridded:
       case Op::lgamma: return size(node);
       // The slopes of these are bounded, or follow from the value, which spares a second library function.
       case Op::sin:

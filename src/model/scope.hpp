@@ -111,6 +111,7 @@ class Scope {
   DataArray* array_named(const std::string& name, const Frame& frame) const;
   Node lower_whole_array(const DataArray& array);
   Node lower_entry(const Syntax& tree, const Frame& frame, const DataArray& array);
+  Node lower_gridded(const DataArray& array, const Nodes& operands);
   Node lower_table(DataArray& array, const Nodes& operands);
   Node lower_by_kind(const Syntax& tree, const Frame& frame);
   Node lower_operation(const std::string& word, const Nodes& operands);

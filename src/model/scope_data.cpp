@@ -17,6 +17,9 @@ DataArray* Scope::array_named(const std::string& name, const Frame& frame) const
 }
 
 Node Scope::lower_whole_array(const DataArray& array) {
+  if (array.gridded)
+    throw Extension::Refusal{fmt::format("'{}' has no arguments", array.name),
+                             "it is " + array.description()};
   if (const auto node = extension_ ? extension_->whole_array(array) : std::nullopt) return *node;
   const std::string example = array.is_vector() ? "write {0}[0] for its first"
                               : array.columns == 2
@@ -28,6 +31,8 @@ Node Scope::lower_whole_array(const DataArray& array) {
 
 Node Scope::lower_entry(const Syntax& tree, const Frame& frame, const DataArray& array) {
   const std::size_t count = tree.operands.size() - 1;
+  if (array.gridded)
+    frame.fail(tree, fmt::format("'{}' is given indices", array.name), "it is " + array.description());
   if (count > 2 || (count == 1 && !array.is_vector())) {
     frame.fail(tree, fmt::format("'{}' is given {}", array.name, count == 1 ? "1 index" : "too many indices"),
                fmt::format("it is {}", array.description()));
@@ -49,6 +54,7 @@ Node Scope::lower_entry(const Syntax& tree, const Frame& frame, const DataArray&
 }
 
 Node Scope::lower_table(DataArray& array, const Nodes& operands) {
+  if (array.gridded) return lower_gridded(array, operands);
   if (const auto obstacle = array.make_function())
     throw Extension::Refusal{fmt::format("'{}' is used as a function", array.name), *obstacle};
   if (operands.size() != 1) {

@@ -50,12 +50,14 @@ nlohmann::ordered_json json_of(const RankFigures& figures) {
 }  // namespace
 
 const Names& status_keys() {
-  static const Names keys{"not_computed", "ok", "diverged", "gave_up", "unstable_cycle", "no_crossing"};
+  static const Names keys{"not_computed",   "ok",          "diverged", "gave_up",
+                          "unstable_cycle", "no_crossing", "left_data"};
   return keys;
 }
 
 std::string describe_tally(const Tally& tally) {
-  const Names words{"", "ok", "diverged", "gave up", "on an unstable cycle", "never crossed the section"};
+  const Names words{
+      "", "ok", "diverged", "gave up", "on an unstable cycle", "never crossed the section", "left the data"};
   Names parts;
   for (std::size_t status = dyn::status_ok; status < tally.status.size(); ++status) {
     if (tally.status[status] != 0) parts.push_back(grouped(tally.status[status]) + " " + words[status]);

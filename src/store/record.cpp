@@ -21,8 +21,8 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::array<const char*, dyn::failure_kinds> failure_names{
-    "diverged",      "derivative",   "not_finite", "beyond_bound", "times",
-    "step_vanished", "out_of_steps", "chatter",    "delay",        "history"};
+    "diverged", "derivative", "not_finite", "beyond_bound", "times",     "step_vanished", "out_of_steps",
+    "chatter",  "delay",      "history",    "pole",         "left_data", "data_ended",    "missing_value"};
 
 void put_tally(const Tally& tally, Json& holder) {
   holder["tally"] = tally.status;
@@ -48,7 +48,9 @@ Json warnings_in(const Json& holder) {
 
 Tally get_tally(const Json& holder) {
   Tally tally;
-  holder.at("tally").get_to(tally.status);
+  // Earlier versions know fewer statuses.
+  const auto counts = holder.at("tally").get<std::vector<u64>>();
+  std::copy_n(counts.begin(), std::min(counts.size(), tally.status.size()), tally.status.begin());
   const Json warnings = warnings_in(holder);
   for (std::size_t kind = 0; kind < doubt_kinds.size(); ++kind)
     tally.doubts[kind] = warnings.value(doubt_kinds[kind].name, u64{0});

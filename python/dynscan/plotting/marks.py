@@ -25,16 +25,17 @@ DIVERGED = Mark("diverged", "#ffffff")
 GAVE_UP = Mark("gave up", "#ff00ff")
 UNSTABLE = Mark("unstable cycle", "#00ff00")
 NO_CROSSING = Mark("no crossing", "#d9c3a0")
+LEFT_DATA = Mark("left data", "#a8c8c0")
 UNDEFINED = Mark("undefined", GREY)
 NO_SYMBOLS = Mark("no symbols", GREY)
 MINUS_INFINITY = Mark("−∞", "#00ffff")
 PLUS_INFINITY = Mark("+∞", "#ff9ec8")
 
 # What became of an orbit has the same colour in every picture.
-FATES = {mark.label: mark for mark in (NOT_COMPUTED, DIVERGED, GAVE_UP, UNSTABLE, NO_CROSSING)}
+FATES = {mark.label: mark for mark in (NOT_COMPUTED, DIVERGED, GAVE_UP, UNSTABLE, NO_CROSSING, LEFT_DATA)}
 # Codes with any other meaning take these colours in turn.
 COLOURS_OF_CODES = (DARK, GREY, "#4a3a2a", "#5a6e82", "#9a9a6a")
-COLOURS_OF_STATUSES = ("#6b2f5f", "#a8c8c0", "#2f4f2f")
+COLOURS_OF_STATUSES = ("#6b2f5f", "#7f9fd0", "#2f4f2f")
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,9 @@ def load(view: View, order: Sequence[Dimension], cells: dict[Dimension, int] | N
     causes = [(NOT_COMPUTED, status == 0) for status in markers.values()]
     for marker, status in markers.items():
         for code, mark in marks_of_codes(marker, COLOURS_OF_STATUSES, skipped=1).items():
-            # Divergence and an unstable cycle void a value, unless it is one like an escape time. Other statuses
+            # An early end and an unstable cycle void a value, unless it is one like an escape time. Other statuses
             # leave it standing, such as the exponents of a flow that came to rest before it crossed its section.
-            voids = mark in (DIVERGED, UNSTABLE) and not result.has("survives")
+            voids = mark in (DIVERGED, LEFT_DATA, UNSTABLE) and not result.has("survives")
             causes.append((mark, (status == code) & (True if voids else failed)))
 
     good = np.ones(values.shape, bool)

@@ -35,6 +35,19 @@ struct NpyArray {
 // The same, but doubles stay where they lie in the file.
 NpyArray share_npy(const Setting& name, const FileContent& file);
 
+// Where a NumPy file has its values, for one that is read in parts. They may be NaN.
+struct NpyLayout {
+  std::vector<u64> shape;
+  u64 offset = 0;
+  u64 type = 0;
+
+  u64 value_bytes() const;
+  bool fits_floats() const { return type == 1 || value_bytes() == 1; }
+  // `count` values from number `first` on. The file must hold them.
+  std::vector<double> values(std::string_view file, u64 first, u64 count) const;
+};
+NpyLayout npy_layout(const Setting& name, std::string_view bytes);
+
 // A row on each line.
 Array read_text_array(const std::shared_ptr<const Source>& file, u64 most_values);
 

@@ -46,7 +46,7 @@ NpyParts split_npy(const Setting& name, std::string_view bytes, u64 most_values)
       index_of({"<f8", "<f4", "<i8", "<i4", "|i1", "|u1", "|b1"}, after("'descr': '").substr(0, 3));
   require(type.has_value(), "save it as float64, float32, int64, int32, int8, uint8 or bool");
   const std::string_view data = bytes.substr(header.size());
-  require(values > 0 && values <= most_array_values &&
+  require(values > 0 && values <= static_cast<double>(std::max(most_values, most_array_values)) &&
               values * (after("'descr': '")[2] - '0') == static_cast<double>(data.size()),
           "it is empty, too large or cut short");
   require(values <= static_cast<double>(most_values), "it has more values than the field has sites");
@@ -78,8 +78,19 @@ void require_finite(const Setting& name, const Numbers& values) {
 
 bool is_npy(std::string_view bytes) { return bytes.starts_with("\x93NUMPY"); }
 
+u64 NpyLayout::value_bytes() const { return std::array{8, 4, 8, 4, 1, 1, 1}.at(type); }
+
+std::vector<double> NpyLayout::values(std::string_view file, u64 first, u64 count) const {
+  return values_of({{}, type, file.substr(offset + first * value_bytes(), count * value_bytes())});
+}
+
+NpyLayout npy_layout(const Setting& name, std::string_view bytes) {
+  const NpyParts parts = split_npy(name, bytes, largest_count);
+  return {parts.shape, bytes.size() - parts.data.size(), parts.type};
+}
+
 Array read_npy(const Setting& name, std::string_view bytes, u64 most_values) {
-  const NpyParts parts = split_npy(name, bytes, most_values);
+  const NpyParts parts = split_npy(name, bytes, std::min(most_values, most_array_values));
   Array array{parts.shape, values_of(parts)};
   require_finite(name, {array.values, nullptr});
   return array;
