@@ -99,7 +99,7 @@ void plan_tolerances(Scan& scan, KernelSettings& settings) {
   // Kernels of large systems loop over the variables, and would have to look each value up. The
   // cells of gridded data set tolerances too, and must not decide the shape where they happen to be square.
   if (std::adjacent_find(given.begin(), given.end(), std::not_equal_to()) == given.end() &&
-      !calls_gridded_data(g, system.equations))
+      !(ode.adaptive && calls_gridded_data(g, system.equations)))
     given.resize(1, 1.0);
   Integers kinds;
   std::vector<double> atol;

@@ -137,8 +137,8 @@ TEST_P(DataFlows, AnOutputRefersToItsDataAndRefusesThemOnceChanged) {
   for (const Names& command : std::vector<Names>{{"info", "scan1.h5"},
                                                  {"resume", "scan1.h5"},
                                                  {"export", "scan1.h5", "ftle"},
-                                                 {"pack", "scan1.h5"},
-                                                 {"info", "scan1.h5"}})
+                                                 {"pack", "scan1.h5", "-o", "packed.h5"},
+                                                 {"info", "packed.h5"}})
     EXPECT_EQ(dynscan({command}).code, 0) << command[0];
 }
 

@@ -1,4 +1,4 @@
-// Seeds: tests/fixtures/format1/gridded.nc
+// Seeds: tools/fuzz/seeds/*.nc
 // The input is no text, so this target has an entry of its own.
 #include <cstdlib>
 
