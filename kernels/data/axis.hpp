@@ -30,22 +30,6 @@ struct GridAxis {
   double density;             // cells in a unit of length, on average
   // If the period is not 0, places are taken to the one period that begins at `origin`.
   double period, per_period, origin;
-
-  // Finds the cell that holds `x`, and moves `x` into it. Returns false if it lies outside, or is NaN.
-  DYN_INLINE bool locate(double& x, int& cell) const {
-    if (period != 0) x = scalar::fma(-period, scalar::floor((x - origin) * per_period), x);
-    // With even spacing the guess is nearly always right.
-    const double guess = (x - first) * density;
-    cell = static_cast<int>(guess > 0 ? smaller(guess, last_cell) : 0);
-    if (__builtin_expect(x >= cells[cell].start && x < cells[cell].end, 1)) return true;
-    if (!(x >= low && x <= high)) return false;
-    x = smaller(larger(x, first), last);
-    cell = 0;
-    DYN_ROLLED
-    for (int left = static_cast<int>(last_cell) + 1; left > 1; left -= left / 2)
-      cell += cells[cell + left / 2].start <= x ? left / 2 : 0;
-    return true;
-  }
 };
 
 // Which derivative is wanted is told by a *code*, with two bits for the order along each axis.

@@ -14,17 +14,6 @@ struct Wides {
 template <class Make>
 using GridOf = decltype(Make()());
 
-template <class Make>
-DYN_INLINE auto place_of_lane(const Wides<GridOf<Make>::rank>& arguments, int index) {
-  typename GridOf<Make>::Place at;
-  DYN_UNROLL_STAGES
-  for (int k = 0; k < GridOf<Make>::rank; ++k) {
-    at.x[k] = lane(arguments.value[k], index);
-    at.cell[k] = 0;
-  }
-  return at;
-}
-
 // Only this rare case needs the Grid in memory.
 template <class Make>
 DYN_APART double beside_missing(const typename GridOf<Make>::Place at, int code) {
@@ -35,27 +24,22 @@ DYN_APART double beside_missing(const typename GridOf<Make>::Place at, int code)
 template <class Make, int... Codes>
 DYN_APART Wides<sizeof...(Codes)> interpolate_lanes(const Wides<GridOf<Make>::rank> arguments) {
   constexpr int count = sizeof...(Codes);
-  constexpr int codes[] = {Codes...};
+  const int codes[] = {Codes...};
   const GridOf<Make> grid = Make()();
-  // In a loop of their own, the lanes' searches overlap.
-  typename GridOf<Make>::Place places[lane_count];
-  bool inside[lane_count];
-  DYN_ROLLED
-  for (int i = 0; i < lane_count; ++i) {
-    places[i] = place_of_lane<Make>(arguments, i);
-    inside[i] = grid.locate(places[i]) < 0;
-  }
+  Guesses guesses[GridOf<Make>::rank];
+  grid.guess(arguments.value, guesses);
   Wides<count> found;
+  fill(found.value, Wide(not_a_number()));
   DYN_ROLLED
   for (int i = 0; i < lane_count; ++i) {
-    // A place outside has the number of some cell too.
-    const double sums[] = {grid.template sum<Codes>(places[i])...};
+    typename GridOf<Make>::Place at;
+    if (__builtin_expect(grid.locate(guesses, i, at) >= 0, 0)) continue;
+    const double sums[] = {grid.template sum<Codes>(at)...};
     DYN_UNROLL_STAGES
     for (int j = 0; j < count; ++j) set_lane(found.value[j], i, sums[j]);
-    if (__builtin_expect(inside[i] && !grid.is_missing(sums[0]), 1)) continue;
+    if (__builtin_expect(!grid.is_missing(sums[0]), 1)) continue;
     DYN_UNROLL_STAGES
-    for (int j = 0; j < count; ++j)
-      set_lane(found.value[j], i, inside[i] ? beside_missing<Make>(places[i], codes[j]) : not_a_number());
+    for (int j = 0; j < count; ++j) set_lane(found.value[j], i, beside_missing<Make>(at, codes[j]));
   }
   return found;
 }
@@ -70,13 +54,15 @@ template <class Make>
 DYN_APART Wide find_gaps(const Wides<GridOf<Make>::rank> arguments) {
   const GridOf<Make> grid = Make()();
   const Wide value = interpolate_lanes<Make, 0>(arguments).value[0];
-  Wide gap = 0.0;
-  for_each_lane(is_nan(value), [&](int i) {
-    auto at = place_of_lane<Make>(arguments, i);
-    bool finite = true;
-    for (const double x : at.x) finite = finite && scalar::abs(x) < infinity();
-    const int outside = grid.locate(at);
-    set_lane(gap, i, !finite ? gap_none : outside < 0 ? gap_missing : gap_outside + outside);
+  Guesses guesses[GridOf<Make>::rank];
+  grid.guess(arguments.value, guesses);
+  Mask lacking = is_nan(value);
+  for (const Wide& argument : arguments.value) lacking = lacking && is_finite(argument);
+  Wide gap = static_cast<double>(gap_none);
+  for_each_lane(lacking, [&](int i) {
+    typename GridOf<Make>::Place at;
+    const int outside = grid.locate(guesses, i, at);
+    set_lane(gap, i, outside < 0 ? gap_missing : gap_outside + outside);
   });
   return gap;
 }

@@ -10,6 +10,30 @@
 
 namespace dyn {
 
+// Where the lanes lie along an axis: in its one period, and in which cell if the spacing is even.
+struct Guesses {
+  Wide x, cell;
+
+  Guesses() = default;
+  DYN_INLINE Guesses(const GridAxis& axis, const Wide& argument) : x(argument) {
+    if (axis.period != 0)
+      x = fma(Wide(-axis.period), floor((x - Wide(axis.origin)) * Wide(axis.per_period)), x);
+    cell = lesser(greater((x - Wide(axis.first)) * Wide(axis.density), Wide(0.0)), Wide(axis.last_cell));
+  }
+};
+
+// Puts a guess right, and moves `x` into that cell. Returns false if it lies outside, or is NaN.
+DYN_INLINE bool find_cell(const GridAxis& axis, double& x, int& cell) {
+  if (__builtin_expect(x >= axis.cells[cell].start && x < axis.cells[cell].end, 1)) return true;
+  if (!(x >= axis.low && x <= axis.high)) return false;
+  x = smaller(larger(x, axis.first), axis.last);
+  cell = 0;
+  DYN_ROLLED
+  for (int left = static_cast<int>(axis.last_cell) + 1; left > 1; left -= left / 2)
+    cell += axis.cells[cell + left / 2].start <= x ? left / 2 : 0;
+  return true;
+}
+
 // Of the derivative of this order, at `x` within a cell.
 template <int Width>
 DYN_INLINE Row<Width> weights_along(const GridAxis& axis, int cell, double x, int order) {
@@ -46,11 +70,18 @@ struct Grid {
     int cell[rank];
   };
 
-  // Returns the first axis that the place lies outside of, or -1.
-  DYN_INLINE int locate(Place& at) const {
+  DYN_INLINE void guess(const Wide (&arguments)[rank], Guesses (&guesses)[rank]) const {
+    DYN_UNROLL_STAGES
+    for (int k = 0; k < rank; ++k) guesses[k] = Guesses(axis[k], arguments[k]);
+  }
+
+  // One lane's place. Returns the first axis that it lies outside of, or -1.
+  DYN_INLINE int locate(const Guesses (&guesses)[rank], int index, Place& at) const {
     DYN_UNROLL_STAGES
     for (int k = 0; k < rank; ++k) {
-      if (!axis[k].locate(at.x[k], at.cell[k])) return k;
+      at.x[k] = lane(guesses[k].x, index);
+      at.cell[k] = static_cast<int>(lane(guesses[k].cell, index));
+      if (!find_cell(axis[k], at.x[k], at.cell[k])) return k;
     }
     return -1;
   }
@@ -112,10 +143,13 @@ struct Grid {
       return Row<width(rank - 1)>::at(corner);
     } else {
       const auto weight = weights<Code, K>(at);
+      const u64 stride = axis[K].stride;
       auto sum = rows_summed<Code, K - 1>(at, corner).times(weight.value[0]);
-      DYN_UNROLL_STAGES
-      for (int i = 1; i < width(K); ++i)
-        sum = rows_summed<Code, K - 1>(at, corner + i * axis[K].stride).times_plus(weight.value[i], sum);
+      sum = rows_summed<Code, K - 1>(at, corner + stride).times_plus(weight.value[1], sum);
+      if constexpr (width(K) == 4) {
+        sum = rows_summed<Code, K - 1>(at, corner + 2 * stride).times_plus(weight.value[2], sum);
+        sum = rows_summed<Code, K - 1>(at, corner + 3 * stride).times_plus(weight.value[3], sum);
+      }
       return sum;
     }
   }

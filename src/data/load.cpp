@@ -3,6 +3,7 @@
 #include <cfloat>
 
 #include "base/host.hpp"
+#include "base/pages.hpp"
 #include "data/gridded.hpp"
 #include "data/spline.hpp"
 
@@ -23,14 +24,15 @@ class WindowLoader {
       all.count.push_back(indices.size() - 2 * all.start.back());
       size *= indices.size();
     }
-    DataBlock block;
-    values_ = {block.fill_with_zeros<Value>(size), size};
+    // Orbits jump about in it, which goes faster with the huge pages that such a block has.
+    const std::shared_ptr<void> block = take_block(size * sizeof(Value));
+    values_ = {static_cast<Value*>(block.get()), size};
     std::ranges::fill(values_, NAN);
     fill(all);
     for (std::size_t k = 0; k < data_.axes.size(); ++k) {
       if (all.start[k] == 1) fit_splines(k);
     }
-    return block;
+    return {{static_cast<const char*>(block.get()), values_.size_bytes()}, block};
   }
 
  private:

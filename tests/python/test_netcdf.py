@@ -4,6 +4,7 @@ DYNSCAN_WINDS may name a folder with storm/U500storm.cdf and V500storm.cdf from 
 winds/uwnd_mean.nc and vwnd_mean.nc from windspharm.
 """
 
+import functools
 import json
 import os
 import re
@@ -22,11 +23,16 @@ def dynscan(*words):
     return subprocess.run([os.environ["DYNSCAN"], *words], capture_output=True, text=True, check=False)
 
 
+@functools.cache
+def reads_netcdf():
+    return "built without the netCDF library" not in run("u.nc", PLACES).stderr
+
+
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write("u.nc")
-    if "built without the netCDF library" in run("u.nc", PLACES).stderr:
+    if not reads_netcdf():
         pytest.skip("this build reads no netCDF files")
 
 

@@ -15,9 +15,9 @@ from .table import number, print_head, print_line
 
 LENGTH = 8.0
 GRID = (np.linspace(0, LENGTH, 41), np.linspace(0, 2, 201), np.linspace(0, 1, 101))
-# Fixed steps suit linear interpolation, whose slopes jump at every cell.
-ORBITS: dict[str, dict[str, float]] = {"cubic": {"rtol": 1e-5}, "linear": {"dt": 0.25}}
-LARGEST_ERROR = {"cubic": 1e-4, "linear": 5e-3}
+# Steps with which the error is no larger than that of numbacs.
+ORBITS: dict[str, dict[str, float]] = {"cubic": {"dt": 0.4}, "linear": {"dt": 0.125}}
+LARGEST_ERROR = {"cubic": 1e-4, "linear": 5e-4}
 
 
 def double_gyre() -> tuple[Array, Array]:

@@ -20,8 +20,9 @@ def numbacs_ftle(
         ranges = tuple((axis[0], axis[-1], len(axis)) for axis in grid)
         return flows.get_interp_arrays_2D(*grid, u, v) if cubic else (ranges, u, v)
 
-    # It compiles the data into the flow. Like dynscan's compiling, that is not timed.
-    flow = (flows.get_flow_2D if cubic else flows.get_flow_linear_2D)(*fit(), extrap_mode="linear")
+    # It compiles the address of the data into the flow, so they must be kept. Like dynscan's, that is not timed.
+    data = fit()
+    flow = (flows.get_flow_2D if cubic else flows.get_flow_linear_2D)(*data, extrap_mode="linear")
     seconds = []
     for _ in range(3):
         started = time.process_time()
