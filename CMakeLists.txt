@@ -58,6 +58,7 @@ else()
   list(FILTER cuda_sources INCLUDE REGEX "/absent.cpp$")
 endif()
 target_sources(engine PRIVATE ${cuda_sources})
+include(cmake/netcdf.cmake)
 unite_sources(engine)
 
 # What only a program of its own may do: start MPI, and catch signals.

@@ -8,6 +8,7 @@ dependencies:
   - ninja
   - openmpi
   - hdf5 * mpi_openmpi_*
+  - libnetcdf * mpi_openmpi_*
   - libdeflate
   - yaml-cpp
   - fmt

@@ -75,7 +75,7 @@ module_target=()
 # Its arguments go to CMake. A folder that exists keeps its generator and its choice of a unity build.
 # The Python module is built for the venv, or else for python3, if that has nanobind.
 configure() {
-  install_build_packages libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libgtest-dev
+  install_build_packages libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libnetcdf-mpi-dev libgtest-dev
   require_programs cmake "${CXX:-c++}"
   local python options=(-DDYNSCAN_PYTHON=OFF)
   python=$(type -P "$venv/bin/python" || type -P python3 || true)

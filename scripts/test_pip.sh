@@ -6,7 +6,7 @@ source "$(dirname "$0")/setup.sh"
 
 install_python_packages
 # The build that pip makes has no MPI, and so takes the serial HDF5.
-install_packages git libhdf5-dev
+install_packages git libhdf5-dev libnetcdf-dev
 # The usual command's results are what the others' are compared with.
 configure --log-level=WARNING
 cmake --build "$build" --parallel "$jobs" --target dynscan

@@ -4,7 +4,7 @@
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-install_build_packages libhdf5-dev
+install_build_packages libhdf5-dev libnetcdf-dev
 install_pinned wheel.txt auditwheel patchelf
 PATH=$PATH:$venv/bin
 require_programs auditwheel patchelf
@@ -13,6 +13,6 @@ python=${DYNSCAN_PYTHON:-$(type -P "$venv/bin/python" || echo python3)}
 bare=$(mktemp -d)
 trap 'rm -rf "$bare"' EXIT
 CMAKE_BUILD_PARALLEL_LEVEL=$jobs "$python" -m pip wheel --disable-pip-version-check --no-deps --wheel-dir "$bare" \
-  "${2:-$root}"
+  --config-settings cmake.define.DYNSCAN_LINK_NETCDF=ON "${2:-$root}"
 # The venv's patchelf comes first, as auditwheel refuses older ones such as Debian 12's.
 PATH=$venv/bin:$PATH auditwheel repair --wheel-dir "${1:-$root/dist}" "$bare"/*.whl

@@ -18,6 +18,7 @@ parts:
   threads     one CPU thread against all physical cores
   ensembles   time and error of large ODE ensembles, on a GPU beside cubie if that is installed
   taylor      time and error of long orbits on one core, beside heyoka if that is installed
+  gridded     the double gyre's FTLE from gridded data, on one core beside numbacs if that is installed
   compile     time and memory of a first compile, for small and large systems
 """
 
@@ -34,6 +35,7 @@ from pathlib import Path
 
 from bench.fields import Fields
 from bench.first_compile import run_first_compiles
+from bench.gridded import run_gridded
 from bench.measure import Bench
 from bench.parts import Parts
 from bench.plain import PEAK, Plain
@@ -47,7 +49,7 @@ from bench.table import Line, print_head, print_line
 COMMAND = ("start", "busy", "disk")
 FINDINGS = (*COMMAND, *Fields.PARTS, "labels", "threads")  # The parts that share a table.
 CONTESTS = ("ensembles", "taylor")
-PARTS = {name: (name,) for name in (*FINDINGS, *CONTESTS, "compile")} | {"command": COMMAND, "fields": Fields.PARTS}
+PARTS = {name: (name,) for name in (*FINDINGS, *CONTESTS, "gridded", "compile")} | {"command": COMMAND, "fields": Fields.PARTS}
 DEVICES = {"cuda": "one GPU", "cpu": "one core"}
 LEGEND = """Kernel times in ms on {device}, in {precisions} precision. Flows have no shortcuts.
 The share of the peak is with shortcuts off. It is a lower bound: it counts only the fewest operations that a step
@@ -182,6 +184,8 @@ def run(arguments: argparse.Namespace, rows: list[Row], parts: list[str], progra
         run_rows(arguments, rows, program, plain, record)
     if findings := [name for name in parts if name in FINDINGS]:
         run_findings(arguments, findings, fields, record)
+    if "gridded" in parts:
+        run_gridded(program, arguments.repeats, arguments.scale, arguments.with_peers, record)
     if "compile" in parts:
         run_first_compiles(program, arguments.compile_seconds, record)
 

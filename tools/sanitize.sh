@@ -23,6 +23,7 @@ scans=(
   "configs/henon_atlas.yaml scan.b.points=2 scan.a.points=3 orbit.steps=12000 analysis.period={} analysis.lyapunov.error=true"
   "configs/van_der_pol.yaml scan.mu.points=43 scan.mu.to=5"
   "configs/double_gyre.yaml scan.y.points=7 scan.x.points=43"
+  "configs/tidal_bay.yaml scan.y.points=7 scan.x.points=43"
   "configs/antgpu/rossler.cfg scan.param2.points=43 scan_iterations=2000 lyapunov_transient_iterations=500 gnuplot=null"
   "configs/kuramoto_sivashinsky.yaml scan.L.points=3 orbit.time=1 orbit.transient=0.5 analysis.lyapunov.exponents=2"
   "configs/pde/pd8.yaml scan.L.from=90 scan.L.to=99 scan.L.points=513 orbit.time=0.02 analysis=null analysis.lyapunov={}"

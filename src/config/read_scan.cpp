@@ -6,6 +6,7 @@
 #include "config/read_samples.hpp"
 #include "config/read_system.hpp"
 #include "config/read_tna.hpp"
+#include "data/plan_data.hpp"
 #include "kinds/kinds.hpp"
 #include "scan/planner.hpp"
 
@@ -73,6 +74,8 @@ Scan read_scan(Setting root, const FileReader& read) {
 
   for (const std::string& name : scan.system.parameters)
     scan.system.parameter_values.push_back(scope.parameter(name));
+  plan_gridded_data(system, read, scan);
+  plan_faults(scan);
   plan_stepper(system, scan);
   if (reduce != nullptr) plan_reductions(*reduce, scan);
   check_realisations_differ(scan);

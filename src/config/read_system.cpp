@@ -10,6 +10,7 @@
 #include "config/read_history.hpp"
 #include "config/read_initial_state.hpp"
 #include "config/read_network.hpp"
+#include "config/read_sphere.hpp"
 #include "config/text_file.hpp"
 #include "scan/planner.hpp"
 
@@ -150,7 +151,7 @@ void declare_system(Setting& section, const Setting* orbit, System& system, Scop
   const Names own = type == "lattice"   ? Names{"shape", "boundary", "cells", "margolus"}
                     : type == "pde"     ? Names{"domain", "boundary"}
                     : type == "network" ? Names{"nodes", "sums"}
-                                        : Names{"source", "events", "history", "wiener"};
+                                        : Names{"source", "events", "history", "wiener", "sphere"};
   keys.insert(keys.end(), own.begin(), own.end());
   if (named != nullptr) named->choice({"map", "ode", "lattice", "pde", "network"});
   if (type == "network") system.kind = network_kind(section, orbit);
@@ -202,6 +203,7 @@ void read_system(Setting& section, const FileReader& read, Scan& scan, Scope& sc
   } else {
     read_equations(section.require("equations", "{x: r*x*(1 - x)}"), system, scope);
   }
+  read_sphere(section, system, scope);
   read_initial_state(*section.find("state"), scanned, leaves, read, scan, scope);
   read_angles(section, system, scope);
   read_recorded(section, system, scope);

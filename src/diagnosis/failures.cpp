@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "data/plan_data.hpp"
+#include "diagnosis/data_failures.hpp"
 #include "diagnosis/last_sighting.hpp"
 #include "diagnosis/retrace.hpp"
 #include "diagnosis/term_text.hpp"
@@ -37,6 +39,10 @@ class Examination {
     if (failure == dyn::failure_derivative) return bad_derivative();
     if (const auto cause = bad_start()) return *cause;
     if (device_ != nullptr) seen_ = last_sighting(model_, point_, *device_);
+    if (is_fault(failure)) {
+      const auto [what, advice] = explain_fault(failure, model_, starts_afresh(), about_when());
+      return {what, advice, failure == dyn::failure_data_ended || failure == dyn::failure_pole};
+    }
     if (failure == dyn::failure_delay) {
       return {"a delay is negative, not finite or longer than orbit.max_delay" + about_when(),
               "Keep it in range, as with max(tau, 0), or raise orbit.max_delay"};
@@ -59,8 +65,14 @@ class Examination {
   }
 
  private:
-  // The host can retrace neither a system file nor a field, and knows no orbit's past or noise.
-  bool has_terms() const { return !system_.source && !system_.is_field() && !has_past_or_noise(); }
+  // The host can retrace neither a system file nor a field, and knows no orbit's past, noise or data.
+  bool has_terms() const {
+    return !system_.source && !system_.is_field() && !has_past_or_noise() && !has_data();
+  }
+  bool has_data() const {
+    return calls_gridded_data(system_.graph, system_.equations) ||
+           calls_gridded_data(system_.graph, system_.initial);
+  }
   bool has_past_or_noise() const { return system_.is_delayed() || !system_.noises.empty(); }
   bool starts_afresh() const { return point_ % scan_.layout.line_points == 0; }
   bool could_be_implicit() const {
@@ -110,7 +122,8 @@ class Examination {
   }
 
   std::optional<Cause> bad_start() {
-    if (system_.is_field() || !starts_afresh()) return std::nullopt;
+    if (system_.is_field() || !starts_afresh() || calls_gridded_data(system_.graph, system_.initial))
+      return std::nullopt;
     const Place start = model_.start();
     if (const auto blame = model_.blame(system_.initial, start, "the initial value of"))
       return Cause{"the orbit has no start: " + blame->text, "If such points are not meant, narrow the scan"};
@@ -229,7 +242,9 @@ class Examination {
   std::string partial_term() const {
     for (const Node node : system_.graph.usually_needed_by(system_.equations)) {
       const Term& term = system_.graph[node];
-      if ((term.depends & on_state) != 0 && has_limited_range(term.op)) return term_text(system_, node);
+      if ((term.depends & on_state) != 0 &&
+          (has_limited_range(term.op) || (term.calls_grid() && system_.is_field())))
+        return term_text(system_, node);
     }
     return "";
   }
@@ -241,7 +256,7 @@ class Examination {
               "Look there for a pole or a term that leaves its range, or loosen orbit.rtol and orbit.atol"};
     }
     if (const std::string term = partial_term();
-        (system_.is_field() || has_past_or_noise()) && !term.empty()) {
+        (system_.is_field() || has_past_or_noise() || has_data()) && !term.empty()) {
       return {fmt::format("the {} is not finite, or beyond orbit.bound,{}; {} may have left its range",
                           system_.is_field() ? "field" : "state", about_when(), term),
               "If so, limit its argument, as with max(..., 0); if not, shorten any orbit.dt or raise "
@@ -275,9 +290,11 @@ std::vector<Finding> explain_failures(const Scan& scan, const Tally& tally, Devi
     const FailedPoints& failed = tally.failures[kind];
     if (failed.count == 0) continue;
     const dyn::Status status = status_of(dyn::Failure{kind});
-    const std::string count =
-        fmt::format("{} {} (status {})", counted(failed.count, "orbit"),
-                    status == dyn::status_diverged ? "diverged" : "gave up", int{status});
+    const std::string count = fmt::format("{} {} (status {})", counted(failed.count, "orbit"),
+                                          status == dyn::status_diverged    ? "diverged"
+                                          : status == dyn::status_left_data ? "left the data"
+                                                                            : "gave up",
+                                          int{status});
     std::string first_advice;
     for (const u64 point : {failed.first, failed.last}) {
       Examination examination(scan, point, device);

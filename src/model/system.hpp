@@ -5,6 +5,7 @@
 #include "model/c_system.hpp"
 #include "model/history.hpp"
 #include "model/kinds.hpp"
+#include "model/sphere.hpp"
 
 namespace dynscan {
 
@@ -25,6 +26,7 @@ struct System {
   History history;
   Names noises;
   Node conserved = no_node;
+  std::optional<Sphere> sphere;
 
   template <class One>
   bool is() const {

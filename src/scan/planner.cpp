@@ -44,6 +44,10 @@ std::string obstacle_to_vectors(System& system) {
     return "the equations use atan2, whose jump has no saltation matrix here; write them without it, as in "
            "x/hypot(x, y) for cos(atan2(y, x))";
   }
+  const bool by_ito = !system.noises.empty() && ode.method == Ode::Method::euler;
+  if (system.sphere && (ode.method == Ode::Method::rosenbrock || by_ito || !system.graph.delays().empty()))
+    return "on a sphere, tangent vectors cannot be carried with delays, by rosenbrock, or through noise by "
+           "euler";
   if (system.is_delayed() && ode.method == Ode::Method::rosenbrock)
     return "with delays, only explicit methods carry tangent vectors; use orbit.method: tsit5";
   if (system.is_delayed() && (!ode.events.empty() || (system.graph.depends(ode.modes) & on_state) != 0))
@@ -106,12 +110,13 @@ int Planner::add_variational_equations(KernelPart& part, const Setting& options,
   if (const std::string obstacle = ode != nullptr ? obstacle_to_vectors(system) : ""; !obstacle.empty())
     options.fail(fmt::format("{} cannot be derived: {}", options.title(), obstacle));
   Nodes image = tangent_image(graph, system.equations, dimension);
-  // Not where the vectors' rounding would steer adaptive steps, and with them the orbit.
-  if (ode != nullptr && ode->steady()) image = fuse_products(graph, image);
   Node volume_change = graph.number(0);
   if (with_volume)
     volume_change = (system.is<Ode>() ? trace : determinant)(
         graph, jacobian(graph, system.equations, dimension), dimension);
+  if (system.sphere) measure_in_lengths(system, image, volume_change);
+  // Not where the vectors' rounding would steer adaptive steps, and with them the orbit.
+  if (ode != nullptr && ode->steady()) image = fuse_products(graph, image);
   part.settings.set(dyn::TangentKeys::tangent, image);
   part.settings.set(dyn::TangentKeys::volume_change, {volume_change});
   part.settings.set(dyn::TangentKeys::constant_volume_change, (graph[volume_change].depends & on_orbit) == 0);
@@ -194,7 +199,7 @@ void plan_analyses(Setting& analyses, Scan& scan, Scope& scope) {
     planner.add_result({.name = "status",
                         .description =
                             "0 not computed, 1 ok, 2 diverged, 3 gave up, 4 on an unstable cycle, 5 "
-                            "never crossed its section",
+                            "never crossed its section, 6 left the data",
                         .meaning = {"status",
                                     "flags aside",
                                     {{dyn::status_not_computed, "not_computed"},
@@ -202,7 +207,8 @@ void plan_analyses(Setting& analyses, Scan& scan, Scope& scope) {
                                      {dyn::status_diverged, "diverged"},
                                      {dyn::status_gave_up, "gave_up"},
                                      {dyn::status_unstable_cycle, "unstable_cycle"},
-                                     {dyn::status_no_crossing, "no_crossing"}}},
+                                     {dyn::status_no_crossing, "no_crossing"},
+                                     {dyn::status_left_data, "left_data"}}},
                         .type = ValueType::u8,
                         .role = Result::Role::marker});
   }

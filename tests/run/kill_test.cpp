@@ -185,6 +185,24 @@ analysis: {last_states: {}, megno: {}})",
           3);
 }
 
+TEST_P(Kills, LeaveAFlowFromDataAsItWas) {
+  survive(R"yaml(
+system:
+  type: ode
+  state: {lon: 0, lat: 0}
+  data:
+    v:
+      values: [[0, 0, 0], [1, -0.5, -0.4], [-1, 2, 0.3], [0.2, 0.2, -1]]
+      coordinates: {lat: [-60, -10, 20, 60], lon: [0, 120, 240]}
+      interpolation: cubic
+  sphere: {longitude: lon, latitude: lat, radius: 1}
+  equations: {lon: cos(t), lat: "v(lat, lon)/9"}
+scan: {lat: {from: -65, to: 59, points: 10}, lon: {from: 0, to: 330, points: 12}}
+orbit: {time: 4000, dt: 0.05}
+analysis: {last_states: {}, ftle: {}})yaml",
+          3);
+}
+
 TEST_P(Kills, LeaveANetworkAsItWas) {
   survive(R"(
 system:

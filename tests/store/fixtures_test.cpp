@@ -87,5 +87,8 @@ TEST_P(Format1, OrbitsWithAHistoryWithNoiseAndWithSymplecticStepsResume) {
   for (const std::string kind : {"delay_flow", "delay_map", "noise", "symplectic"}) check_resumes(kind);
 }
 
+// Its data have moved since it was begun.
+TEST_P(Format1, AFlowFromDataResumes) { check_resumes("gridded"); }
+
 }  // namespace
 }  // namespace dynscan::test

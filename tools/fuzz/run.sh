@@ -14,7 +14,7 @@ fi
 out=build/fuzz
 mkdir -p "$out"
 
-sources=$(find src/base src/model src/kinds src/scan src/config -name '*.cpp' | sort)
+sources=$(find src/base src/model src/kinds src/scan src/config src/data src/backend/cpu/machine.cpp -name '*.cpp' | sort)
 {
   echo "builddir = $out"
   echo "cxx = ${CXX:-clang++-14} -std=c++20 -O1 -gline-tables-only -ffp-contract=off -D_GLIBCXX_ASSERTIONS" \
