@@ -75,6 +75,12 @@ class Emitter {
   // What look_up() needs for a term that reads an array.
   std::string view_of(const Term& term);
 
+  // The expression for some calls of gridded data at one place. Its member `value` has one for each.
+  std::string call_of_grid(const Nodes& calls, const Names& arguments);
+  Names grid_arguments(const Term& call);
+  // Defines all of `nodes` that call the same data at the same place as `call`.
+  std::string joint_calls(Node call, const Nodes& nodes, std::set<Node>& defined);
+
   // `cold` if it runs once an orbit.
   void begin_function(bool cold);
 
@@ -87,6 +93,7 @@ class Emitter {
   std::map<std::pair<Node, bool>, std::string> term_arguments_;
   std::map<int, std::string> random_keys_;
   std::map<std::tuple<bool, bool, const DataArray*>, std::string> views_;  // by entry or table, and by arity
+  std::map<int, std::string> grids_;  // for each gridded array that is called, the struct that makes its Grid
   std::map<Node, std::size_t> slots_;
   std::map<Node, std::string> given_inverses_;
   std::map<Node, std::size_t> inverse_slots_;

@@ -7,6 +7,7 @@
 #include "config/read_samples.hpp"
 #include "config/read_system.hpp"
 #include "config/read_tna.hpp"
+#include "data/plan_data.hpp"
 #include "kinds/kinds.hpp"
 #include "scan/planner.hpp"
 
@@ -79,6 +80,8 @@ void read_scan_of_equations(Setting& root, Setting& system, const FileReader& re
 
   for (const std::string& name : scan.system.parameters)
     scan.system.parameter_values.push_back(scope.parameter(name));
+  plan_gridded_data(system, read, scan);
+  plan_faults(scan);
   plan_stepper(system, scan);
   if (reduce != nullptr) plan_reductions(*reduce, scan);
   check_realisations_differ(scan);
