@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/field/network.hpp"
+#include "kernels/field/order.hpp"
 
 namespace dyn {
 
@@ -37,6 +38,7 @@ struct FieldKeys {
   DYN_KEY(Counts, pattern_start);
   DYN_KEY(Counts, pattern_corner);  // three for each
   DYN_KEY(Counts, pattern_shape);
+  DYN_KEY(Count, order_key);  // of the random orders by which a start scatters things
 
   DYN_KEY(Terms, beyond_edge);  // each variable's value there
   DYN_KEY(Terms, is_free);      // 0 where a boundary holds a variable, else 1
@@ -48,6 +50,7 @@ struct FieldKeys {
   DYN_KEY(Flag, has_block_rule);
   DYN_KEY(Terms, block_rule);
   DYN_KEY(Count, block_passes);
+  DYN_KEY(Flag, has_agents);
 
   DYN_KEY(ExactTerms, course);  // the start, the length, the step and the time between samples
   DYN_KEY(Count, pause_steps);  // a power of two
@@ -143,6 +146,14 @@ struct FieldBase {
     });
   }
 
+  // The index of a neighbour that lies `Distance` away, as a lattice's mirror shows it.
+  template <int Axis, int Distance>
+  static DYN_INLINE Real mirrored(const Real& index) {
+    if constexpr (Distance == 0) return index;
+    const Real last = static_cast<Scalar>(System::shape(Axis) - 1);
+    return Distance < 0 ? greater(index, Real(-1) - index) : lesser(index, last + (last + Real(1) - index));
+  }
+
   template <int J>
   DYN_INLINE Real other_leaf(const Site& site, int layer) const {
     constexpr int which = System::leaf_index(J);
@@ -150,10 +161,7 @@ struct FieldBase {
       constexpr int distance = System::leaf_offset(3 * J + which);
       const Real first = static_cast<Scalar>(site.at[which] + distance);
       const Real index = which == 2 ? Grid::wrapped_columns(first + lane_numbers()) : first;
-      if constexpr (distance == 0) return index;
-      // A neighbour's index, as a lattice's mirror shows it.
-      const Real last = static_cast<Scalar>(System::shape(which) - 1);
-      return distance < 0 ? greater(index, Real(-1) - index) : lesser(index, last + (last + Real(1) - index));
+      return mirrored<which, distance>(index);
     } else if constexpr (System::leaf_kind(J) == leaf_mean) {
       if constexpr (System::network) {
         if constexpr (System::gathered_array(which) >= 0)
@@ -162,7 +170,13 @@ struct FieldBase {
       return mean[layer][which];
     } else if constexpr (System::leaf_kind(J) == leaf_pattern) {
       return from_lanes([&](int i) { return pattern_at<which>(site, i); });
-    } else {  // The leaves of a network's pairs have no value here.
+    } else if constexpr (System::leaf_kind(J) == leaf_rank) {
+      return from_lanes([&](int i) {
+        const u32 number = smaller(Grid::number(site) + i, Grid::count - 1);
+        return static_cast<Scalar>(
+            shuffled<Grid::count>(System::order_key(), context.point[0], which, number));
+      });
+    } else {  // The leaves of a network's pairs and of agents have no value here.
       return static_cast<Scalar>(passes & 1);
     }
   }

@@ -24,6 +24,14 @@ enum LeafKind {
   leaf_by_distance,  // its value at i - j; those below 0 lie in the array before
   leaf_weight,       // the pair's entry of a coupling
   leaf_running,      // the sum so far
+  // Only in a start.
+  leaf_rank,  // the site's place in a random order of all sites; the index tells which order
+  // Only in what an agent computes. The last two are replaced before a kernel is made.
+  leaf_own_value,  // one that the agent carries
+  leaf_number,     // of the agent
+  leaf_draw,       // a uniform random number
+  leaf_pinned,     // the leaf `index` at the agent's site, wherever the term is moved
+  leaf_step,       // of a move, along an axis
 };
 
 // What a network's leaf_mean stands for.

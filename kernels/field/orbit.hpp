@@ -12,7 +12,11 @@ namespace dyn {
 constexpr u64 never = ~0ULL;
 
 template <class System>
-using FieldOf = Either<System::sliced, BitField<System>, DenseField<System>>;
+struct AgentField;  // see kernels/agents/field.hpp
+
+template <class System>
+using FieldOf = Either<System::has_agents, AgentField<System>,
+                       Either<System::sliced, BitField<System>, DenseField<System>>>;
 
 // An analysis of fields derives from this. All threads of the team call each hook, and only the leader stores
 // results that are single numbers.
@@ -51,8 +55,8 @@ class FieldOrbit {
  public:
   static constexpr u64 work_bytes = (on_chip ? 0 : buffer_bytes + 8 * partial_values) + 8 * scratch_values();
 
-  // The record begins with single numbers. Then come the state, as it lies in memory, and the analyses'
-  // arrays.
+  // The record begins with single numbers. Then come the state, as it lies in memory, the analyses'
+  // arrays, and any agents.
   static DYN_INLINE u32 head_values() {
     FieldOrbit orbit;
     RecordVisitor<Transfer::count> counter{nullptr, no_lanes()};
@@ -60,7 +64,9 @@ class FieldOrbit {
     return counter.position;
   }
   static DYN_INLINE u32 record_values() {
-    return head_values() + static_cast<u32>((state_values + ... + Member::kept_values));
+    u32 values = head_values() + static_cast<u32>((state_values + ... + Member::kept_values));
+    if constexpr (System::has_agents) values += Field::colony_values();
+    return values;
   }
 
   // Returns whether the unit is unfinished. It takes some steps if `may_step`, however late it is.
@@ -86,11 +92,13 @@ class FieldOrbit {
       context.move_to(slots, Wide(place_in_line_));
       Field field(context, team, reinterpret_cast<double*>(memory + buffer_bytes),
                   reinterpret_cast<Cell*>(memory));
-      const bool possible = set_clock(field);
+      if constexpr (System::has_agents) field.colony = {kept};
+      bool possible = set_clock(field);
       field.take_fixed_means();
       if (!fresh || carried) copy_state(team, saved, field.array(0, 0));
       if (fresh) {
         carried ? field.take_over() : field.start();
+        if constexpr (System::has_agents) possible = field.has_all_agents() && possible;
         each([&](auto& analysis) { analysis.reset(field); });
       } else {
         field.n = step_;

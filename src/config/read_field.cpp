@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "config/read_agents.hpp"
 #include "config/read_boundary.hpp"
 #include "kinds/clock.hpp"
 
@@ -86,23 +87,25 @@ FieldTerms& read_geometry(Setting& section, Scan& scan, Scope& scope) {
       field.padded_sites() > most_sites)
     section.fail(fmt::format("a field may have {} sites, with its rows rounded up to multiples of 32",
                              grouped(most_sites)));
-  auto terms = std::make_unique<FieldTerms>(field, system.graph, system.dimension());
+  // Agents add a variable, which counts them.
+  Setting* agents = section.find("agents");
+  auto terms =
+      std::make_unique<FieldTerms>(field, system.graph, system.dimension() + (agents != nullptr ? 1 : 0));
   FieldTerms& kept = *terms;
   scope.extend(std::move(terms));
+  if (agents != nullptr) declare_agents(*agents, kept, system, scope);
   return kept;
 }
 
 void complete_field(Setting& section, FieldTerms& terms, Scan& scan, Scope& scope) {
   System& system = scan.system;
   Field& field = system.field();
-  Graph& g = system.graph;
   if (Setting* margolus = section.find("margolus")) read_block_rule(*margolus, terms, system, scope);
   apply_boundaries(section, terms, system, scope);
-  if (field.cells == Field::Cells::real) return;
   for (Nodes* values : {&system.initial, &system.equations, &field.block_rule, &field.beyond_edge}) {
-    for (Node& value : *values)
-      value = field.cells == Field::Cells::bit ? g.as_real(g.as_condition(value)) : g.call(Op::round, value);
+    for (Node& value : *values) value = as_cell(field, system.graph, value);
   }
+  if (Setting* agents = section.find("agents")) read_agents(*agents, terms, scan, scope);
 }
 
 }  // namespace dynscan

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "config/pattern.hpp"
+#include "config/read_scatter.hpp"
 #include "config/read_system.hpp"
 
 namespace dynscan {
@@ -52,8 +53,8 @@ void resolve_initial_values(Setting& state, System& system) {
   }
 }
 
-// A leaf for each variable that starts from an array, and no_node for the others.
-Nodes read_patterns(Setting& state, FieldLeaves* terms, const FileReader& read, Scan& scan) {
+// The start of each variable that is an array or is scattered, and no_node for the others.
+Nodes read_patterns(Setting& state, FieldLeaves* terms, const FileReader& read, Scan& scan, Scope& scope) {
   Nodes leaves;
   for (Setting& entry : state.items) {
     // c ? a : b looks like a map too.
@@ -61,6 +62,10 @@ Nodes read_patterns(Setting& state, FieldLeaves* terms, const FileReader& read, 
                        entry.items.front().key.value.find('?') == std::string::npos;
     leaves.push_back(no_node);
     if (!array) continue;
+    if (entry.find("scatter") != nullptr) {
+      leaves.back() = read_scatter(entry, static_cast<int>(leaves.size()), *terms, scan, scope);
+      continue;
+    }
     std::vector<Pattern>& patterns = scan.system.field().patterns;
     leaves.back() = terms->leaf({dyn::leaf_pattern, static_cast<int>(patterns.size())});
     patterns.push_back(read_pattern(entry, scan.system.field(), read, scan.files));
@@ -73,7 +78,7 @@ Nodes read_patterns(Setting& state, FieldLeaves* terms, const FileReader& read, 
 void read_initial_state(Setting& state, const Nodes& scanned, FieldLeaves* leaves, const FileReader& read,
                         Scan& scan, Scope& scope) {
   System& system = scan.system;
-  const Nodes patterns = read_patterns(state, leaves, read, scan);
+  const Nodes patterns = read_patterns(state, leaves, read, scan, scope);
   for (Setting& entry : state.items) {
     const std::string what = "the initial value of " + entry.key.value;
     const Node pattern = patterns[system.initial.size()];

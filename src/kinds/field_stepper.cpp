@@ -47,6 +47,7 @@ void plan_leaves(Scan& scan) {
   settings.set(dyn::FieldKeys::pattern_corner, corners);
   settings.set(dyn::FieldKeys::pattern_shape, shapes);
   settings.set(dyn::FieldKeys::pattern_start, starts);
+  settings.set(dyn::FieldKeys::order_key, dyn::random_key(scan.seed, dyn::order_place));
 }
 
 void plan_functions(Scan& scan) {
@@ -115,6 +116,7 @@ void plan_field(const Setting& section, bool sliced, Scan& scan) {
   settings.set(dyn::FieldKeys::has_block_rule, field.block_passes != 0);
   settings.set(dyn::FieldKeys::block_passes, field.block_passes);
   settings.set(dyn::FieldKeys::vectors, field.vectors);
+  settings.set(dyn::FieldKeys::has_agents, field.agents != nullptr);
 
   settings.set(dyn::FieldKeys::sliced, sliced);
   plan_leaves(scan);
@@ -132,7 +134,9 @@ void plan_field(const Setting& section, bool sliced, Scan& scan) {
   const u64 gathered_bytes = network.arrays * cells * (scan.single_precision ? 4 : 8);
   scan.plan.field_bytes += (buffers + 2) * state_bytes + gathered_bytes;
   const u64 in_a_pass = plan_team(cells, buffers * state_bytes + gathered_bytes, network.pairs, sliced, scan);
-  const u64 work = state * std::max<u64>(field.block_passes, 1) + network.pairs * (1 + field.vectors);
+  const u64 sweeps = std::max<u64>(field.block_passes, field.has_site_rule ? 1 : 0);
+  const u64 work =
+      state * sweeps + network.pairs * (1 + field.vectors) + (field.agents ? plan_agents(scan) : 0);
   settings.set(dyn::FieldKeys::pause_steps,
                std::bit_floor(std::clamp<u64>((u64{1} << 24) / work, in_a_pass, 512)));
 }

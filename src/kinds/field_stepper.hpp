@@ -16,6 +16,9 @@ struct NetworkNeeds {
 };
 NetworkNeeds plan_network(Scan& scan);
 
+// Returns the work of a step, in updates of a site.
+u64 plan_agents(Scan& scan);
+
 // `cells` are those of one array, and `bytes` those of all buffers. Returns the most steps that a pipeline
 // takes in one pass, which is a power of two.
 u64 plan_team(u64 cells, u64 bytes, u64 pairs, bool sliced, Scan& scan);

@@ -16,10 +16,11 @@ struct TeamChoice {
   std::array<Tiling, std::size(dyn::shared_sizes)> gpu;
 };
 
-// A mean or a block rule needs the whole field between two sweeps.
+// A mean, a block rule or agents need the whole field between two sweeps.
 bool allows_pipeline(const System& system) {
   const Field& field = system.field();
-  return field.rank > 1 && field.block_passes == 0 && means_of(field, system.graph, system.equations) == 0;
+  return field.rank > 1 && field.block_passes == 0 && !field.agents &&
+         means_of(field, system.graph, system.equations) == 0;
 }
 
 void choose_pipelines(const Scan& scan, u64 cells, TeamChoice& choice) {
@@ -74,6 +75,12 @@ u64 plan_team(u64 cells, u64 bytes, u64 pairs, bool sliced, Scan& scan) {
   if (cells >= 1024 && cells <= 32'768 && pairs >= 256 * cells && units < cells / 128) {
     scan.plan.spans_device = true;
     threads = 64;
+  }
+  // Agents act on one warp, while the rest of their team waits. So it is better to run many lattices at once.
+  if (field.agents) {
+    const bool sweeps = field.has_site_rule || field.block_passes != 0;
+    scan.plan.spans_device = sweeps && cells >> 16 > units;
+    threads = sweeps || cells > 1 << 16 ? std::min<u64>(threads, 256) : 32;
   }
   TeamChoice choice{.gpu_team = {static_cast<int>(threads), scan.plan.spans_device}};
   if (!sliced && bytes > dyn::on_chip_bytes && allows_pipeline(scan.system))

@@ -24,8 +24,8 @@ void set_begin(const Lattice& lattice, const BeginRequest& request) {
   request.part.after = request.scan.system.graph.number(static_cast<double>(request.part.begin.step));
 }
 
-void plan_stepper(const Lattice& /*lattice*/, const Setting& section, Scan& scan) {
-  plan_field(section, plan_bit_slices(scan), scan);
+void plan_stepper(const Lattice& lattice, const Setting& section, Scan& scan) {
+  plan_field(section, !lattice.field.agents && plan_bit_slices(scan), scan);
 }
 
 }  // namespace dynscan

@@ -14,6 +14,12 @@ bool is_same_everywhere(const Field& field, const Leaf& leaf) {
   return leaf.kind == dyn::leaf_mean && !(field.network && field.gathered[leaf.index].is_for_each_node());
 }
 
+Node as_cell(const Field& field, Graph& graph, Node value) {
+  if (field.cells == Field::Cells::real) return value;
+  return field.cells == Field::Cells::bit ? graph.as_real(graph.as_condition(value))
+                                          : graph.call(Op::round, value);
+}
+
 std::vector<std::size_t> leaves_of(const Field& field, const Graph& graph, const Nodes& outputs) {
   std::set<std::size_t> found;
   Nodes open = outputs;

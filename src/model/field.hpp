@@ -11,6 +11,8 @@
 
 namespace dynscan {
 
+struct Agents;
+
 // There are always three axes. A field with fewer has the last ones.
 using Offset = std::array<int, 3>;
 
@@ -95,7 +97,8 @@ struct Field {
   bool has_site_rule = true;
   Nodes block_rule;
   u64 block_passes = 0;
-  u64 vectors = 0;  // tangent vectors
+  u64 vectors = 0;                 // tangent vectors
+  std::shared_ptr<Agents> agents;  // if the lattice has any
 
   bool has_dense_coupling() const {
     return std::any_of(couplings.begin(), couplings.end(), [](auto& each) { return !each.follows_links; });
@@ -108,6 +111,8 @@ struct Field {
 // Whether a leaf changes along the orbit, and so along a tangent vector.
 bool moves(const Field& field, const Leaf& leaf);
 bool is_same_everywhere(const Field& field, const Leaf& leaf);
+// What a cell holds when it is given this value.
+Node as_cell(const Field& field, Graph& graph, Node value);
 // The leaves that `outputs` use, also within means.
 std::vector<std::size_t> leaves_of(const Field& field, const Graph& graph, const Nodes& outputs);
 // The operations among `outputs` at which a value can jump as its operands change.

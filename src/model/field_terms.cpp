@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/agents.hpp"
 #include "model/boundaries.hpp"
 #include "model/stable/stabiliser.hpp"
 #include "model/undamped_waves.hpp"
@@ -17,15 +18,19 @@ constexpr std::size_t most_means = 32;
 }  // namespace
 
 Names FieldTerms::known_names(bool functions) const {
-  if (functions)
-    return field.continuous ? Names{"laplace", "mean", "div", "grad", "vector"}
-                            : Names{"moore", "neumann", "laplace", "mean", "bit", "block"};
-  Names names;
+  Names names = field.agents ? agent_names(field, functions) : Names{};
+  if (functions) {
+    const Names own = field.continuous ? Names{"laplace", "mean", "div", "grad", "vector"}
+                                       : Names{"moore", "neumann", "laplace", "mean", "bit", "block"};
+    names.insert(names.end(), own.begin(), own.end());
+    return names;
+  }
   for (int axis = field.first_axis(); axis < 3; ++axis) names.push_back(field.axes[axis].name);
   return names;
 }
 
 std::optional<Node> FieldTerms::name(const std::string& word, const Lookup& lookup) {
+  if (const auto term = field.agents ? agent_term(*this, word) : std::nullopt) return term;
   std::string letters;
   for (int axis = field.first_axis(); axis < 3; ++axis) {
     const Field::Axis& own = field.axes[axis];
@@ -72,6 +77,7 @@ std::optional<Node> FieldTerms::call(const std::string& word, const Nodes& opera
   const Node term = graph.as_real(operands[0]);
   if (word == "bit") return bit(term, graph.as_real(operands[1]));
   if (word == "mean") return mean(term);
+  if (word == "here") return pinned(*this, term);
   if (word == "block") return block_sum(term);
   if (in_block_rule)
     throw Refusal{fmt::format("'{}' reaches out of the block", word),
@@ -87,6 +93,7 @@ std::optional<Node> FieldTerms::operation(const std::string& word, const Nodes& 
 }
 
 Node FieldTerms::finish(Node term, Stabiliser& stabiliser) {
+  if (field.agents && !of_agent) refuse_agent_terms(*this, term);
   for (Node& averaged : field.mean_terms) averaged = stabiliser.stabilised(averaged);
   for (const Node part : graph.needed_by({fluxes_.scalar(term)}))
     differences_.rename(part, stabiliser.stabilised(part));
@@ -158,6 +165,7 @@ Node FieldTerms::neighbour_sum(Node term, dyn::GroupKind kind) {
 }
 
 Node FieldTerms::mean(Node term) {
+  if (field.agents) refuse_agent_terms(*this, term);
   term = bounded(term);
   Nodes& terms = field.mean_terms;
   if (std::find(terms.begin(), terms.end(), term) == terms.end()) terms.push_back(term);

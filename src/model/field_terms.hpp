@@ -21,6 +21,7 @@ class FieldTerms : public Scope::Extension, public FieldLeaves {
   void close(System& system);
 
   bool in_block_rule = false;
+  bool of_agent = false;  // the expression may use an agent's own terms
 
  private:
   Node bounded(Node term);

@@ -1,4 +1,5 @@
-// Whole fields at chosen steps: the last samples, or snapshots spread over the measured orbit.
+// Whole fields, or all their agents, at chosen steps: the last samples, or snapshots spread over the measured
+// orbit.
 #pragma once
 
 #include "kernels/field/orbit.hpp"
@@ -7,8 +8,10 @@ namespace dyn {
 
 struct FieldRecordKeys {
   DYN_KEY(Count, count);
-  DYN_KEY(Count, sites);  // the first so many are stored
-  DYN_KEY(Flag, spread);  // snapshots, as opposed to the last samples
+  DYN_KEY(Count, sites);     // the first so many are stored
+  DYN_KEY(Size, width);      // the values for each
+  DYN_KEY(Flag, of_agents);  // which then stand in for the sites
+  DYN_KEY(Flag, spread);     // snapshots, as opposed to the last samples
   DYN_KEY(Flag, whole_numbers);
   DYN_KEY(Size, stored_bytes);
   DYN_KEY(Result, values_result);
@@ -51,18 +54,12 @@ struct FieldRecords : FieldAnalysis<Settings> {
     field.template take_means<System::observe_means>();
     for (; taken < count() && step_of(field.clock, taken) == field.n; ++taken) {
       Stored* values = row(field) + taken * field_values();
-      Grid::each(field.team, [&](const Site& site) {
-        if (Grid::number(site) >= Settings::sites()) return;
-        Real seen[System::observables];
-        field.evaluate(site, DYN_FUNCTION(System::observe), seen);
-        for_each_lane(Grid::valid(site), [&](int index) {
-          if (Grid::number(site) + index >= Settings::sites()) return;
-          unrolled<System::observables>([&](auto k) {
-            values[u64{Grid::number(site) + index} * System::observables + k.value] =
-                stored(lane(seen[k.value], index));
-          });
-        });
-      });
+      if constexpr (Settings::of_agents) {
+        for (u64 i = field.team.rank(); i < field_values(); i += field.team.size())
+          values[i] = stored(field.colony.value(i / Settings::width, i % Settings::width));
+      } else {
+        store_sites(field, values);
+      }
       if (field.team.leads()) store_time(field, taken, field.clock.time(field.n));
     }
     field.team.sync();
@@ -76,7 +73,22 @@ struct FieldRecords : FieldAnalysis<Settings> {
   }
 
  private:
-  static DYN_INLINE u64 field_values() { return Settings::sites() * System::observables; }
+  static DYN_INLINE void store_sites(Field& field, Stored* values) {
+    Grid::each(field.team, [&](const Site& site) {
+      if (Grid::number(site) >= Settings::sites()) return;
+      Real seen[System::observables];
+      field.evaluate(site, DYN_FUNCTION(System::observe), seen);
+      for_each_lane(Grid::valid(site), [&](int index) {
+        if (Grid::number(site) + index >= Settings::sites()) return;
+        unrolled<System::observables>([&](auto k) {
+          values[u64{Grid::number(site) + index} * System::observables + k.value] =
+              stored(lane(seen[k.value], index));
+        });
+      });
+    });
+  }
+
+  static DYN_INLINE u64 field_values() { return Settings::sites() * Settings::width; }
   DYN_INLINE u64 first_index(const FieldClock& clock) const {
     return Settings::spread ? 0 : count() - smaller(count(), clock.samples_after(this->begin));
   }

@@ -42,6 +42,7 @@ void plan_field_lyapunov(Setting& options, Planner& planner) {
   System& system = planner.scan.system;
   Field& field = system.field();
   options.as_map({"exponents", "every", "base", "error", "kaplan_yorke", "transient"});
+  if (field.agents) options.fail("a lattice with agents has no Lyapunov exponents, as their moves are jumps");
   if (field.cells != Field::Cells::real || field.block_passes != 0)
     options.fail("Lyapunov exponents need real cells, and no block rule");
   if (field.continuous && jumps_with_field(system)) {

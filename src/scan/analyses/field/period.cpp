@@ -32,12 +32,13 @@ PeriodTolerance plan_tolerance(Setting& options, u64 longest, Scan& scan, Kernel
   const double tolerance = given.relative && !relative ? 0 : given.value;
 
   if (relative && field.continuous) warn_of_short_window(longest, tolerance, scan);
-  // An exact return under a rule that never changes is bound to come again.
+  // An exact return under a rule that never changes is bound to come again. Agents have more state than
+  // the cells show.
   const bool exact = tolerance == 0 || (field.cells != Field::Cells::real && tolerance < 1);
   const unsigned depends = system.graph.depends(system.equations) | system.graph.depends(field.block_rule) |
                            system.graph.depends(field.mean_terms) | system.graph.depends(field.held_state);
   part.settings.set(dyn::FieldPeriodKeys::first_return_decides,
-                    exact && (depends & (on_time | on_noise)) == 0);
+                    exact && !field.agents && (depends & (on_time | on_noise)) == 0);
   return {tolerance, relative};
 }
 

@@ -1,6 +1,7 @@
-// A field's last states and snapshots.
+// A field's last states and snapshots, and those of its agents.
 #include "kernels/analyses/field/records.hpp"
 
+#include "model/agents.hpp"
 #include "scan/analyses/shared.hpp"
 
 namespace dynscan {
@@ -35,15 +36,19 @@ void read_record_keys(Setting& options, const Planner& planner) {
 // Whole numbers have no NaN, so they are stored as such only if none can be missing.
 void plan_records(KernelPart part, Result values, Result times, bool all_exist, Planner& planner) {
   const System& system = planner.scan.system;
-  const Field::Cells cells =
-      all_exist && system.observables == system.variables ? system.field().cells : Field::Cells::real;
+  const bool of_agents = values.dimensions[1].name == "agent";
+  const Field::Cells cells = all_exist && !of_agents && system.observables == system.variables
+                                 ? system.field().cells
+                                 : Field::Cells::real;
   values.type = cells == Field::Cells::bit       ? ValueType::u8
                 : cells == Field::Cells::integer ? ValueType::i32
                                                  : planner.scan.real_type();
   times.dimensions = {values.dimensions[0]};
   part.settings.set(dyn::FieldRecordKeys::count, values.dimensions[0].size);
+  part.settings.set(dyn::FieldRecordKeys::of_agents, of_agents);
+  part.settings.set(dyn::FieldRecordKeys::width, values.dimensions.back().size);
   part.settings.set(dyn::FieldRecordKeys::sites,
-                    system.field().network ? values.dimensions[1].size : system.field().sites());
+                    system.field().network || of_agents ? values.dimensions[1].size : system.field().sites());
   part.settings.set(dyn::FieldRecordKeys::stored_bytes, values.value_bytes());
   part.settings.set(dyn::FieldRecordKeys::whole_numbers, cells != Field::Cells::real);
   part.settings.set(dyn::FieldRecordKeys::values_result, planner.add_result(values));
@@ -69,6 +74,29 @@ void plan_field_last_states(Setting& options, Planner& planner) {
   Result states = last_states_result("the last measured fields, oldest first", scan.system);
   states.dimensions = field_dimensions({.name = "sample", .size = count, .role = "time"}, options, planner);
   plan_records(part, states, lattice ? Result{} : last_times_result(), all_exist, planner);
+}
+
+void plan_field_last_agents(Setting& options, Planner& planner) {
+  const Field& field = planner.scan.system.field();
+  if (!field.agents) options.fail_at_key("last_agents is for a lattice with system.agents");
+  options.as_map({"count", "transient"});
+  const u64 count = options.get("count", "1").count(1, longest_sequence);
+  KernelPart part{.type = "FieldRecords", .header = "field/records.hpp"};
+  planner.set_begin(part, options);
+  part.settings.set(dyn::FieldRecordKeys::spread, false);
+  Names columns;
+  for (int axis = field.first_axis(); axis < 3; ++axis) columns.push_back(field.axes[axis].name);
+  columns.insert(columns.end(), field.agents->values.begin(), field.agents->values.end());
+  plan_records(
+      part,
+      {.name = "last_agents",
+       .description = "each agent's site and values at the last measured samples, oldest first",
+       .meaning = {.long_name = "agents", .plot = "states"},
+       .dimensions =
+           {{.name = "agent_sample", .size = count, .role = "time"},
+            {.name = "agent", .size = field.agents->most, .role = "site"},
+            {.name = "agent_value", .size = columns.size(), .role = "component", .labels = columns}}},
+      {}, false, planner);
 }
 
 void plan_field_snapshots(Setting& options, Planner& planner) {
