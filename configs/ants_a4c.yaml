@@ -10,7 +10,8 @@ system:
   state:
     c: {scatter: {1: 250, 2: 250, 3: 250, 4: 250}}
   define:
-    f: max(0, (moore(c != 0) - moore(if(c, abs(c - here(c)), 0))/alpha)/9)
+    differences: moore(if(c, abs(c - here(c)), 0))
+    f: 1/9*max(0, moore(c != 0) - 1/alpha*differences)  # the fitness
   agents:
     count: 1000
     start: c != 0

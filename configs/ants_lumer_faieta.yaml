@@ -12,7 +12,8 @@ system:
     c: {scatter: {1: 250, 2: 250, 3: 250, 4: 250}}
   define:
     object: if(load, load, here(c))
-    f: max(0, (moore(c != 0) - moore(if(c, abs(c - object), 0))/alpha)/9)
+    differences: moore(if(c, abs(c - object), 0))
+    f: 1/9*max(0, moore(c != 0) - 1/alpha*differences)  # the fitness
     lifts: load == 0 && c != 0 && uniform() < (kp/(kp + f))^2
     drops: load != 0 && c == 0 && uniform() < if(f < kd, 2*f, 1)
   agents:

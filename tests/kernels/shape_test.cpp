@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 bool is_shape(const Setting& setting) {
   static const std::regex shape(
       R"(system\.(equations|define|record|events|blocks|rule|boundary)\b.*|.*\.(sites|exponents|when)|)"
-      R"(system\.(sites|shape|nodes)\b.*|section\.zero)");
+      R"(system\.(sites|shape|nodes|agents\.rules)\b.*|section\.zero)");
   return std::regex_match(setting.path, shape);
 }
 
