@@ -3,7 +3,7 @@
 system:
   type: lattice
   shape: [96, 96]
-  parameters: {heed: 3, spreading: 0.005, fading: 0.015}
+  parameters: {heed: 8, spreading: 0.005, fading: 0.015}
   state: {scent: 0}
   equations: {scent: (1 - fading)*(scent + spreading*laplace(scent))}
   define:
@@ -18,6 +18,6 @@ system:
           weight: (1 + scent/(1 + 0.2*scent))^heed*((1 + ahead)/2)^8
         then: {down: di, right: dj}
 scan:
-  heed: [0, 2, 4, 8]
+  heed: [0, 4, 8, 12]
 orbit: {steps: 2000}
 analysis: {last_states: {}}

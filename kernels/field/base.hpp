@@ -170,13 +170,7 @@ struct FieldBase {
       return mean[layer][which];
     } else if constexpr (System::leaf_kind(J) == leaf_pattern) {
       return from_lanes([&](int i) { return pattern_at<which>(site, i); });
-    } else if constexpr (System::leaf_kind(J) == leaf_rank) {
-      return from_lanes([&](int i) {
-        const u32 number = smaller(Grid::number(site) + i, Grid::count - 1);
-        return static_cast<Scalar>(
-            shuffled<Grid::count>(System::order_key(), context.point[0], which, number));
-      });
-    } else {  // The leaves of a network's pairs and of agents have no value here.
+    } else {  // The leaves of a network's pairs, of a start and of agents have no value here.
       return static_cast<Scalar>(passes & 1);
     }
   }
@@ -189,6 +183,25 @@ struct FieldBase {
         site, 0, [&](int variable) { return self().array(0, variable); }, x);
     Now now;
     function(context.constant, x, now.of(*this, site, clock.time(n)), out);
+  }
+
+  // Only these are given the site's ranks, as NVRTC would not drop the loops that find them.
+  DYN_INLINE void initial_values(const Site& site, Real* out) const {
+    const auto with_ranks = [&](const Real* constants, Leaves& x, const Moment& at, Real* values) {
+      unrolled<System::leaves>([&](auto leaf) {
+        constexpr int j = decltype(leaf)::value;
+        if constexpr (System::leaf_kind(j) == leaf_rank) {
+          constexpr int order = System::leaf_index(j);
+          x[j] = from_lanes([&](int i) {
+            const u32 number = smaller(Grid::number(site) + i, Grid::count - 1);
+            return static_cast<Scalar>(
+                shuffled<Grid::count>(System::order_key(), context.point[0], order, number));
+          });
+        }
+      });
+      System::initial(constants, x, at, values);
+    };
+    evaluate(site, with_ranks, out);
   }
 
   // Those whose bits are set in `Wanted`.

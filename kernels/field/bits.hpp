@@ -95,7 +95,7 @@ struct BitField : FieldBase<System, BitField<System>> {
       for (u32 bit = 0; bit < 32 && Grid::at(32 * index + bit).at[2] < Grid::columns; bit += lane_count) {
         const Site site = Grid::at(32 * index + bit);
         Real values[variables];
-        this->evaluate(site, DYN_FUNCTION(System::initial), values);
+        this->initial_values(site, values);
         unrolled<variables>([&](auto v) {
           words[v.value] |= static_cast<u32>(lane_bits(Grid::valid(site) && values[v.value] != Real(0)))
                             << bit;

@@ -60,7 +60,7 @@ struct DenseField : FieldBase<System, DenseField<System>> {
   DYN_INLINE void start() {
     Grid::each(team, [&](const Site& site) {
       Real values[variables];
-      this->evaluate(site, DYN_FUNCTION(System::initial), values);
+      this->initial_values(site, values);
       unrolled<variables>([&](auto v) { store(values[v.value], array(0, v.value) + site.offset); });
     });
     team.sync();
