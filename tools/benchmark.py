@@ -14,6 +14,7 @@ parts:
   gray-scott  one large field of that reaction, likewise
   networks    Kuramoto oscillators, all to all and through a dense or a sparse matrix, likewise
   fields      those four
+  ants        colonies of the two ant clustering models, beside a plain loop on one core
   labels      the cost of labelling attractors and of refining periods
   threads     one CPU thread against all physical cores
   ensembles   time and error of large ODE ensembles, on a GPU beside cubie if that is installed
@@ -32,6 +33,7 @@ from fnmatch import fnmatchcase
 from importlib.util import find_spec
 from pathlib import Path
 
+from bench.ants import measure_ants
 from bench.fields import Fields
 from bench.first_compile import run_first_compiles
 from bench.measure import Bench
@@ -45,7 +47,7 @@ from bench.solvers import Contests, run_contests
 from bench.table import Line, print_head, print_line
 
 COMMAND = ("start", "busy", "disk")
-FINDINGS = (*COMMAND, *Fields.PARTS, "labels", "threads")  # The parts that share a table.
+FINDINGS = (*COMMAND, *Fields.PARTS, "ants", "labels", "threads")  # The parts that share a table.
 CONTESTS = ("ensembles", "taylor")
 PARTS = {name: (name,) for name in (*FINDINGS, *CONTESTS, "compile")} | {"command": COMMAND, "fields": Fields.PARTS}
 DEVICES = {"cuda": "one GPU", "cpu": "one core"}
@@ -158,7 +160,10 @@ def run_findings(arguments: argparse.Namespace, names: list[str], fields: Fields
     print_head(["Measure", "Result"])
     for name in names:
         try:
-            findings = fields.measure(name) if name in Fields.PARTS else getattr(parts, name)()
+            if name == "ants":
+                findings = measure_ants(fields.program, arguments.repeats, arguments.scale)
+            else:
+                findings = fields.measure(name) if name in Fields.PARTS else getattr(parts, name)()
         except (OSError, RuntimeError) as error:
             record.problems.append(f"{name}: {error}")
             print_line([name, "**failed**"])

@@ -147,7 +147,7 @@ void declare_system(Setting& section, const Setting* orbit, System& system, Scop
   const Setting* named = section.kind == Setting::Kind::map ? section.find("type") : nullptr;
   const std::string type = named != nullptr ? named->text.value : "";
   Names keys{"type", "state", "parameters", "define", "equations", "periodic", "record", "data"};
-  const Names own = type == "lattice"   ? Names{"shape", "boundary", "cells", "margolus"}
+  const Names own = type == "lattice"   ? Names{"shape", "boundary", "cells", "margolus", "agents"}
                     : type == "pde"     ? Names{"domain", "boundary"}
                     : type == "network" ? Names{"nodes", "sums"}
                                         : Names{"source", "events", "history", "wiener"};
@@ -195,7 +195,8 @@ void read_system(Setting& section, const FileReader& read, Scan& scan, Scope& sc
   FieldLeaves* leaves = terms != nullptr ? terms : static_cast<FieldLeaves*>(network);
   if (section.find("source") != nullptr) {
     read_source(section, read, scan);
-  } else if (section.find("margolus") != nullptr && section.find("equations") == nullptr) {
+  } else if ((section.find("margolus") != nullptr || section.find("agents") != nullptr) &&
+             section.find("equations") == nullptr) {
     system.field().has_site_rule = false;
     for (std::size_t i = 0; i < system.dimension(); ++i)
       system.equations.push_back(system.graph.leaf(Op::state, static_cast<int>(i)));

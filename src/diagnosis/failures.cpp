@@ -119,6 +119,10 @@ class Examination {
   }
 
   Cause bad_derivative() {
+    if (system_.is<Lattice>() && system_.field().agents) {
+      return {"too few sites meet system.agents.start, or their count is larger than at the scan's corners",
+              "Allow more sites, or let agents share them with exclusive: false"};
+    }
     const std::string advice =
         "Such a point has no exponents. If the orbit only starts or passes there, move the start, or measure "
         "after a transient";
@@ -254,6 +258,8 @@ class Examination {
         failure == dyn::failure_not_finite ? "Look there for a term that leaves its range" : raise_bound;
     if (system_.has_rates() && (system_.is_field() || !system_.ode().adaptive))
       advice += "; if not, try a shorter orbit.dt";
+    if (system_.is<Lattice>() && system_.field().agents)
+      advice += "; if not, look for an agent's value, step, score or weight that is not a number";
     if (system_.is<Map>() && system_.is_delayed())
       advice += "; if not, look for a delay that is negative or longer than orbit.max_delay";
     return {"the state " + what + about_when(), advice, failure == dyn::failure_not_finite};

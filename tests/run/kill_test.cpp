@@ -185,6 +185,26 @@ analysis: {last_states: {}, megno: {}})",
           3);
 }
 
+TEST_P(Kills, LeaveAgentsAsTheyWere) {
+  survive(R"(
+system:
+  type: lattice
+  shape: [50, 70]
+  cells: int
+  parameters: {termites: 100}
+  state: {chip: {scatter: {1: 700}}}
+  agents:
+    count: termites
+    state: {load: 0}
+    rules:
+      - {when: load != chip && uniform() < (1 + moore(chip != load))/9, set: {load: chip, chip: load}}
+      - move: random
+scan: {termites: {from: 50, to: 200, points: 40}}
+orbit: {steps: 8000}
+analysis: {last_states: {}, last_agents: {}, clusters: {}})",
+          3);
+}
+
 TEST_P(Kills, LeaveANetworkAsItWas) {
   survive(R"(
 system:

@@ -87,5 +87,7 @@ TEST_P(Format1, OrbitsWithAHistoryWithNoiseAndWithSymplecticStepsResume) {
   for (const std::string kind : {"delay_flow", "delay_map", "noise", "symplectic"}) check_resumes(kind);
 }
 
+TEST_P(Format1, AgentsResume) { check_resumes("agents"); }
+
 }  // namespace
 }  // namespace dynscan::test
