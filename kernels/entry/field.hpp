@@ -13,7 +13,7 @@ struct FieldProgram {
 
   static constexpr bool pipelined = Tiles<System>::depth != 0;
   // On a multiprocessor. 0 leaves it to the compiler.
-  static constexpr int least_blocks = pipelined ? pipeline_threads / System::team_threads : 0;
+  static constexpr int least_blocks = pipelined ? pipeline_threads / System::team_threads : OnMesh<System> ? 2 : 0;
 
   static constexpr u32 shared_bytes() {
     if constexpr (DYN_GPU && pipelined) {
@@ -33,7 +33,7 @@ struct FieldProgram {
             .team_blocks =
                 System::spans_device ? (FieldOf<System>::array_cells - 1) / System::team_threads + 1 : 0,
             .shared_bytes = shared_bytes(),
-            .work_bytes = Orbit::work_bytes};
+            .work_bytes = Orbit::work_bytes()};
   }
 
   static DYN_INLINE void advance(const Launch& launch) {
@@ -45,7 +45,7 @@ struct FieldProgram {
     if (!in_turn) first = blockIdx.x;
 #endif
     u32 end = in_turn ? launch.units : first + 1;
-    u8* work = launch.work + first * Orbit::work_bytes;
+    u8* work = launch.work + first * Orbit::work_bytes();
     u32 live = 0;
     bool may_step = first == 0;
     DYN_ROLLED

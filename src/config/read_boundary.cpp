@@ -92,7 +92,10 @@ Node read_held_value(Setting& value, System& system, Scope& scope) {
 Node read_derivative(Setting& value, System& system, Scope& scope) {
   const Node node = read_flow_term(value.expression(), value.title(), system.graph, scope);
   for (const std::size_t index : leaves_of(system.field(), system.graph, {node})) {
-    if (system.field().leaves[index].offset == Offset{}) continue;
+    const Leaf& leaf = system.field().leaves[index];
+    // With finite elements, the values past the variables' own are derivatives.
+    const bool is_derivative = leaf.kind == dyn::leaf_value && leaf.index >= std::ssize(system.variables);
+    if (leaf.offset == Offset{} && !is_derivative) continue;
     value.fail(value.title() +
                " may use the variables at the boundary, but not their differences or neighbours; solve the "
                "condition for the outward derivative");
@@ -147,18 +150,7 @@ void hold_sites(FieldTerms& terms, System& system, std::size_t variable) {
 }
 
 void apply_to_pde(Setting& section, FieldTerms& terms, System& system, Scope& scope) {
-  Field& field = system.field();
-  for (int axis = field.first_axis(); axis < 3; ++axis) {
-    if (field.axes[axis].edge == dyn::edge_periodic) continue;
-    Setting& boundary = boundary_of(section, field, axis);
-    std::array<Field::End, 2>& ends = field.axes[axis].ends;
-    read_end_values(boundary_at(boundary, 0), ends[0], system, scope);
-    if (has_own_ends(boundary)) {
-      read_end_values(boundary_at(boundary, 1), ends[1], system, scope);
-    } else {
-      ends[1] = ends[0];
-    }
-  }
+  read_boundary_values(section, system, scope);
   try {
     terms.close(system);
   } catch (const Scope::Extension::Refusal& refusal) {
@@ -190,6 +182,27 @@ void read_boundary_kinds(Setting& section, int axis, System& system) {
     own.ends[end] = read_end(boundary_at(boundary, end), system);
     if (!own.ends[end].holds_all()) own.edge = dyn::edge_even;
   }
+}
+
+void read_boundary_values(Setting& section, System& system, Scope& scope) {
+  Field& field = system.field();
+  for (int axis = field.first_axis(); axis < 3; ++axis) {
+    if (field.axes[axis].edge == dyn::edge_periodic) continue;
+    Setting& boundary = boundary_of(section, field, axis);
+    std::array<Field::End, 2>& ends = field.axes[axis].ends;
+    read_end_values(boundary_at(boundary, 0), ends[0], system, scope);
+    if (has_own_ends(boundary)) {
+      read_end_values(boundary_at(boundary, 1), ends[1], system, scope);
+    } else {
+      ends[1] = ends[0];
+    }
+  }
+}
+
+Field::End read_condition(Setting& boundary, System& system, Scope& scope) {
+  Field::End end = read_end(boundary, system);
+  read_end_values(boundary, end, system, scope);
+  return end;
 }
 
 void apply_boundaries(Setting& section, FieldTerms& terms, System& system, Scope& scope) {

@@ -9,18 +9,13 @@
 #include "diagnosis/last_sighting.hpp"
 #include "diagnosis/retrace.hpp"
 #include "diagnosis/term_text.hpp"
+#include "diagnosis/unsolved.hpp"
 #include "kinds/kinds.hpp"
 #include "model/small_values.hpp"
 #include "model/switches.hpp"
 
 namespace dynscan {
 namespace {
-
-struct Cause {
-  std::string what;
-  std::string advice;  // two points with the same advice have the same cause
-  bool is_fault = true;
-};
 
 const std::string raise_bound = "If states of that size are meant, raise orbit.bound";
 const std::string use_rosenbrock = "Use orbit.method: rosenbrock";
@@ -37,6 +32,7 @@ class Examination {
     if (failure == dyn::failure_derivative) return bad_derivative();
     if (const auto cause = bad_start()) return *cause;
     if (device_ != nullptr) seen_ = last_sighting(model_, point_, *device_);
+    if (const auto cause = why_unsolved(failure, model_, about_when(), partial_term())) return *cause;
     if (failure == dyn::failure_delay) {
       return {"a delay is negative, not finite or longer than orbit.max_delay" + about_when(),
               "Keep it in range, as with max(tau, 0), or raise orbit.max_delay"};

@@ -1,21 +1,34 @@
-// A PDE, or a network of ODEs: a field that flows, in fixed steps of RK4.
+// A PDE, or a network of ODEs: a field that flows, in fixed steps. They are those of RK4, or with finite
+// elements implicit ones.
+#include "kinds/elements.hpp"
 #include "kinds/field_stepper.hpp"
 
 namespace dynscan {
+namespace {
+
+void read_explicit_orbit(const Pde& pde, Setting& orbit, const std::string& subject) {
+  for (const char* key : {"rtol", "atol", "steps"}) {
+    if (const Setting* other = orbit.find(key))
+      other->fail_at_key(subject + " takes fixed steps of rk4 over a time; write {time: 100, dt: 0.01}");
+  }
+  if (const Setting* steady = orbit.find("steady"); steady != nullptr && !pde.field.network)
+    steady->fail_at_key("only finite elements solve for a steady state; add elements: p1 to system.domain");
+  orbit.as_map({"time", "transient", "start", "dt", "method", "sample", "bound"});
+  if (Setting& method = orbit.get("method", "rk4"); pde.field.network && method.word().value != "rk4")
+    method.fail("a network takes fixed steps of rk4; remove orbit.method, and give orbit.dt");
+}
+
+}  // namespace
 
 void read_orbit(Pde& pde, const OrbitRequest& request) {
   const auto& [orbit, section, scan, scope] = request;
   Times& times = pde.times;
   const std::string subject = pde.field.network ? "a network" : "a PDE";
   refuse_section(request);
-  for (const char* key : {"rtol", "atol", "steps"}) {
-    if (const Setting* other = orbit.find(key))
-      other->fail_at_key(subject + " takes fixed steps of rk4 over a time; write {time: 100, dt: 0.01}");
-  }
-  orbit.as_map({"time", "transient", "start", "dt", "method", "sample", "bound"});
-  if (Setting& method = orbit.get("method", "rk4"); pde.field.network && method.word().value != "rk4")
-    method.fail("a network takes fixed steps of rk4; remove orbit.method, and give orbit.dt");
-  orbit.find("method")->choice({"rk4"});
+  if (!pde.elements) read_explicit_orbit(pde, orbit, subject);
+  if (pde.elements && read_implicit_orbit(pde, orbit, scan.system.graph)) return;
+  const std::string method = pde.elements ? "sdirk3" : "rk4";
+  orbit.get("method", method).choice({method});
   Setting& time = orbit.require("time", "100");
   times.time = read_time(time, scan, scope);
   if (scan.system.graph.fixed_value(times.time).value_or(1) <= 0)
@@ -29,8 +42,8 @@ void read_orbit(Pde& pde, const OrbitRequest& request) {
 
 void set_begin(const Pde& pde, const BeginRequest& request) { begin_by_time(pde.times, true, request); }
 
-void plan_stepper(const Pde& /*pde*/, const Setting& section, Scan& scan) {
-  plan_field(section, false, scan);
+void plan_stepper(const Pde& pde, const Setting& section, Scan& scan) {
+  pde.elements ? plan_elements(section, scan) : plan_field(section, false, scan);
 }
 
 }  // namespace dynscan

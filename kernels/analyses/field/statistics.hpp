@@ -63,13 +63,16 @@ struct FieldStatistics : FieldAnalysis<Settings> {
       high = greater(Real(ones != 0 ? 1 : 0), high);
       total[K] += ones;
     } else {
-      total[K] += field.sum([&](const Site& site) {
+      const auto see = [&](const Site& site) {
         Real seen[count];
         field.evaluate(site, DYN_FUNCTION(System::observe), seen);
         low = select(both(Grid::valid(site), seen[K] < low), seen[K], low);
         high = select(both(Grid::valid(site), seen[K] > high), seen[K], high);
         return seen[K];
-      });
+      };
+      // A sum over a mesh does not visit its nodes.
+      if constexpr (OnMesh<System>) Grid::each(field.team, see);
+      total[K] += field.sum(see);
     }
     least[K] = low;
     most[K] = high;

@@ -55,7 +55,7 @@ std::optional<std::string> seam_warning(const System& system, int axis, const Co
 }  // namespace
 
 Names field_warnings(const Scan& scan) {
-  if (!scan.system.is<Pde>()) return {};
+  if (!scan.system.is<Pde>() || scan.system.elements() != nullptr) return {};
   Names warnings = scan.system.field().warnings;
   if (scan.system.field().network) return warnings;
   const std::vector<Corner> corners = corners_of(scan);
