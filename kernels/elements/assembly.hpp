@@ -45,8 +45,7 @@ struct Assembly {
 
   // Adds up the shares of a place's items, which have `Width` of them for each node.
   template <int Width>
-  static DYN_INLINE void add_shares(const double* shares, u32 place, double (&sums)[Width],
-                                    u32 items = ~0U) {
+  static DYN_INLINE void add_shares(const double* shares, u32 place, double (&sums)[Width], u32 items = ~0U) {
     const u32* starts = Mesh::table(table_incidence_starts);
     fill(sums, 0.0);
     for (u32 k = starts[place], end = starts[place + 1]; k < end; ++k) {
@@ -111,7 +110,11 @@ struct Assembly {
     cell.read(work, values);
     if constexpr (!System::steady && !Faces) cell.read(work_array(work_base), bases);
     const Real rate_factor = shift;
-    cell.each_point(Faces ? rule_of_faces : rule_of_cells, [&](Real weight) {
+    Mesh::each_point(Faces ? rule_of_faces : rule_of_cells, [&](u32 point) {
+      typename Item<Faces>::Barycentric at;
+      Real weight = cell.point_of_rule(point, at);
+      cell.move_to(at);
+      weight = weight * cell.stretch;
       Leaves x;
       cell.describe(values, x);
       if constexpr (Faces) {
@@ -186,7 +189,7 @@ struct Assembly {
   template <bool Faces, int V, int W>
   static DYN_INLINE void add_block(const Item<Faces>& cell, const Real* slopes, const Real& weight,
                                    double* matrix) {
-    DYN_UNROLL
+    DYN_ROLLED
     for (int j = 0; j < nodes; ++j) {
       Real column[nodes];
       DYN_UNROLL

@@ -119,19 +119,12 @@ struct Cell {
     }
   }
 
-  // Calls visit(weight) at each point of a rule.
-  template <class F>
-  DYN_INLINE void each_point(QuadratureRule rule, F&& visit) {
-    const u32* starts = Mesh::layout().rule_starts;
-    DYN_ROLLED
-    for (u32 point = starts[rule], end = starts[rule + 1]; point < end; ++point) {
-      const double* entry = Mesh::template table<double>(table_rules) + point * (corners + 1);
-      Barycentric at;
-      DYN_UNROLL
-      for (int k = 0; k < corners; ++k) at[k] = entry[k];
-      move_to(at);
-      visit(stretch * Real(entry[corners]));
-    }
+  // Gives the place of a point of quadrature, and returns its weight in the unit cell.
+  static DYN_INLINE double point_of_rule(u32 point, Barycentric& at) {
+    const double* entry = Mesh::template table<double>(table_rules) + point * (corners + 1);
+    DYN_UNROLL
+    for (int k = 0; k < corners; ++k) at[k] = entry[k];
+    return entry[corners];
   }
 
   // One step of Newton's method towards the barycentric coordinates of `target`, from those of `from`.

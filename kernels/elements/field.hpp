@@ -1,6 +1,7 @@
 // A field of finite elements, as FieldOrbit and the analyses of fields see it.
 #pragma once
 
+#include "kernels/elements/sampler.hpp"
 #include "kernels/elements/stepping.hpp"
 
 namespace dyn {
@@ -13,7 +14,6 @@ struct ElementField : ElementStepper<System> {
   using Mesh = MeshOf<System>;
   using Grid = Sites<System>;
   using Leaves = typename Base::Leaves;
-  using Element = dyn::Cell<System>;
   using Cell = double;
   static constexpr bool counts_bits = false;
   static constexpr int layers = 1;
@@ -54,7 +54,8 @@ struct ElementField : ElementStepper<System> {
 
   DYN_INLINE bool bounded() {
     bool outside = false;
-    this->each_value([&](int, u32, u32 i) { outside = outside || !(scalar::abs(work[i]) <= System::bound()); });
+    this->each_value(
+        [&](int, u32, u32 i) { outside = outside || !(scalar::abs(work[i]) <= System::bound()); });
     return !team.any(outside);
   }
 
@@ -82,7 +83,7 @@ struct ElementField : ElementStepper<System> {
       constexpr int which = decltype(number)::value;
       if constexpr ((Wanted >> which & 1) != 0) {
         mean_[which] = sum([&](const Site& site) {
-          Real terms[System::means];
+          Real terms[larger<int>(System::means, 1)];
           evaluate(site, DYN_FUNCTION(System::mean_terms), terms);
           return terms[which];
         });
@@ -93,19 +94,21 @@ struct ElementField : ElementStepper<System> {
   // The mean of a term over the domain. These synchronise.
   template <class F>
   DYN_INLINE double sum(F&& term) {
-    if (volume_ == 0) volume_ = integral([](const Site&) { return Real(1); }, rule_of_cells);
-    return integral(term, rule_of_cells) / volume_;
+    const double total = integral(term, rule_of_cells);
+    return total / volume();
   }
 
   template <class F>
   DYN_INLINE double integral(F&& term, QuadratureRule rule = rule_of_integrals) {
     double* of_cells = work_array(work_item_vectors);
     this->each_item([&](u32 item) {
-      Element cell(box, item);
-      typename Element::Values values;
-      cell.read(work, values);
+      Sampler<System> sampler(box, work, item, 1);
+      put_means(sampler.leaves);
       Real total = Real(0);
-      cell.each_point(rule, [&](const Real& weight) { total = fma(weight, inside(cell, values, term), total); });
+      Mesh::each_point(rule, [&](u32 point) {
+        const Real weight = sampler.move_to_point(point);
+        total = fma(weight, term(sampler.site()), total);
+      });
       store(total, of_cells + item);
     });
     return add_up(of_cells);
@@ -128,19 +131,9 @@ struct ElementField : ElementStepper<System> {
   // than `margin` of a cell. It synchronises.
   template <class F>
   DYN_INLINE void at_position(const Real* position, double margin, F&& use) {
-    const u32 item = nearest_cell(position);
-    Element cell(box, item, 0);
-    typename Element::Barycentric at;
-    locate(cell, position, at);
-    for (int round = 0; round < (System::curved ? 6 : 0); ++round) {
-      cell.move_to(at);
-      cell.approach(position, cell.place, at);
-    }
-    if (!(lane(depth_of(at), 0) >= -margin)) return;
-    cell.move_to(at);
-    typename Element::Values values;
-    cell.read(work, values);
-    inside(cell, values, use);
+    Sampler<System> sampler(box, work, nearest_cell(position), 0);
+    put_means(sampler.leaves);
+    if (sampler.move_to_position(position) >= -margin) use(sampler.site());
   }
 
  private:
@@ -164,12 +157,9 @@ struct ElementField : ElementStepper<System> {
     function(context.constant, x, Moment{Wide(clock.time(n)), n, keys}, out);
   }
 
-  template <class F>
-  DYN_INLINE auto inside(const Element& cell, const typename Element::Values& values, F&& use) const {
-    Leaves x;
-    cell.describe(values, x);
-    put_means(x);
-    return use(InnerSite{{{1, 0, 0}, 0}, x});
+  DYN_PHASE double volume() {
+    if (volume_ == 0) volume_ = integral([](const Site&) { return Real(1); }, rule_of_cells);
+    return volume_;
   }
 
   // A value for each cell, in an order that depends on the mesh alone.
@@ -193,44 +183,26 @@ struct ElementField : ElementStepper<System> {
     constexpr int width = variables * space + 1;
     double* shares = work_array(work_item_matrices);
     this->each_item([&](u32 item) {
-      Element cell(box, item);
-      typename Element::Values values;
-      cell.read(work, values);
+      Sampler<System> sampler(box, work, item, 1);
       DYN_ROLLED
       for (int node = 0; node < nodes; ++node) {
-        typename Element::Barycentric at;
-        unrolled<space + 1>([&](auto k) {
-          at[k.value] = 0.5 * ((Element::end_of(node, 0) == k.value) + (Element::end_of(node, 1) == k.value));
-        });
-        cell.move_to(at);
+        const Real volume = sampler.move_to_node(node);
         double* own = shares + item_slot(item, nodes * width) + node * width * strip_items;
         unrolled<width - 1>([&](auto i) {
-          const Real slope = cell.interpolate(values[i.value / space], 1 + i.value % space);
-          store(cell.stretch * slope, own + i.value * strip_items);
+          const Real slope = sampler.leaves[Mesh::leaf().jet(i.value / space, 1 + i.value % space)];
+          store(volume * slope, own + i.value * strip_items);
         });
-        store(cell.stretch, own + (width - 1) * strip_items);
+        store(volume, own + (width - 1) * strip_items);
       }
     });
     team.sync();
     share(team, Mesh::nodes(), [&](u32 node) {
       double sums[width];
       this->add_shares(shares, Mesh::table(table_node_places)[node], sums, Mesh::layout().cells);
-      unrolled<width - 1>([&](auto i) { gradient_array(0, i.value)[node] = sums[i.value] / sums[width - 1]; });
+      unrolled<width - 1>(
+          [&](auto i) { gradient_array(0, i.value)[node] = sums[i.value] / sums[width - 1]; });
     });
     team.sync();
-  }
-
-  // As if the cell were straight.
-  static DYN_INLINE void locate(const Element& cell, const Real* position, typename Element::Barycentric& at) {
-    fill(at, Real(0));
-    at[0] = Real(1);
-    cell.approach(position, cell.position[0], at);
-  }
-  // Negative outside the cell.
-  static DYN_INLINE Real depth_of(const typename Element::Barycentric& at) {
-    Real least = at[0];
-    unrolled<space, 1>([&](auto k) { least = min(least, at[k.value]); });
-    return least;
   }
 
   // The one in which the position lies deepest, and of several such the first.
@@ -238,9 +210,7 @@ struct ElementField : ElementStepper<System> {
     double deepest = -infinity();
     u32 found = 0;
     this->each_item([&](u32 item) {
-      typename Element::Barycentric at;
-      locate(Element(box, item), position, at);
-      const Real depth = depth_of(at);
+      const Real depth = Sampler<System>::straight_depth(box, item, position);
       for_each_lane(both(depth > Real(deepest), among(item, 0, Mesh::layout().cells)), [&](int i) {
         if (lane(depth, i) <= deepest) return;
         deepest = lane(depth, i);

@@ -14,12 +14,13 @@ class Frontal {
   using Mesh = MeshOf<System>;
 
  public:
-  DYN_INLINE Frontal(FieldTeam<System>& team, double* work) : team_(team), work_(work) {}
+  DYN_INLINE Frontal(const Launch& launch, FieldTeam<System>& team, double* work)
+      : launch_(launch), team_(team), work_(work) {}
 
   // One for each squad that can have a task.
   static DYN_INLINE u32 stacks() {
     const u32 tasks = Mesh::layout().tasks;
-    return System::spans_device ? tasks : smaller<u32>(tasks, System::team_threads / Squad::size());
+    return System::spans_device ? tasks : smaller<u32>(tasks, System::team_threads / squad_threads);
   }
 
   // From the items' matrices and the row sums. Returns false if a pivot vanished. It synchronises.
@@ -34,44 +35,36 @@ class Frontal {
     upward([&](auto& group, const Front& front) { forward(group, front, right_side); });
     const MeshLayout& layout = Mesh::layout();
     const u32* starts = Mesh::table(table_task_starts);
-    with_whole_team([&](auto& group) {
-      for (u32 i = layout.fronts; i-- > starts[layout.tasks];) backward(group, front_at(i), solution);
-    });
-    each_task([&](Squad& squad, u32 task) {
+    for (u32 i = layout.fronts; i-- > starts[layout.tasks];) backward(team_, front_at(i), solution);
+    each_task([&](auto& squad, u32 task) {
       for (u32 i = starts[task + 1]; i-- > starts[task];) backward(squad, front_at(i), solution);
     });
   }
 
  private:
+  const Launch& launch_;
   FieldTeam<System>& team_;
   double* work_;
 
-  static DYN_INLINE const Front& front_at(u32 index) { return Mesh::template table<Front>(table_fronts)[index]; }
+  static DYN_INLINE const Front& front_at(u32 index) {
+    return Mesh::template table<Front>(table_fronts)[index];
+  }
   DYN_INLINE double* array(WorkArray which) const { return work_ + Mesh::layout().offset[which]; }
-  DYN_INLINE u32 own_squad() const { return team_.scattered_rank() / Squad::size(); }
+  DYN_INLINE u32 squad_number() const { return team_.scattered_rank() / squad_threads; }
   DYN_INLINE double* matrix_of(const Front& front) const {
-    return front.matrix + (front.on_stack != 0 ? array(work_stacks) + own_squad() * Mesh::layout().stack_size
-                                               : array(work_front_matrices));
+    return front.matrix + (front.on_stack != 0
+                               ? array(work_stacks) + squad_number() * Mesh::layout().stack_size
+                               : array(work_front_matrices));
   }
 
   // It synchronises.
   template <class F>
   DYN_INLINE void each_task(F&& visit) const {
-    Squad squad;
+    auto squad = own_squad<System>(launch_);
     DYN_ROLLED
-    for (u32 task = own_squad(); task < Mesh::layout().tasks; task += team_.size() / Squad::size())
+    for (u32 task = squad_number(); task < Mesh::layout().tasks; task += team_.size() / squad_threads)
       visit(squad, task);
     team_.sync();
-  }
-
-  template <class F>
-  DYN_INLINE void with_whole_team(F&& use) const {
-    if constexpr (DYN_GPU || System::spans_device) {
-      use(team_);
-    } else {
-      Squad alone;
-      use(alone);
-    }
   }
 
   // Calls visit(group, front) on children before their parents. That must end by synchronising the group.
@@ -79,12 +72,10 @@ class Frontal {
   DYN_INLINE void upward(F&& visit) const {
     const MeshLayout& layout = Mesh::layout();
     const u32* starts = Mesh::table(table_task_starts);
-    each_task([&](Squad& squad, u32 task) {
+    each_task([&](auto& squad, u32 task) {
       for (u32 i = starts[task]; i < starts[task + 1]; ++i) visit(squad, front_at(i));
     });
-    with_whole_team([&](auto& group) {
-      for (u32 i = starts[layout.tasks]; i < layout.fronts; ++i) visit(group, front_at(i));
-    });
+    for (u32 i = starts[layout.tasks]; i < layout.fronts; ++i) visit(team_, front_at(i));
   }
 
   template <class Group>
@@ -138,24 +129,26 @@ class Frontal {
     const u32 own_pitch = front_pitch(child.size);
     const double* left = matrix_of(child) + child.pivots * own_pitch + child.pivots;
     const u32* into = Mesh::table(table_rest_in_parent) + child.rest;
-    const auto add = [&](auto lines, u32 first, u32 groups) {
-      constexpr int count = decltype(lines)::value;
-      share_lines(group, groups, rest, [&](u32 which, u32 begin, u32 end) {
-        const u32 line = first + which * count;
-        double* target[count];
-        unrolled<count>([&](auto k) { target[k.value] = matrix + into[line + k.value] * pitch; });
-        const double* source = left + line * own_pitch;
-        for (u64 i = begin; i < end; ++i) {
-          double sums[count];
-          unrolled<count>([&](auto k) {
-            sums[k.value] = target[k.value][into[i]] + source[u64{k.value} * own_pitch + i];
-          });
-          unrolled<count>([&](auto k) { target[k.value][into[i]] = sums[k.value]; });
-        }
-      });
-    };
-    add(Index<4>{}, 0, rest / 4);
-    add(Index<1>{}, rest - rest % 4, rest % 4);
+    constexpr u32 together = 4;
+    share_lines(group, rest / together, rest, [&](u32 which, u32 begin, u32 end) {
+      double* target[together];
+      DYN_UNROLL_STAGES
+      for (u32 k = 0; k < together; ++k) target[k] = matrix + into[which * together + k] * pitch;
+      const double* source = left + which * together * own_pitch;
+      for (u64 i = begin; i < end; ++i) {
+        double sums[together];
+        DYN_UNROLL_STAGES
+        for (u64 k = 0; k < together; ++k) sums[k] = target[k][into[i]] + source[k * own_pitch + i];
+        DYN_UNROLL_STAGES
+        for (u32 k = 0; k < together; ++k) target[k][into[i]] = sums[k];
+      }
+    });
+    share_lines(group, rest % together, rest, [&](u32 from_last, u32 begin, u32 end) {
+      const u32 line = rest - 1 - from_last;
+      double* target = matrix + into[line] * pitch;
+      const double* source = left + line * own_pitch;
+      for (u64 i = begin; i < end; ++i) target[into[i]] += source[i];
+    });
     group.sync();
   }
 
@@ -166,9 +159,8 @@ class Frontal {
     u32 k = 0;
     DYN_ROLLED
     for (; k + 4 <= lines; k += 4, entries += 4 * u64{pitch}) {
-      unrolled<4>([&](auto i) {
-        sums[i.value] = fma(Real(factor(k + i.value)), load(entries + u64{i.value} * pitch), sums[i.value]);
-      });
+      DYN_UNROLL_STAGES
+      for (u64 i = 0; i < 4; ++i) sums[i] = fma(Real(factor(k + i)), load(entries + i * pitch), sums[i]);
     }
     DYN_ROLLED
     for (; k < lines; ++k, entries += pitch) sums[0] = fma(Real(factor(k)), load(entries), sums[0]);
@@ -182,7 +174,7 @@ class Frontal {
   }
 
   template <class Group>
-  DYN_INLINE void forward(Group& group, const Front& front, const double* right_side) const {
+  DYN_PHASE void forward(Group& group, const Front& front, const double* right_side) const {
     const u32 pivots = front.pivots;
     double* gathered = vector_of(front, 0);
     share(group, vectors_for(front.size), [&](u32 i) {
@@ -211,7 +203,7 @@ class Frontal {
   }
 
   template <class Group>
-  DYN_INLINE void backward(Group& group, const Front& front, double* solution) const {
+  DYN_PHASE void backward(Group& group, const Front& front, double* solution) const {
     const u32 pivots = front.pivots;
     const u32 rest = front.size - pivots;
     const double* factors = array(work_factors) + front.factors + pivots * front_pitch(front.size);

@@ -28,23 +28,43 @@ struct MeshOf {
   }
   static DYN_INLINE const MeshLayout& layout() { return *table<MeshLayout>(table_layout); }
   static DYN_INLINE u32 nodes() { return static_cast<u32>(System::nodes()); }
+  // Calls visit(point) for each point of a rule.
+  template <class F>
+  static DYN_INLINE void each_point(QuadratureRule rule, F&& visit) {
+    const u32* starts = layout().rule_starts;
+    DYN_ROLLED
+    for (u32 point = starts[rule], end = starts[rule + 1]; point < end; ++point) visit(point);
+  }
   // Of an array with a value for each node.
   static DYN_INLINE u32 pitch() { return (nodes() + strip_items - 1) / strip_items * strip_items; }
 };
 
-// The threads that take one small front together: a warp, or one CPU thread. Loops are shared out among a
-// *group*, which is a squad or the whole team.
-struct Squad {
+// A *squad* takes one small front together: a warp, or one CPU thread. Loops are shared out among a *group*,
+// which is a squad or the whole team.
 #if DYN_GPU
-  static DYN_INLINE constexpr u32 size() { return 32; }
-  static DYN_INLINE u32 rank() { return threadIdx.x % 32; }
+constexpr u32 squad_threads = 32;
+
+struct Warp {
+  static DYN_INLINE constexpr u32 size() { return squad_threads; }
+  static DYN_INLINE u32 rank() { return threadIdx.x % squad_threads; }
   static DYN_INLINE void sync() { __syncwarp(); }
-#else
-  static DYN_INLINE constexpr u32 size() { return 1; }
-  static DYN_INLINE constexpr u32 rank() { return 0; }
-  static DYN_INLINE void sync() {}
-#endif
 };
+
+template <class System>
+DYN_INLINE Warp own_squad(const Launch&) {
+  return {};
+}
+#else
+constexpr u32 squad_threads = 1;
+
+// It is a team of one, so that the solver is compiled once for both.
+template <class System>
+DYN_INLINE FieldTeam<System> own_squad(Launch launch) {
+  launch.team_rank = 0;
+  launch.team_size = 1;
+  return FieldTeam<System>(launch);
+}
+#endif
 
 // Calls visit(i) for each i below `count`, on one thread of the group.
 template <class Group, class F>
@@ -53,8 +73,12 @@ DYN_INLINE void share(const Group& group, u32 count, F&& visit) {
   DYN_ROLLED
   for (u32 i = group.rank(); i < count; i += group.size()) visit(i);
 #else
-  const auto end = static_cast<u32>(u64{count} * (group.rank() + 1) / group.size());
-  for (auto i = static_cast<u32>(u64{count} * group.rank() / group.size()); i < end; ++i) visit(i);
+  u32 begin = 0, end = count;
+  if (__builtin_expect(group.size() > 1, 0)) {
+    begin = static_cast<u32>(u64{count} * group.rank() / group.size());
+    end = static_cast<u32>(u64{count} * (group.rank() + 1) / group.size());
+  }
+  for (u32 i = begin; i < end; ++i) visit(i);
 #endif
 }
 

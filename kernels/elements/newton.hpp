@@ -126,7 +126,7 @@ struct Newton : Assembly<System> {
   // By how much the solution can magnify a relative error of the equations.
   double amplification_ = 0;
 
-  DYN_INLINE Frontal<System> solver() const { return {team, work}; }
+  DYN_INLINE Frontal<System> solver() const { return {this->context.launch, team, work}; }
   DYN_INLINE double* start_sizes() const { return work + variables * Mesh::pitch(); }
 
   // These synchronise.
@@ -156,7 +156,8 @@ struct Newton : Assembly<System> {
     const double* held = Mesh::template table<double>(table_held);
     const u32* places = Mesh::table(table_node_places);
     Sizes sizes;
-    unrolled<variables>([&](auto v) { sizes.show(v.value, 1e-6 * start_sizes()[v.value] + above_underflow); });
+    unrolled<variables>(
+        [&](auto v) { sizes.show(v.value, 1e-6 * start_sizes()[v.value] + above_underflow); });
     each_value([&](int v, u32 node, u32 index) {
       const double old = anew ? work[index] : previous[index];
       const double moved = held[index] != 0 ? old : old - damping * step[places[node] * variables + v];
@@ -174,7 +175,8 @@ struct Newton : Assembly<System> {
     double worst = 0;
     share(team, Mesh::layout().places * variables, [&](u32 unknown) {
       double terms = 0;
-      unrolled<variables>([&](auto w) { terms += row_sums[unknown * variables + w.value] * state.of[w.value]; });
+      unrolled<variables>(
+          [&](auto w) { terms += row_sums[unknown * variables + w.value] * state.of[w.value]; });
       const double size = scalar::abs(residual[unknown]);
       if (size > worst * terms) worst = size / terms;
     });

@@ -41,17 +41,18 @@ struct ElementStepper : Newton<System> {
   // Gives the values that the boundary holds their values at a time. It synchronises.
   DYN_PHASE void hold(double time) const {
     Sites<System>::each(team, [&](const Site& site) {
-      unrolled<variables>([&](auto v) {
-        const u32 index = v.value * Mesh::pitch() + site.offset;
+      DYN_ROLLED
+      for (u32 v = 0; v < variables; ++v) {
+        const u32 index = v * Mesh::pitch() + site.offset;
         const Real condition = load(Mesh::template table<double>(table_held) + index);
-        if (!any(condition != Real(0))) return;
+        if (!any(condition != Real(0))) continue;
         typename Base::Leaves x;
         place_nodes(site, x);
         x[Mesh::leaf().condition()] = condition;
         Real values[variables];
         System::held_values(this->context.constant, x, this->moment(time), values);
-        store(select(condition != Real(0), values[v.value], load(work + index)), work + index);
-      });
+        store(select(condition != Real(0), values[v], load(work + index)), work + index);
+      }
     });
     team.sync();
     if (Mesh::layout().places == Mesh::nodes()) return;

@@ -76,7 +76,12 @@ constexpr u32 incidence_radix = 16;
 
 // A front's pivots are eliminated up to this many at a time, and its lines are padded to a multiple of it.
 constexpr u32 panel_width = 8;
-DYN_INLINE constexpr u32 front_pitch(u32 size) { return (size + panel_width - 1) / panel_width * panel_width; }
+DYN_INLINE constexpr u32 front_pitch(u32 size) {
+  return (size + panel_width - 1) / panel_width * panel_width;
+}
+
+// A panel holds whole nodes, so that a variable's pivot can come from another's equation.
+DYN_INLINE constexpr u32 panel_nodes(u32 variables) { return panel_width / variables; }
 
 constexpr u32 no_front = ~0U;
 

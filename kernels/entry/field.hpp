@@ -13,7 +13,9 @@ struct FieldProgram {
 
   static constexpr bool pipelined = Tiles<System>::depth != 0;
   // On a multiprocessor. 0 leaves it to the compiler.
-  static constexpr int least_blocks = pipelined ? pipeline_threads / System::team_threads : OnMesh<System> ? 2 : 0;
+  static constexpr int least_blocks = pipelined        ? pipeline_threads / System::team_threads
+                                      : OnMesh<System> ? 2
+                                                       : 0;
 
   static constexpr u32 shared_bytes() {
     if constexpr (DYN_GPU && pipelined) {

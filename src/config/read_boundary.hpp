@@ -13,7 +13,8 @@ void read_boundary_kinds(Setting& section, int axis, System& system);
 // The conditions' values, once the equations and initial values are read. Both are changed to obey them.
 void apply_boundaries(Setting& section, FieldTerms& terms, System& system, Scope& scope);
 
-// The parts of that which finite elements use too: the values at the ends of all axes, and one whole condition.
+// The parts of that which finite elements use too: the values at the ends of all axes, and one whole
+// condition.
 void read_boundary_values(Setting& section, System& system, Scope& scope);
 Field::End read_condition(Setting& boundary, System& system, Scope& scope);
 

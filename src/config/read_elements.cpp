@@ -35,7 +35,8 @@ void read_box(Setting& section, Setting& domain, Scan& scan, Scope& scope) {
   elements.dimension = field.rank = static_cast<int>(domain.items.size()) - 1;
   if (field.rank < 2 || field.rank > 3)
     domain.fail(
-        "finite elements need a mesh, or a box of 2 or 3 coordinates, as in {x: {to: 1, sites: 33}, y: {to: 1, "
+        "finite elements need a mesh, or a box of 2 or 3 coordinates, as in {x: {to: 1, sites: 33}, y: {to: "
+        "1, "
         "sites: 33}, elements: p1}");
   std::vector<BoxAxis> axes;
   double nodes = 1, cells = field.rank == 2 ? 2 : 6;
@@ -76,7 +77,9 @@ void read_mesh(Setting& domain, const FileReader& read, Scan& scan) {
   elements.lengths.assign(elements.coordinates.size(), scan.system.graph.number(1));
   Mesh::Indices originals(mesh.node_count());
   std::iota(originals.begin(), originals.end(), 0);
-  elements.domain = [own = std::make_shared<const Domain>(Domain{std::move(mesh), originals})] { return own; };
+  elements.domain = [own = std::make_shared<const Domain>(Domain{std::move(mesh), originals})] {
+    return own;
+  };
 }
 
 // A group goes by its name or its number. Groups of different dimensions can share either.
@@ -99,9 +102,10 @@ Mesh::Group group_for(const Setting& entry, const Mesh& mesh) {
     Names names;
     for (const Mesh::Group& group : mesh.groups) names.push_back(group.name);
     entry.fail_at_key(fmt::format("the mesh has no physical group '{}'; {}", word,
-                                  names.empty() ? "it has none at all. Name its sides in Gmsh, or give the whole "
-                                                  "boundary one condition, as in boundary: {fixed: 0}"
-                                                : suggest(word, names)));
+                                  names.empty()
+                                      ? "it has none at all. Name its sides in Gmsh, or give the whole "
+                                        "boundary one condition, as in boundary: {fixed: 0}"
+                                      : suggest(word, names)));
   }
   Mesh::Group all{.dimension = groups[0]->dimension};
   for (const Mesh::Group* group : groups) {
@@ -118,7 +122,8 @@ void read_mesh_boundary(Setting& boundary, System& system, Scope& scope) {
   const RegionFinder finder(domain.mesh);
   if (boundary.kind == Setting::Kind::list || boundary.text.value == "periodic")
     boundary.fail(
-        "a mesh has no axes to be periodic or to have conditions of their own; name its physical groups, as in "
+        "a mesh has no axes to be periodic or to have conditions of their own; name its physical groups, as "
+        "in "
         "{inlet: {fixed: 1}, wall: {derivative: -u}}");
   const auto names_kind = [&](const Setting& entry) {
     return (entry.key.value == "fixed" || entry.key.value == "derivative") &&
@@ -140,9 +145,11 @@ void read_mesh_boundary(Setting& boundary, System& system, Scope& scope) {
         if (condition.held[v] || (system.graph.number_of(condition.values[v]) == 0.0 &&
                                   std::ranges::count(condition.held, true) != 0))
           continue;
-        entry.fail_at_key(fmt::format(
-            "the group '{}' is not all on the mesh's boundary, so it has no outward derivative; it can only be "
-            "fixed", entry.key.value));
+        entry.fail_at_key(
+            fmt::format("the group '{}' is not all on the mesh's boundary, so it has no outward derivative; "
+                        "it can only be "
+                        "fixed",
+                        entry.key.value));
       }
     }
   }
@@ -193,7 +200,8 @@ void add_balance(std::size_t variable, ElementTerms& terms, System& system, Scop
       // A value of its own keeps the kernel's text the same where two happen to be equal.
       held_value = g.select(applies, g.parameter(condition.values[variable]), held_value);
     } else if (elements.is_box || !condition.reflects) {
-      const Node inflow = outward_flux(terms, condition.reflects ? fluxes.past_mirror : fluxes.all, condition);
+      const Node inflow =
+          outward_flux(terms, condition.reflects ? fluxes.past_mirror : fluxes.all, condition);
       if (g.number_of(inflow) == 0.0) continue;
       elements.lets_flux_pass[i] = true;
       balance.inflow = g.select(applies, inflow, balance.inflow);

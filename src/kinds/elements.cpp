@@ -39,8 +39,9 @@ void plan_weak_form(const Setting& section, const PointTerms& terms, Scan& scan)
   KernelSettings& settings = scan.plan.stepper;
   const WeakForm cells = form_in_cells(terms, elements);
   const WeakForm faces = form_on_faces(terms, elements);
-  const unsigned depends = g.depends(cells.factors) | g.depends(faces.factors) | g.depends(elements.held_values) |
-                           g.depends(analysed_terms(scan, true)) | g.depends(terms.field.mean_terms);
+  const unsigned depends = g.depends(cells.factors) | g.depends(faces.factors) |
+                           g.depends(elements.held_values) | g.depends(analysed_terms(scan, true)) |
+                           g.depends(terms.field.mean_terms);
   if (elements.steady && (depends & on_time) != 0)
     section.fail("a steady state has no time, but the system or an analysis uses t; make it a parameter");
   settings.set(ElementKeys::jet, cells.jet);
@@ -91,15 +92,18 @@ void plan_teams(Scan& scan) {
   const double for_each_node = elements.dimension == 2 ? 8 * std::log2(nodes) : 40 * std::cbrt(nodes);
   const double cell_nodes = Mesh{elements.dimension, elements.order == 2}.cell_nodes();
   const double values = nodes * for_each_node + static_cast<double>(elements.cells) * cell_nodes * cell_nodes;
-  scan.plan.field_bytes += static_cast<u64>(values) * scan.system.dimension() * scan.system.dimension() * sizeof(double);
+  scan.plan.field_bytes +=
+      static_cast<u64>(values) * scan.system.dimension() * scan.system.dimension() * sizeof(double);
 
   const bool is_large = scan.plan.field_bytes > u64{16} << 20;
   scan.plan.spans_device = is_large;
   const bool fills_gpu = scan.plan.field_bytes > u64{128} << 20 || (is_large && scan.layout.units() <= 4);
   KernelSettings& settings = scan.plan.stepper;
-  settings.set(dyn::FieldKeys::spans_device, {.cpu = is_large, .gpu = fills_gpu});
+  // On the CPU, one kernel serves teams of any size.
+  settings.set(dyn::FieldKeys::spans_device, {.cpu = true, .gpu = fills_gpu});
   settings.set(dyn::FieldKeys::team_threads, {.cpu = 1, .gpu = 256});
-  settings.set(dyn::FieldKeys::pause_steps, std::bit_floor(std::clamp<u64>((u64{1} << 17) / unknowns, 1, 64)));
+  settings.set(dyn::FieldKeys::pause_steps,
+               std::bit_floor(std::clamp<u64>((u64{1} << 17) / unknowns, 1, 64)));
 }
 
 }  // namespace
@@ -118,11 +122,13 @@ bool has_same_mesh(const System& one, const System& other) {
 
 bool read_implicit_orbit(Pde& pde, Setting& orbit, Graph& graph) {
   Elements& elements = *pde.elements;
-  orbit.as_map({"steady", "tolerance", "iterations", "time", "transient", "start", "dt", "method", "sample", "bound"});
+  orbit.as_map(
+      {"steady", "tolerance", "iterations", "time", "transient", "start", "dt", "method", "sample", "bound"});
   elements.steady = orbit.get("steady", "false").flag();
   Setting& tolerance = orbit.get("tolerance", "1e-10");
   elements.tolerance = tolerance.positive_number();
-  if (elements.tolerance > 0.01) tolerance.fail("orbit.tolerance is a share of the solution, and at most 0.01");
+  if (elements.tolerance > 0.01)
+    tolerance.fail("orbit.tolerance is a share of the solution, and at most 0.01");
   elements.iterations = orbit.get("iterations", "50").count(1, 10'000);
   if (!elements.steady) return false;
   for (const char* key : {"time", "transient", "start", "dt", "method", "sample"}) {
@@ -131,7 +137,8 @@ bool read_implicit_orbit(Pde& pde, Setting& orbit, Graph& graph) {
   }
   // Each step takes one Jacobian, and only the last is measured.
   const auto steps = static_cast<double>(elements.iterations);
-  pde.times = {graph.number(0), graph.number(steps), graph.number(steps - 1), graph.number(1), graph.number(1)};
+  pde.times = {graph.number(0), graph.number(steps), graph.number(steps - 1), graph.number(1),
+               graph.number(1)};
   return true;
 }
 

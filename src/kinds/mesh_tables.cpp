@@ -24,7 +24,7 @@ class MeshTables {
         mesh_(domain_->mesh),
         variables_(variables),
         cell_nodes_(static_cast<u32>(mesh_.cell_nodes())),
-        dissection_(dissect(*domain_)) {}
+        dissection_(dissect(*domain_, dyn::panel_nodes(variables))) {}
 
   std::vector<DataBlock> make() {
     describe_nodes();
@@ -40,7 +40,8 @@ class MeshTables {
  private:
   template <class T>
   void put(dyn::MeshTable which, const std::vector<T>& values) {
-    std::copy(values.begin(), values.end(), reinterpret_cast<T*>(blocks_[which].fill_with_zeros<char>(values.size() * sizeof(T))));
+    std::copy(values.begin(), values.end(),
+              reinterpret_cast<T*>(blocks_[which].fill_with_zeros<char>(values.size() * sizeof(T))));
   }
 
   void describe_nodes() {
@@ -62,7 +63,8 @@ class MeshTables {
         place_nodes.push_back(node);
       }
     }
-    for (std::size_t node = 0; node < places_.size(); ++node) places_[node] = places_[domain_->originals[node]];
+    for (std::size_t node = 0; node < places_.size(); ++node)
+      places_[node] = places_[domain_->originals[node]];
     layout_.places = static_cast<u32>(place_nodes.size());
     put(dyn::table_coordinates, coordinates);
     put(dyn::table_held, held);
@@ -78,9 +80,9 @@ class MeshTables {
     for (int i = 0; i < corners; ++i) item_nodes_.push_back(own[turned(i)]);
     for (u32 edge = 0; edge + corners < cell_nodes_; ++edge) {
       const int a = turned(edge_corners[edge][0]), b = turned(edge_corners[edge][1]);
-      const auto* found = std::find_if(std::begin(edge_corners), std::end(edge_corners), [&](const auto& ends) {
-        return std::minmax(ends[0], ends[1]) == std::minmax(a, b);
-      });
+      const auto* found =
+          std::find_if(std::begin(edge_corners), std::end(edge_corners),
+                       [&](const auto& ends) { return std::minmax(ends[0], ends[1]) == std::minmax(a, b); });
       item_nodes_.push_back(own[corners + (found - std::begin(edge_corners))]);
     }
     conditions_.push_back(condition);
@@ -122,7 +124,8 @@ class MeshTables {
     const auto each_incidence = [&](auto&& visit) {
       for (u32 item = 0; item < layout_.items; ++item) {
         if (item >= layout_.cells && item < layout_.first_face) continue;
-        for (u32 i = 0; i < cell_nodes_; ++i) visit(places_[node_of(item, i)], item * dyn::incidence_radix + i);
+        for (u32 i = 0; i < cell_nodes_; ++i)
+          visit(places_[node_of(item, i)], item * dyn::incidence_radix + i);
       }
     };
     Mesh::Indices starts(layout_.places + 1);
@@ -190,7 +193,8 @@ class MeshTables {
       if (!piece.halves) append_items(piece, items);
       front.items = static_cast<u32>(items.size()) - front.first_item;
       for (const u32 item : std::span(items).subspan(front.first_item)) {
-        for (u32 i = 0; i < cell_nodes_; ++i) append_unknowns(position[places_[node_of(item, i)]], item_in_front);
+        for (u32 i = 0; i < cell_nodes_; ++i)
+          append_unknowns(position[places_[node_of(item, i)]], item_in_front);
       }
       fronts.push_back(front);
     }
@@ -225,7 +229,8 @@ class MeshTables {
     std::map<Slot, u64> sizes, offsets;
     for (u32 i = 0; i < fronts.size(); ++i) {
       const u64 size = fronts[i].size;
-      const u64 with_panel = size * dyn::front_pitch(fronts[i].size) + (size + dyn::panel_width) * dyn::panel_width;
+      const u64 with_panel =
+          size * dyn::front_pitch(fronts[i].size) + (size + dyn::panel_width) * dyn::panel_width;
       sizes[slot_of(i)] = std::max(sizes[slot_of(i)], in_whole_strips(with_panel));
     }
     for (const auto& [slot, size] : sizes) {

@@ -18,9 +18,11 @@ Node Vectors::scalar(Node node) const {
 
 const Vectors::Vector& Vectors::flux(Node node) const {
   if (is_vector(node)) return vectors_.at(node);
-  throw Refusal{"the divergence of a number",
-                fmt::format("div takes a vector, as in div(D*grad(u)) or div(u*vector({}))",
-                            rank_ == 1 ? "c" : rank_ == 2 ? "a, b" : "a, b, c")};
+  throw Refusal{
+      "the divergence of a number",
+      fmt::format("div takes a vector, as in div(D*grad(u)) or div(u*vector({}))", rank_ == 1   ? "c"
+                                                                                   : rank_ == 2 ? "a, b"
+                                                                                                : "a, b, c")};
 }
 
 // A field has no other use for direction leaves.

@@ -24,13 +24,15 @@ struct FieldProbes : FinalAnalysis<Settings> {
     Wide positions[Settings::probes * Settings::coordinates];
     Settings::positions(field.context.input, field.context.point, positions);
     if (outcome.whole) field.template take_means<System::observe_means>();
-    auto* results = field.context.template result<Scalar>(Settings::probes_result, 0, Settings::probes * count);
+    auto* results =
+        field.context.template result<Scalar>(Settings::probes_result, 0, Settings::probes * count);
     DYN_ROLLED
     for (int probe = 0; probe < Settings::probes; ++probe) {
       double seen[count];
       fill(seen, not_a_number());
       if (outcome.whole) measure(field, positions + probe * Settings::coordinates, seen);
-      for (int k = 0; k < count && field.team.leads(); ++k) results[probe * count + k] = outcome.stored(seen[k]);
+      for (int k = 0; k < count && field.team.leads(); ++k)
+        results[probe * count + k] = outcome.stored(seen[k]);
     }
   }
 
@@ -57,7 +59,8 @@ struct FieldProbes : FinalAnalysis<Settings> {
 
     DYN_INLINE double weight(int site) const {
       double product = 1;
-      for (int other = 0; other < sites; ++other) product *= other == site ? 1 : (offset - other) / (site - other);
+      for (int other = 0; other < sites; ++other)
+        product *= other == site ? 1 : (offset - other) / (site - other);
       return product;
     }
   };

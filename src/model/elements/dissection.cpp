@@ -10,8 +10,9 @@ using Index = std::uint32_t;
 
 class Dissector {
  public:
-  explicit Dissector(const Domain& domain)
+  Dissector(const Domain& domain, Index panel)
       : domain_(domain),
+        panel_(panel),
         mesh_(domain.mesh),
         cell_nodes_(static_cast<std::size_t>(mesh_.cell_nodes())),
         cells_at_(mesh_.node_count()),
@@ -52,7 +53,8 @@ class Dissector {
 
   template <class F>
   void each_node(Index cell, F&& visit) const {
-    for (std::size_t i = 0; i < cell_nodes_; ++i) visit(domain_.originals[mesh_.cells[cell * cell_nodes_ + i]]);
+    for (std::size_t i = 0; i < cell_nodes_; ++i)
+      visit(domain_.originals[mesh_.cells[cell * cell_nodes_ + i]]);
   }
 
   bool is_before(Index cell, const Cut& cut) const { return reach_[cut.axis][cell] <= cut.limit; }
@@ -126,6 +128,13 @@ class Dissector {
       (seen == cells_at_[node] ? piece.pivots : piece.rest).push_back(node);
       if (seen != cells_at_[node]) rest.emplace_back(node, seen);
     }
+    const std::size_t odd = piece.pivots.size() % panel_;
+    for (std::size_t i = 0; i < odd && 8 * odd <= 3 * std::size_t{panel_} && depth > 0; ++i) {
+      const Shares::value_type deferred{piece.pivots.back(), cells_at_[piece.pivots.back()]};
+      piece.pivots.pop_back();
+      piece.rest.push_back(deferred.first);
+      rest.insert(std::lower_bound(rest.begin(), rest.end(), deferred), deferred);
+    }
     result_.pieces.push_back(std::move(piece));
     return rest;
   }
@@ -133,6 +142,7 @@ class Dissector {
   Index last_piece() const { return static_cast<Index>(result_.pieces.size()) - 1; }
 
   const Domain& domain_;
+  const Index panel_;
   const Mesh& mesh_;
   const std::size_t cell_nodes_;
   Mesh::Indices cells_at_;  // for each node
@@ -145,6 +155,6 @@ class Dissector {
 
 }  // namespace
 
-Dissection dissect(const Domain& domain) { return Dissector(domain).run(); }
+Dissection dissect(const Domain& domain, std::uint32_t panel) { return Dissector(domain, panel).run(); }
 
 }  // namespace dynscan

@@ -27,6 +27,7 @@ struct Dissection {
   std::vector<Piece> pieces;  // each after its halves
 };
 
-Dissection dissect(const Domain& domain);
+// Nodes are eliminated `panel` at a time, so a piece leaves a few odd ones to its parent.
+Dissection dissect(const Domain& domain, std::uint32_t panel);
 
 }  // namespace dynscan

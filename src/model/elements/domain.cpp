@@ -135,8 +135,8 @@ RegionFinder::RegionFinder(const Mesh& mesh) : mesh_(mesh) {
   }
   std::sort(all.begin(), all.end());
   for (std::size_t i = 0; i < all.size(); ++i) {
-    const bool is_shared =
-        (i > 0 && all[i - 1].first == all[i].first) || (i + 1 < all.size() && all[i + 1].first == all[i].first);
+    const bool is_shared = (i > 0 && all[i - 1].first == all[i].first) ||
+                           (i + 1 < all.size() && all[i + 1].first == all[i].first);
     if (!is_shared) boundary_.push_back(all[i]);
   }
 }

@@ -80,9 +80,10 @@ Node ElementTerms::finish(Node term, Stabiliser& stabiliser) {
 
 void ElementTerms::refuse_second_derivatives(Node term) const {
   if (!has_divergence({term})) return;
-  throw Refusal{"a second derivative, or a div",
-                "with finite elements, only the equations can have them; other terms may use the variables and "
-                "their first derivatives"};
+  throw Refusal{
+      "a second derivative, or a div",
+      "with finite elements, only the equations can have them; other terms may use the variables and "
+      "their first derivatives"};
 }
 
 bool ElementTerms::has_divergence(const Nodes& terms) const {
@@ -92,9 +93,10 @@ bool ElementTerms::has_divergence(const Nodes& terms) const {
 Node ElementTerms::slope_of(Node term, int axis) const {
   if (uses_gradients({term})) refuse_order();
   if (jumps(term))
-    throw Refusal{"the gradient of a term that jumps",
-                  "put the jump in a gradient's factor, as in div(if(x < 1, a, b)*grad(u)), or write a kink with "
-                  "abs, min or max"};
+    throw Refusal{
+        "the gradient of a term that jumps",
+        "put the jump in a gradient's factor, as in div(if(x < 1, a, b)*grad(u)), or write a kink with "
+        "abs, min or max"};
   return derivative(term, axis);
 }
 
@@ -168,7 +170,8 @@ std::pair<Node, ElementTerms::Fluxes> ElementTerms::balance_of(Node equation) {
     if (!divergences_.contains(node)) continue;
     const Node factor = slopes({equation}, graph[node].index)[0];
     Nodes conditions = graph.needed_by({equation});
-    std::erase_if(conditions, [&](Node part) { return !graph[part].is_condition() && graph[part].op != Op::entry; });
+    std::erase_if(conditions,
+                  [&](Node part) { return !graph[part].is_condition() && graph[part].op != Op::entry; });
     if (has_divergence({factor}) || has_divergence(jumps_in(graph, {equation})) || has_divergence(conditions))
       throw Refusal{"it is not linear in its second derivatives",
                     "a factor may multiply them, but functions of derivatives belong inside div(...)"};
@@ -176,8 +179,9 @@ std::pair<Node, ElementTerms::Fluxes> ElementTerms::balance_of(Node equation) {
       throw Refusal{"a second derivative has a factor with first derivatives",
                     "write the term as the div(...) of a flux, which may use them"};
     if (jumps(factor))
-      throw Refusal{"a second derivative has a factor that jumps",
-                    "for layers of different materials, write div(D*grad(u)); write a kink with abs, min or max"};
+      throw Refusal{
+          "a second derivative has a factor that jumps",
+          "for layers of different materials, write div(D*grad(u)); write a kink with abs, min or max"};
     const Divergence& own = divergences_.at(node);
     for (int axis = 0; axis < layout.space; ++axis) {
       const Node flux = s.sparse(own.flux[axis]);

@@ -54,9 +54,10 @@ Rule line_rule(int points) {
   Rule half;
   if (points == 5) half.push_back(pair(0, 128.0 / 225));
   for (const double sign : {-1.0, 1.0}) {
-    half.push_back(points == 4 ? pair(std::sqrt((3 + sign * 2 * std::sqrt(1.2)) / 7), (18 - sign * std::sqrt(30.0)) / 36)
-                               : pair(std::sqrt(5 + sign * 2 * std::sqrt(10.0 / 7)) / 3,
-                                      (322 - sign * 13 * std::sqrt(70.0)) / 900));
+    half.push_back(
+        points == 4 ? pair(std::sqrt((3 + sign * 2 * std::sqrt(1.2)) / 7), (18 - sign * std::sqrt(30.0)) / 36)
+                    : pair(std::sqrt(5 + sign * 2 * std::sqrt(10.0 / 7)) / 3,
+                           (322 - sign * 13 * std::sqrt(70.0)) / 900));
   }
   return symmetric_rule(half);
 }

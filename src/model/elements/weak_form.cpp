@@ -51,7 +51,8 @@ Nodes upwind_shift(const PointTerms& terms, const Balance& balance, int variable
   // 2|b|/h, from the rates at which the flow changes the barycentric coordinates.
   Node pace = no_node;
   for (int corner = 0; corner <= layout.space; ++corner)
-    pace = s.add(pace, g.call(Op::abs, inner_product(g, velocity, vector_at(terms, layout.slope(corner, 0)))));
+    pace =
+        s.add(pace, g.call(Op::abs, inner_product(g, velocity, vector_at(terms, layout.slope(corner, 0)))));
   pace = s.multiply(g.number(order), pace);
   Nodes half_way;  // h/2 along the flow
   for (const Node component : velocity) half_way.push_back(s.dense(s.divide(s.sparse(component), pace)));
@@ -68,7 +69,8 @@ Nodes upwind_shift(const PointTerms& terms, const Balance& balance, int variable
     share = langevin(g, g.call(Op::min, peclet, g.number(1e17)));
   }
   const Node flows = g.compare(Op::less, g.number(1e-150), pace);
-  for (Node& component : half_way) component = s.dense(s.select(flows, s.multiply(share, s.sparse(component)), no_node));
+  for (Node& component : half_way)
+    component = s.dense(s.select(flows, s.multiply(share, s.sparse(component)), no_node));
   return half_way;
 }
 

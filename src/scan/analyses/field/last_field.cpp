@@ -22,7 +22,8 @@ constexpr double margin_of_mesh = 0.1;
 KernelPart last_field_part(std::string type, std::string header, const Setting& options, Planner& planner) {
   System& system = planner.scan.system;
   if (!system.is<Pde>() || system.field().network)
-    options.fail_at_key(options.key.value + " is only for PDEs, which have a domain; use last_states or statistics");
+    options.fail_at_key(options.key.value +
+                        " is only for PDEs, which have a domain; use last_states or statistics");
   return {.type = std::move(type), .header = std::move(header), .after = system.graph.number(0)};
 }
 
@@ -48,7 +49,9 @@ std::vector<Extent> extents_of(System& system) {
   return extents;
 }
 
-bool has_mesh_file(const System& system) { return system.elements() != nullptr && !system.elements()->is_box; }
+bool has_mesh_file(const System& system) {
+  return system.elements() != nullptr && !system.elements()->is_box;
+}
 
 // One that depends on the point is left to the kernel.
 void refuse_outside(const Setting& probe, const Nodes& position, const std::vector<Extent>& extents,
@@ -61,14 +64,16 @@ void refuse_outside(const Setting& probe, const Nodes& position, const std::vect
     if (!value) continue;
     if (!std::isfinite(*value)) probe.fail("a probe's position must be finite; check for a division by zero");
     known.push_back(*value);
-    if (has_mesh_file(system) || !origin || !length || std::abs((*value - *origin) / *length - 0.5) <= 0.5 + 1e-14)
+    if (has_mesh_file(system) || !origin || !length ||
+        std::abs((*value - *origin) / *length - 0.5) <= 0.5 + 1e-14)
       continue;
     probe.fail(fmt::format("the probe at {} = {} lies outside the domain, which reaches from {} to {}",
                            extents[i].name, *value, *origin, *origin + *length));
   }
   if (!has_mesh_file(system) || known.size() < position.size()) return;
   const double margin = system.elements()->curved ? 0.5 : margin_of_mesh;
-  if (depth_in(system.elements()->domain()->mesh, known) < -margin) probe.fail("the probe lies outside the mesh");
+  if (depth_in(system.elements()->domain()->mesh, known) < -margin)
+    probe.fail("the probe lies outside the mesh");
 }
 
 // With finite differences, that of a site at an end is halved.
@@ -86,7 +91,8 @@ Node volume_of_site(System& system) {
     if (leaf == field.leaves.end()) leaf = field.leaves.insert(leaf, wanted);
     const Node index = g.leaf(Op::state, static_cast<int>(leaf - field.leaves.begin()));
     const Node is_first = g.compare(Op::equal, index, g.number(0));
-    const Node at_end = g.combine(Op::either, is_first, g.compare(Op::equal, index, g.number(axis.sites - 1)));
+    const Node at_end =
+        g.combine(Op::either, is_first, g.compare(Op::equal, index, g.number(axis.sites - 1)));
     volume = g.select(at_end, g.multiply(g.number(0.5), volume), volume);
   }
   return volume;
@@ -106,29 +112,34 @@ void plan_field_probes(Setting& options, Planner& planner) {
   Nodes positions;
   for (Setting& probe : at.items) {
     Nodes position;
-    const auto read = [&](Setting& value) { position.push_back(planner.scope.fixed(value.expression(), at.title())); };
+    const auto read = [&](Setting& value) {
+      position.push_back(planner.scope.fixed(value.expression(), at.title()));
+    };
     if (probe.kind == Setting::Kind::scalar) read(probe);
     if (probe.kind == Setting::Kind::list) std::ranges::for_each(probe.items, read);
     if (position.size() != extents.size())
-      probe.fail(fmt::format("each probe needs {}, as in at: {}", counted(extents.size(), "coordinate"), example));
+      probe.fail(
+          fmt::format("each probe needs {}, as in at: {}", counted(extents.size(), "coordinate"), example));
     refuse_outside(probe, position, extents, system);
     for (std::size_t i = 0; i < position.size(); ++i) {
       // A node of its own keeps the kernel's text the same where two numbers happen to be equal.
       const Node own = g.parameter(position[i]);
       const Extent& extent = extents[i];
-      positions.push_back(extent.spacing == no_node ? own : g.divide(g.subtract(own, extent.origin), extent.spacing));
+      positions.push_back(
+          extent.spacing == no_node ? own : g.divide(g.subtract(own, extent.origin), extent.spacing));
     }
   }
   part.settings.set(dyn::FieldProbeKeys::probes, at.items.size());
   part.settings.set(dyn::FieldProbeKeys::coordinates, extents.size());
   part.settings.set(dyn::FieldProbeKeys::positions, positions);
   part.settings.set(dyn::FieldProbeKeys::margin, has_mesh_file(system) ? margin_of_mesh : margin_of_box);
-  part.settings.set(dyn::FieldProbeKeys::probes_result,
-                    planner.add_result({"probes",
-                                        "the last field at chosen positions; NaN outside the domain",
-                                        {"probe"},
-                                        planner.scan.real_type(),
-                                        {{.name = "probe", .size = at.items.size()}, planner.variable_dimension()}}));
+  part.settings.set(
+      dyn::FieldProbeKeys::probes_result,
+      planner.add_result({"probes",
+                          "the last field at chosen positions; NaN outside the domain",
+                          {"probe"},
+                          planner.scan.real_type(),
+                          {{.name = "probe", .size = at.items.size()}, planner.variable_dimension()}}));
   planner.scan.plan.parts.push_back(part);
 }
 
@@ -151,14 +162,16 @@ void plan_field_integrals(Setting& options, Planner& planner) {
   }
   part.settings.set(dyn::FieldIntegralKeys::integrals, names.size());
   part.settings.set(dyn::FieldIntegralKeys::integrands, integrands);
-  part.settings.set(dyn::FieldIntegralKeys::integrand_means, means_of(system.field(), system.graph, integrands));
+  part.settings.set(dyn::FieldIntegralKeys::integrand_means,
+                    means_of(system.field(), system.graph, integrands));
   part.settings.set(
       dyn::FieldIntegralKeys::integrals_result,
-      planner.add_result({"integrals",
-                          "integrals over the domain, in the last field",
-                          {"integral"},
-                          planner.scan.real_type(),
-                          {{.name = "integral", .size = names.size(), .role = "component", .labels = names}}}));
+      planner.add_result(
+          {"integrals",
+           "integrals over the domain, in the last field",
+           {"integral"},
+           planner.scan.real_type(),
+           {{.name = "integral", .size = names.size(), .role = "component", .labels = names}}}));
   planner.scan.plan.parts.push_back(part);
 }
 
