@@ -29,6 +29,10 @@ enum Failure : u8 {
   failure_chatter,
   failure_delay,    // one is negative, or past its bound
   failure_history,  // the steps within the longest delay do not fit
+  // Of finite elements.
+  failure_unsolved,   // Newton's method did not converge
+  failure_singular,   // its matrix is
+  failure_undefined,  // the equations are not finite where it starts
   failure_kinds
 };
 

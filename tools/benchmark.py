@@ -16,6 +16,7 @@ parts:
   fields      those four
   flowmap     the FTLE of a flow map on a mesh of a million points, in two and three dimensions
   jitcdde     the exponents of a delay equation on one core, beside jitcdde if that is installed
+  elements    steady states by finite elements, on the CPU beside scikit-fem if that is installed
   labels      the cost of labelling attractors and of refining periods
   threads     one CPU thread against all physical cores
   ensembles   time and error of large ODE ensembles, on a GPU beside cubie if that is installed
@@ -34,6 +35,7 @@ from fnmatch import fnmatchcase
 from importlib.util import find_spec
 from pathlib import Path
 
+from bench.elements import measure_elements
 from bench.fields import Fields
 from bench.first_compile import run_first_compiles
 from bench.measure import Bench
@@ -47,7 +49,8 @@ from bench.solvers import Contests, run_contests
 from bench.table import Line, print_head, print_line
 
 COMMAND = ("start", "busy", "disk")
-FINDINGS = (*COMMAND, *Fields.PARTS, "flowmap", "jitcdde", "labels", "threads")  # The parts that share a table.
+# The parts that share a table.
+FINDINGS = (*COMMAND, *Fields.PARTS, "elements", "flowmap", "jitcdde", "labels", "threads")
 CONTESTS = ("ensembles", "taylor")
 PARTS = {name: (name,) for name in (*FINDINGS, *CONTESTS, "compile")} | {"command": COMMAND, "fields": Fields.PARTS}
 DEVICES = {"cuda": "one GPU", "cpu": "one core"}
@@ -160,7 +163,10 @@ def run_findings(arguments: argparse.Namespace, names: list[str], fields: Fields
     print_head(["Measure", "Result"])
     for name in names:
         try:
-            findings = fields.measure(name) if name in Fields.PARTS else getattr(parts, name)()
+            if name == "elements":
+                findings = measure_elements(fields.program, arguments.scale, arguments.repeats, arguments.with_peers)
+            else:
+                findings = fields.measure(name) if name in Fields.PARTS else getattr(parts, name)()
         except (OSError, RuntimeError) as error:
             record.problems.append(f"{name}: {error}")
             print_line([name, "**failed**"])

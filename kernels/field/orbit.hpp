@@ -11,8 +11,17 @@ namespace dyn {
 
 constexpr u64 never = ~0ULL;
 
+// Finite elements, whose sizes are arguments; see kernels/elements.
 template <class System>
-using FieldOf = Either<System::sliced, BitField<System>, DenseField<System>>;
+concept OnMesh = requires {
+  System::element_order;
+};
+template <class System>
+struct ElementField;
+
+template <class System>
+using FieldOf = Either<OnMesh<System>, ElementField<System>,
+                       Either<System::sliced, BitField<System>, DenseField<System>>>;
 
 // An analysis of fields derives from this. All threads of the team call each hook, and only the leader stores
 // results that are single numbers.
@@ -34,13 +43,25 @@ template <class System, class... Member>
 class FieldOrbit {
   using Field = FieldOf<System>;
   using Cell = typename Field::Cell;
-  static constexpr u64 state_values = (u64{Field::state_cells} * sizeof(Cell) + 7) / 8;
-  static constexpr u64 buffer_bytes =
-      ((u64{Field::buffers} * Field::state_cells + Network<System>::cells()) * sizeof(Cell) + 255) / 256 *
-      256;
+  static DYN_INLINE constexpr u64 state_values() {
+    if constexpr (OnMesh<System>) {
+      return Field::state_values();
+    } else {
+      return (u64{Field::state_cells} * sizeof(Cell) + 7) / 8;
+    }
+  }
+  static DYN_INLINE constexpr u64 buffer_bytes() {
+    if constexpr (OnMesh<System>) {
+      return Field::work_bytes();
+    } else {
+      const u64 cells = u64{Field::buffers} * Field::state_cells + Network<System>::cells();
+      return (cells * sizeof(Cell) + 255) / 256 * 256;
+    }
+  }
   static constexpr u64 partial_values = (Sites<System>::chunks + 31) / 32 * 32;
-  static constexpr bool on_chip = DYN_GPU && !System::spans_device && Tiles<System>::depth == 0 &&
-                                  buffer_bytes + 8 * partial_values <= on_chip_bytes;
+  static constexpr bool on_chip = DYN_GPU && !OnMesh<System> && !System::spans_device &&
+                                  Tiles<System>::depth == 0 &&
+                                  buffer_bytes() + 8 * partial_values <= on_chip_bytes;
 
   static constexpr u64 scratch_values() {
     u64 most = 0;
@@ -49,7 +70,9 @@ class FieldOrbit {
   }
 
  public:
-  static constexpr u64 work_bytes = (on_chip ? 0 : buffer_bytes + 8 * partial_values) + 8 * scratch_values();
+  static DYN_INLINE u64 work_bytes() {
+    return (on_chip ? 0 : buffer_bytes() + 8 * partial_values) + 8 * scratch_values();
+  }
 
   // The record begins with single numbers. Then come the state, as it lies in memory, and the analyses'
   // arrays.
@@ -60,7 +83,7 @@ class FieldOrbit {
     return counter.position;
   }
   static DYN_INLINE u32 record_values() {
-    return head_values() + static_cast<u32>((state_values + ... + Member::kept_values));
+    return head_values() + static_cast<u32>((state_values() + ... + Member::kept_values));
   }
 
   // Returns whether the unit is unfinished. It takes some steps if `may_step`, however late it is.
@@ -69,10 +92,11 @@ class FieldOrbit {
     double* record = launch.records + u64{slot} * record_values();
     auto* saved = reinterpret_cast<Cell*>(record + head_values());
     u8* memory = memory_for_state(work);
-    double* kept = record + head_values() + state_values;
+    double* kept = record + head_values() + state_values();
     each([&](auto& analysis) {
       analysis.kept = kept;
-      analysis.scratch = reinterpret_cast<double*>(work + (on_chip ? 0 : buffer_bytes + 8 * partial_values));
+      analysis.scratch =
+          reinterpret_cast<double*>(work + (on_chip ? 0 : buffer_bytes() + 8 * partial_values));
       kept += analysis.kept_values;
     });
     bool fresh = launch.fresh != 0;
@@ -84,7 +108,7 @@ class FieldOrbit {
       u32 slots[lane_count];
       fill(slots, slot);
       context.move_to(slots, Wide(place_in_line_));
-      Field field(context, team, reinterpret_cast<double*>(memory + buffer_bytes),
+      Field field(context, team, reinterpret_cast<double*>(memory + buffer_bytes()),
                   reinterpret_cast<Cell*>(memory));
       const bool possible = set_clock(field);
       field.take_fixed_means();
@@ -148,7 +172,7 @@ class FieldOrbit {
   static DYN_INLINE u8* memory_for_state(u8* work) {
 #if DYN_GPU
     if constexpr (on_chip) {
-      __shared__ __align__(16) u8 shared[buffer_bytes + 8 * partial_values];
+      __shared__ __align__(16) u8 shared[buffer_bytes() + 8 * partial_values];
       return shared;
     }
 #endif
@@ -156,7 +180,11 @@ class FieldOrbit {
   }
 
   static DYN_INLINE void copy_state(FieldTeam<System>& team, const Cell* from, Cell* to) {
-    team.template each<Field::state_cells>([&](u32 i) { to[i] = from[i]; });
+    if constexpr (OnMesh<System>) {
+      for (u32 i = team.rank(); i < state_values(); i += team.size()) to[i] = from[i];
+    } else {
+      team.template each<Field::state_cells>([&](u32 i) { to[i] = from[i]; });
+    }
     team.sync();
   }
 
@@ -194,6 +222,9 @@ class FieldOrbit {
           [&](auto& analysis, auto) { vectors = vectors || analysis.wants_vectors(field.n); });
       stop = smaller(stop, visit);
       field.advance(stop, vectors ? Field::layers : 1);
+      if constexpr (OnMesh<System>) {
+        if (field.failure != 0) return static_cast<Status>(field.failure);
+      }
       // Past the bound, a whole number would not fit a result.
       const bool tested = (stop != 0 && stop % bound_steps == 0) || stop == clock.steps ||
                           (System::integer_cells && stop == visit);

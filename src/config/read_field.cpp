@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "config/read_boundary.hpp"
-#include "kinds/clock.hpp"
+#include "config/read_coordinate.hpp"
 
 namespace dynscan {
 namespace {
@@ -29,30 +29,14 @@ void read_shape(Setting& section, Field& field) {
 
 void read_domain(Setting& section, Scan& scan, Scope& scope) {
   Field& field = scan.system.field();
-  Graph& g = scan.system.graph;
   const std::string example = "{x: {from: 0, to: 100, sites: 256}}";
   Setting& domain = section.require("domain", example).as_open_map(example, true);
   field.rank = static_cast<int>(domain.items.size());
-  if (field.rank < 1 || field.rank > 2) domain.fail("a PDE's domain has 1 or 2 dimensions, as in " + example);
+  if (field.rank < 1 || field.rank > 2)
+    domain.fail("a PDE's domain has 1 or 2 dimensions, as in " + example +
+                "; with `elements`, it may have 3");
   int index = field.first_axis();
-  for (Setting& entry : domain.items) {
-    const std::string& name = entry.key.value;
-    if (name.size() != 1 || !is_name(name) || name == "t" || name == "_")
-      entry.fail_at_key("a coordinate's name is one letter other than t, as it is written in u_xx");
-    if (index_of(scan.system.variables, name) || index_of(scan.system.parameters, name))
-      entry.fail_at_key(fmt::format("'{}' is also a variable or a parameter; rename one", name));
-    entry.as_map({"from", "to", "sites"});
-    Field::Axis& axis = field.axes[index];
-    axis = {name, static_cast<int>(entry.require("sites", "256").count(5, longest_axis))};
-    read_boundary_kinds(section, index, scan.system);
-    axis.from = read_time(entry.get("from", "0"), scan, scope);
-    axis.to = read_time(entry.require("to", "100"), scan, scope);
-    axis.spacing = g.divide(g.parameter(g.subtract(axis.to, axis.from)), g.number(axis.intervals()));
-    axis.from = g.parameter(axis.from);
-    if (g.fixed_value(axis.spacing).value_or(1) <= 0)
-      entry.fail(entry.title() + " is empty; `to` must be above `from`");
-    ++index;
-  }
+  for (Setting& entry : domain.items) read_coordinate(section, entry, index++, 5, scan, scope);
 }
 
 void read_block_rule(Setting& margolus, FieldTerms& terms, System& system, Scope& scope) {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "config/read_data.hpp"
+#include "config/read_elements.hpp"
 #include "config/read_field.hpp"
 #include "config/read_history.hpp"
 #include "config/read_initial_state.hpp"
@@ -148,7 +149,7 @@ void declare_system(Setting& section, const Setting* orbit, System& system, Scop
   const std::string type = named != nullptr ? named->text.value : "";
   Names keys{"type", "state", "parameters", "define", "equations", "periodic", "record", "data"};
   const Names own = type == "lattice"   ? Names{"shape", "boundary", "cells", "margolus"}
-                    : type == "pde"     ? Names{"domain", "boundary"}
+                    : type == "pde"     ? Names{"domain", "boundary", "stabilise"}
                     : type == "network" ? Names{"nodes", "sums"}
                                         : Names{"source", "events", "history", "wiener"};
   keys.insert(keys.end(), own.begin(), own.end());
@@ -157,7 +158,7 @@ void declare_system(Setting& section, const Setting* orbit, System& system, Scop
   section.as_map(keys).require("type", "map");
   if (type == "ode") system.kind = Ode{};
   if (type == "lattice") system.kind = Lattice{};
-  if (type == "pde") system.kind = Pde{};
+  if (type == "pde") system.kind = pde_kind(section);
   if (Setting* events = section.find("events"); events != nullptr && !system.is<Ode>()) {
     events->fail_at_key(
         "only an ODE has events; in a map, write the reset into the equations with if(c, a, b)");
@@ -190,8 +191,10 @@ void read_system(Setting& section, const FileReader& read, Scan& scan, Scope& sc
     section.find("state")->fail(fmt::format("a field may have {} variables", most_field_variables));
   NetworkTerms* network =
       system.is_field() && system.field().network ? &read_nodes(section, scan, scope) : nullptr;
-  FieldTerms* terms =
-      system.is_field() && network == nullptr ? &read_geometry(section, scan, scope) : nullptr;
+  ElementTerms* on_mesh = system.elements() != nullptr ? &read_elements(section, read, scan, scope) : nullptr;
+  FieldTerms* terms = system.is_field() && network == nullptr && on_mesh == nullptr
+                          ? &read_geometry(section, scan, scope)
+                          : nullptr;
   FieldLeaves* leaves = terms != nullptr ? terms : static_cast<FieldLeaves*>(network);
   if (section.find("source") != nullptr) {
     read_source(section, read, scan);
@@ -206,6 +209,7 @@ void read_system(Setting& section, const FileReader& read, Scan& scan, Scope& sc
   read_angles(section, system, scope);
   read_recorded(section, system, scope);
   if (terms != nullptr) complete_field(section, *terms, scan, scope);
+  if (on_mesh != nullptr) complete_elements(section, *on_mesh, scan, scope);
   if (network != nullptr) complete_network(*network, system);
   if (system.is<Ode>()) read_events(section, system, scope);
   read_history(section, system, scope);

@@ -81,8 +81,6 @@ std::optional<Node> FieldTerms::call(const std::string& word, const Nodes& opera
 }
 
 std::optional<Node> FieldTerms::operation(const std::string& word, const Nodes& operands) {
-  if (std::none_of(operands.begin(), operands.end(), [&](Node node) { return fluxes_.is_vector(node); }))
-    return std::nullopt;
   return fluxes_.operation(word, operands);
 }
 

@@ -85,9 +85,12 @@ struct Lattice {
   Times times;  // The same, with steps of 1, so that both kinds of field can share one kernel.
 };
 
+struct Elements;
+
 struct Pde {
   Field field{.continuous = true};
   Times times;
+  std::shared_ptr<Elements> elements;  // none with finite differences
 };
 
 // The ends of orbits that another program has computed, from the points of a mesh.

@@ -34,6 +34,8 @@ struct System {
   bool is_delayed() const { return !history.driving.empty(); }
   bool has_steps() const { return is<Map>() || is<Lattice>(); }
   bool has_rates() const { return is<Ode>() || is<Pde>(); }
+  // None unless it is a PDE with finite elements.
+  Elements* elements() const { return is<Pde>() ? std::get<Pde>(kind).elements.get() : nullptr; }
 
   // The parts that some kinds have. It is a mistake to ask another kind for one.
   Ode& ode() { return std::get<Ode>(kind); }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "config/references.hpp"
+#include "kinds/elements.hpp"
 #include "model/data_array.hpp"
 #include "model/syntax.hpp"
 #include "scan/scan.hpp"
@@ -119,6 +120,8 @@ Names file_differences(const Scan& there, const Scan& here) {
   }
   if (here.system.is_field() && here.system.field().patterns != there.system.field().patterns)
     found.emplace_back("system.state: a file holds another array than the one that the output started from");
+  if (!has_same_mesh(there.system, here.system))
+    found.emplace_back("system.domain.mesh: the file holds another mesh than the output's copy");
   for (const auto& array : here.system.graph.arrays()) {
     const auto is_same = [&](auto& old) { return old->name == array->name && old->has_same_entries(*array); };
     if (std::ranges::none_of(there.system.graph.arrays(), is_same))

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "kernels/analyses/tangent_user.hpp"
+#include "kinds/elements.hpp"
 #include "kinds/kinds.hpp"
 #include "kinds/settling.hpp"
 #include "kinds/taylor.hpp"
@@ -181,6 +182,8 @@ void plan_analyses(Setting& analyses, Scan& scan, Scope& scope) {
   analyses.as_map(names);
   if (analyses.items.empty() && scan.system.conserved == no_node)
     analyses.fail("analysis is empty; name at least one of " + join(names));
+
+  check_analyses_of_elements(analyses, scan.system);
 
   Planner planner{scan, scope, analyses};
   plan_stop(planner);

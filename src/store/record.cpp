@@ -21,8 +21,8 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::array<const char*, dyn::failure_kinds> failure_names{
-    "diverged",      "derivative",   "not_finite", "beyond_bound", "times",
-    "step_vanished", "out_of_steps", "chatter",    "delay",        "history"};
+    "diverged", "derivative", "not_finite", "beyond_bound", "times",    "step_vanished", "out_of_steps",
+    "chatter",  "delay",      "history",    "unsolved",     "singular", "undefined"};
 
 void put_tally(const Tally& tally, Json& holder) {
   holder["tally"] = tally.status;

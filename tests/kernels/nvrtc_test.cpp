@@ -42,9 +42,10 @@ TEST_P(GpuKernels, OfEveryExampleCompileWithTheOldestNvrtcForTheOldestGpu) {
   bool is_own = GetParam() == "single";
   for (const Path& example : examples) {
     if (!std::exchange(is_own, !is_own)) continue;
-    // Only NVRTC 12 knows sm_70.
-    const Outcome outcome =
-        compile(example, "sm_70", {"precision=" + GetParam()}, {"DYNSCAN_NVRTC_PATH=" + wheel.string()});
+    // Only NVRTC 12 knows sm_70, and finite elements know only double precision.
+    const bool has_elements = read_file(example).find("elements: p") != std::string::npos;
+    const Outcome outcome = compile(example, "sm_70", {"precision=" + (has_elements ? "double" : GetParam())},
+                                    {"DYNSCAN_NVRTC_PATH=" + wheel.string()});
     EXPECT_EQ(outcome.code, 0) << example << outcome.err;
   }
 }

@@ -11,6 +11,7 @@
 
 #include "base/clock.hpp"
 #include "mesh/grids.hpp"
+#include "elements/elements.hpp"
 #include "run/long_scan.hpp"
 
 namespace dynscan::test {
@@ -204,6 +205,11 @@ scan: {K: {from: 0, to: 3, points: 40}}
 orbit: {time: 1500, dt: 0.05}
 analysis: {last_states: {}})",
           3);
+}
+
+TEST_P(Kills, LeaveFiniteElementsAsTheyWere) {
+  std::string yaml = driven_strip;
+  survive(yaml.replace(yaml.find("dt: 0.05"), 8, backend() == "cuda" ? "dt: 2e-3" : "dt: 2e-4"), 3);
 }
 
 }  // namespace

@@ -24,7 +24,9 @@ namespace dynscan {
   ORBITS(dimensions)                           \
   ORBITS(attractors)                           \
   FIELDS(snapshots)                            \
-  FIELDS(spectrum)
+  FIELDS(spectrum)                             \
+  FIELDS(probes)                               \
+  FIELDS(integrals)
 
 using PlanAnalysis = void(Setting& options, Planner& planner);
 

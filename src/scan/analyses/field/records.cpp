@@ -1,6 +1,7 @@
 // A field's last states and snapshots.
 #include "kernels/analyses/field/records.hpp"
 
+#include "kinds/elements.hpp"
 #include "scan/analyses/shared.hpp"
 
 namespace dynscan {
@@ -14,6 +15,7 @@ std::vector<Dimension> field_dimensions(Dimension first, Setting& options, const
   for (int index = field.first_axis(); index < 3; ++index) {
     const Field::Axis& axis = field.axes[index];
     dimensions.push_back({.name = axis.name, .size = static_cast<u64>(axis.sites), .role = "site"});
+    if (planner.scan.system.elements() != nullptr) dimensions.back().role = "mesh";
     // Another result may have all nodes, so the dimension needs a name of its own.
     if (Setting* nodes = options.find("nodes"))
       dimensions.back() = {
@@ -68,7 +70,8 @@ void plan_field_last_states(Setting& options, Planner& planner) {
                      static_cast<double>(scan.system.steps().count) - static_cast<double>(part.begin.step);
   Result states = last_states_result("the last measured fields, oldest first", scan.system);
   states.dimensions = field_dimensions({.name = "sample", .size = count, .role = "time"}, options, planner);
-  plan_records(part, states, lattice ? Result{} : last_times_result(), all_exist, planner);
+  plan_records(part, states, lattice || is_steady(scan.system) ? Result{} : last_times_result(), all_exist,
+               planner);
 }
 
 void plan_field_snapshots(Setting& options, Planner& planner) {
