@@ -35,6 +35,10 @@ enum Failure : u8 {
   failure_left_data,   // along an axis that the state moves along
   failure_data_ended,  // along one that time or parameters alone decide
   failure_missing_value,
+  // Of finite elements.
+  failure_unsolved,   // Newton's method did not converge
+  failure_singular,   // its matrix is
+  failure_undefined,  // the equations are not finite where it starts
   failure_kinds
 };
 

@@ -17,6 +17,7 @@ parts:
   flowmap     the FTLE of a flow map on a mesh of a million points, in two and three dimensions
   jitcdde     the exponents of a delay equation on one core, beside jitcdde if that is installed
   ants        colonies of the two ant clustering models, beside a plain loop on one core
+  elements    steady states by finite elements, on the CPU beside scikit-fem if that is installed
   labels      the cost of labelling attractors and of refining periods
   threads     one CPU thread against all physical cores
   ensembles   time and error of large ODE ensembles, on a GPU beside cubie if that is installed
@@ -37,6 +38,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from bench.ants import measure_ants
+from bench.elements import measure_elements
 from bench.fields import Fields
 from bench.first_compile import run_first_compiles
 from bench.gridded import run_gridded
@@ -51,9 +53,13 @@ from bench.solvers import Contests, run_contests
 from bench.table import Line, print_head, print_line
 
 COMMAND = ("start", "busy", "disk")
-FINDINGS = (*COMMAND, *Fields.PARTS, "ants", "flowmap", "jitcdde", "labels", "threads")  # The parts that share a table.
+# The parts that share a table.
+FINDINGS = (*COMMAND, *Fields.PARTS, "ants", "elements", "flowmap", "jitcdde", "labels", "threads")
 CONTESTS = ("ensembles", "taylor")
-PARTS = {name: (name,) for name in (*FINDINGS, *CONTESTS, "gridded", "compile")} | {"command": COMMAND, "fields": Fields.PARTS}
+PARTS = {name: (name,) for name in (*FINDINGS, *CONTESTS, "gridded", "compile")} | {
+    "command": COMMAND,
+    "fields": Fields.PARTS,
+}
 DEVICES = {"cuda": "one GPU", "cpu": "one core"}
 LEGEND = """Kernel times in ms on {device}, in {precisions} precision. Flows have no shortcuts.
 The share of the peak is with shortcuts off. It is a lower bound: it counts only the fewest operations that a step
@@ -166,6 +172,8 @@ def run_findings(arguments: argparse.Namespace, names: list[str], fields: Fields
         try:
             if name == "ants":
                 findings = measure_ants(fields.program, arguments.repeats, arguments.scale)
+            elif name == "elements":
+                findings = measure_elements(fields.program, arguments.scale, arguments.repeats, arguments.with_peers)
             else:
                 findings = fields.measure(name) if name in Fields.PARTS else getattr(parts, name)()
         except (OSError, RuntimeError) as error:

@@ -52,7 +52,8 @@ struct MeshFtle : Analysis<Settings> {
     }
     double jacobian[dimension][dimension];
     const double growth = fit.solve(jacobian) ? log_of_stretching(jacobian) : not_a_number();
-    if (!(growth < infinity())) outcome.status = lacks_an_end ? Status(6) : status_gave_up;
+    if (!(growth < infinity()))
+      outcome = Outcome(marker_of(lacks_an_end ? failure_missing_value : failure_derivative));
     *context.template result<Scalar>(Settings::ftle_result, index) =
         outcome.stored(growth < infinity() ? growth / Settings::length() : not_a_number());
   }

@@ -8,21 +8,17 @@
 
 #include "data/plan_data.hpp"
 #include "diagnosis/data_failures.hpp"
+#include "diagnosis/flow_map_failures.hpp"
 #include "diagnosis/last_sighting.hpp"
 #include "diagnosis/retrace.hpp"
 #include "diagnosis/term_text.hpp"
+#include "diagnosis/unsolved.hpp"
 #include "kinds/kinds.hpp"
 #include "model/small_values.hpp"
 #include "model/switches.hpp"
 
 namespace dynscan {
 namespace {
-
-struct Cause {
-  std::string what;
-  std::string advice;  // two points with the same advice have the same cause
-  bool is_fault = true;
-};
 
 const std::string raise_bound = "If states of that size are meant, raise orbit.bound";
 const std::string use_rosenbrock = "Use orbit.method: rosenbrock";
@@ -43,6 +39,7 @@ class Examination {
       const auto [what, advice] = explain_fault(failure, model_, starts_afresh(), about_when());
       return {what, advice, failure == dyn::failure_data_ended || failure == dyn::failure_pole};
     }
+    if (const auto cause = why_unsolved(failure, model_, about_when(), partial_term())) return *cause;
     if (failure == dyn::failure_delay) {
       return {"a delay is negative, not finite or longer than orbit.max_delay" + about_when(),
               "Keep it in range, as with max(tau, 0), or raise orbit.max_delay"};
@@ -291,6 +288,7 @@ class Examination {
 }  // namespace
 
 std::vector<Finding> explain_failures(const Scan& scan, const Tally& tally, Device* device) {
+  if (scan.system.is<FlowMap>()) return explain_flow_map_failures(tally);
   std::vector<Finding> findings;
   for (dyn::u8 kind = 0; kind < dyn::failure_kinds; ++kind) {
     const FailedPoints& failed = tally.failures[kind];

@@ -26,7 +26,9 @@ namespace dynscan {
   FIELDS(snapshots)                            \
   FIELDS(spectrum)                             \
   FIELDS(last_agents)                          \
-  FIELDS(clusters)
+  FIELDS(clusters)                             \
+  FIELDS(probes)                               \
+  FIELDS(integrals)
 
 using PlanAnalysis = void(Setting& options, Planner& planner);
 

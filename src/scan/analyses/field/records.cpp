@@ -1,6 +1,7 @@
 // A field's last states and snapshots, and those of its agents.
 #include "kernels/analyses/field/records.hpp"
 
+#include "kinds/elements.hpp"
 #include "model/agents.hpp"
 #include "scan/analyses/shared.hpp"
 
@@ -15,6 +16,7 @@ std::vector<Dimension> field_dimensions(Dimension first, Setting& options, const
   for (int index = field.first_axis(); index < 3; ++index) {
     const Field::Axis& axis = field.axes[index];
     dimensions.push_back({.name = axis.name, .size = static_cast<u64>(axis.sites), .role = "site"});
+    if (planner.scan.system.elements() != nullptr) dimensions.back().role = "mesh";
     // Another result may have all nodes, so the dimension needs a name of its own.
     if (Setting* nodes = options.find("nodes"))
       dimensions.back() = {
@@ -73,7 +75,8 @@ void plan_field_last_states(Setting& options, Planner& planner) {
                      static_cast<double>(scan.system.steps().count) - static_cast<double>(part.begin.step);
   Result states = last_states_result("the last measured fields, oldest first", scan.system);
   states.dimensions = field_dimensions({.name = "sample", .size = count, .role = "time"}, options, planner);
-  plan_records(part, states, lattice ? Result{} : last_times_result(), all_exist, planner);
+  plan_records(part, states, lattice || is_steady(scan.system) ? Result{} : last_times_result(), all_exist,
+               planner);
 }
 
 void plan_field_last_agents(Setting& options, Planner& planner) {
