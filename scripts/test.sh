@@ -8,6 +8,7 @@ configure -DDYNSCAN_TESTS=ON ${CI:+-DDYNSCAN_WERROR=ON}
 install_oldest_nvrtc
 # Slurm's daemons and networks of several hosts need root, so only root gets them.
 [[ $EUID -ne 0 ]] || install_packages slurm-wlm munge hdf5-tools iproute2 procps strace vde-wirefilter vde-switch
+install_packages gmsh
 require_programs mpirun
 cmake --build "$build" --parallel "$jobs"
 link_module
