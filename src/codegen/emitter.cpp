@@ -300,8 +300,12 @@ std::string Emitter::prepare_function() {
   }
   for (const auto& [node, slot] : inverse_slots_)
     body += fmt::format("    c[{}] = inverse_of_divisor(c[{}]);\n", slot, slots_.at(node));
+  std::string grids;
+  for (const auto& [index, members] : grids_)
+    grids += fmt::format("  struct Data{} {{\n{}  }};\n", index, members);
   return fmt::format(
-      "  static DYN_INLINE void prepare(const Wide* input, const u64* points, Real* c) {{\n{}  }}\n", body);
+      "{}  static DYN_INLINE void prepare(const Wide* input, const u64* points, Real* c) {{\n{}  }}\n", grids,
+      body);
 }
 
 }  // namespace dynscan

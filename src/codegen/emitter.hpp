@@ -93,6 +93,7 @@ class Emitter {
   std::map<std::pair<Node, bool>, std::string> term_arguments_;
   std::map<int, std::string> random_keys_;
   std::map<std::tuple<bool, bool, const DataArray*>, std::string> views_;  // by entry or table, and by arity
+  std::map<int, std::string> grids_;  // for each gridded array that is called, the struct that makes its Grid
   std::map<Node, std::size_t> slots_;
   std::map<Node, std::string> given_inverses_;
   std::map<Node, std::size_t> inverse_slots_;

@@ -9,7 +9,7 @@
 namespace dynscan {
 namespace {
 
-// The lambda that kernels/data/calls.hpp takes.
+// The body of the struct that kernels/data/calls.hpp takes.
 std::string grid_maker(const std::shared_ptr<const Gridded>& data, ArgumentBlock& arguments) {
   const std::string block = arguments.address({1 + 2 * data->axes.size(), [data] { return data->load(); }});
   const std::string_view type = data->in_floats ? "float" : "double";
@@ -27,8 +27,9 @@ std::string grid_maker(const std::shared_ptr<const Gridded>& data, ArgumentBlock
     widths.emplace_back(data->axes[k].cubic ? "4" : "2");
   }
   return fmt::format(
-      "[] {{\n      const auto block = [](int i) {{ return {0}; }};\n"
-      "      return Grid<{1}, {2}>{{reinterpret_cast<const {1}*>(block(0)), {{{3}}}}};\n    }}",
+      "    static DYN_INLINE u64 block(int i) {{ return {0}; }}\n"
+      "    static DYN_INLINE Grid<{1}, {2}> make() {{\n"
+      "      return {{reinterpret_cast<const {1}*>(block(0)), {{{3}}}}};\n    }}\n",
       block, type, join(widths), join(axes));
 }
 
@@ -36,13 +37,12 @@ std::string grid_maker(const std::shared_ptr<const Gridded>& data, ArgumentBlock
 
 std::string Emitter::call_of_grid(const Nodes& calls, const Names& arguments) {
   const Term& first = graph_[calls[0]];
-  std::string& maker = views_[{false, false, first.array}];
-  if (maker.empty()) maker = grid_maker(first.array->gridded, arguments_);
-  Names codes;
-  for (const Node call : calls) codes.push_back(fmt::format("{}", static_cast<int>(graph_[call].value)));
-  return fmt::format("{}({}, {{{{{}}}}})",
-                     first.op == Op::gap ? "gap_at" : "interpolate<" + join(codes) + ">", maker,
-                     join(arguments));
+  if (!grids_.contains(first.index)) grids_[first.index] = grid_maker(first.array->gridded, arguments_);
+  Names parameters{fmt::format("ScanSystem::Data{}", first.index)};
+  for (const Node call : first.op == Op::gap ? Nodes{} : calls)
+    parameters.push_back(fmt::format("{}", static_cast<int>(graph_[call].value)));
+  return fmt::format("{}<{}>({{{{{}}}}})", first.op == Op::gap ? "find_gaps" : "interpolate",
+                     join(parameters), join(arguments));
 }
 
 // In single precision, a time such as hours since 1900 would lose its minutes.
