@@ -28,8 +28,8 @@ system:
     x: u(y, x) + tide*x*(7 - x)*sin(2*pi*t/12.42)
     y: v(y, x)
 scan:
-  y: {from: 0, to: 4, points: 401}
   x: {from: 0, to: 6, points: 601}
+  y: {from: 0, to: 4, points: 401}
 orbit: {time: 36, rtol: 1e-6}
 analysis:
   ftle: {}

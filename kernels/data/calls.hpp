@@ -1,5 +1,5 @@
-// How generated functions call gridded data. They name a struct, `Data`, whose make() builds the Grid from
-// the kernel's arguments. Its members are thus read where they are needed, and never copied.
+// How generated functions call gridded data. They name a struct, `Data`, whose make() builds the DataGrid
+// from the kernel's arguments. Its members are thus read where they are needed, and never copied.
 //
 // All these functions are out of line, as a copy at each stage of a step would take long to compile.
 #pragma once
@@ -16,7 +16,7 @@ struct Wides {
 template <class Data>
 using GridOf = decltype(Data::make());
 
-// Only this rare case needs the Grid in memory.
+// Only this rare case needs the DataGrid in memory.
 template <class Data>
 DYN_APART double beside_missing(const typename GridOf<Data>::Place at, int code) {
   return Data::make().beside_missing(at, code);

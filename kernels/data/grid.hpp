@@ -58,7 +58,7 @@ DYN_INLINE Row<Width> weights_along(const GridAxis& axis, int cell, double x, in
 
 // `Value` is how the data are stored. The last axis has the stride 1.
 template <class Value, int... Widths>
-struct Grid {
+struct DataGrid {
   static constexpr int rank = sizeof...(Widths);
   static constexpr int stencil = (Widths * ...);
 
@@ -93,7 +93,7 @@ struct Grid {
     const Value* corner = values + at.cell[last];
     DYN_UNROLL_STAGES
     for (int k = 0; k < last; ++k) corner += at.cell[k] * axis[k].stride;
-    return total(rows_summed<Code, last - 1>(at, corner).times(weights<Code, last>(at)));
+    return row_total(rows_summed<Code, last - 1>(at, corner).times(weights<Code, last>(at)));
   }
 
   // For a place whose sum is NaN. If it lies on a node, the missing value may be in the cell that begins

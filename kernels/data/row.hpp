@@ -66,8 +66,8 @@ struct Row {
 };
 #endif
 
-DYN_INLINE double total(const Row<2>& row) { return row.value[0] + row.value[1]; }
-DYN_INLINE double total(const Row<4>& row) {
+DYN_INLINE double row_total(const Row<2>& row) { return row.value[0] + row.value[1]; }
+DYN_INLINE double row_total(const Row<4>& row) {
   return (row.value[0] + row.value[2]) + (row.value[1] + row.value[3]);
 }
 

@@ -28,7 +28,7 @@ std::string grid_maker(const std::shared_ptr<const Gridded>& data, ArgumentBlock
   }
   return fmt::format(
       "    static DYN_INLINE u64 block(int i) {{ return {0}; }}\n"
-      "    static DYN_INLINE Grid<{1}, {2}> make() {{\n"
+      "    static DYN_INLINE DataGrid<{1}, {2}> make() {{\n"
       "      return {{reinterpret_cast<const {1}*>(block(0)), {{{3}}}}};\n    }}\n",
       block, type, join(widths), join(axes));
 }

@@ -42,9 +42,9 @@ Interval range_of_column(const Axis& axis, std::size_t column) {
 }
 
 // The values that terms can take anywhere in the scan.
-class Reach {
+class ScanReach {
  public:
-  explicit Reach(const Scan& scan) : graph_(scan.system.graph) {
+  explicit ScanReach(const Scan& scan) : graph_(scan.system.graph) {
     for (const Axis& axis : scan.axes) {
       for (std::size_t column = 0; column < axis.targets.size(); ++column)
         inputs_.push_back(range_of_column(axis, column));
@@ -118,9 +118,11 @@ void tie_tolerance_to_cells(System& system, const GridArgument& argument) {
   const Term& term = system.graph[argument.node];
   if (!system.is<Ode>() || !system.ode().adaptive || term.op != Op::state) return;
   const std::vector<double>& nodes = argument.axis->nodes;
+  const double period = argument.axis->period;
+  const auto count = static_cast<double>(nodes.size());
+  const double cell = period != 0 ? period / count : (nodes.back() - nodes.front()) / (count - 1);
   std::optional<double>& atol = system.ode().atol[static_cast<std::size_t>(term.index)];
-  if (!atol)
-    atol = system.ode().rtol * (nodes.back() - nodes.front()) / static_cast<double>(nodes.size() - 1);
+  if (!atol) atol = system.ode().rtol * cell;
 }
 
 void refer_to_needed_files(const Setting& entry, Gridded& data, const FileReader& read, Scan& scan) {
@@ -174,7 +176,7 @@ void plan_gridded_data(const Setting& section, const FileReader& read, Scan& sca
   }
   refuse_unlike_times(section, arguments);
 
-  const Reach reach(scan);
+  const ScanReach reach(scan);
   std::map<const GriddedAxis*, Interval> needed;
   for (const GridArgument& argument : arguments) {
     refuse_swapped_angles(section, system, argument);

@@ -72,9 +72,9 @@ std::vector<double> times_as_in(const SeriesFile& model, const SeriesFile& file)
   return times;
 }
 
-class Series {
+class SeriesJoiner {
  public:
-  Series(const Path& folder, GridSource& source) : folder_(folder), source_(source) {}
+  SeriesJoiner(const Path& folder, GridSource& source) : folder_(folder), source_(source) {}
 
   void add(const std::string& name, const std::map<std::string, std::string>& named) {
     const NetcdfVariable variable = open(name);
@@ -168,7 +168,7 @@ Names matching_files(const std::string& pattern, const Path& folder) {
 GridSource describe_netcdf(const Names& files, const Path& folder, const std::string& variable,
                            const std::map<std::string, std::string>& named) {
   GridSource source{.files = files, .variable = variable};
-  Series series(folder, source);
+  SeriesJoiner series(folder, source);
   for (const std::string& name : files) series.add(name, named);
   series.join_files();
   return source;

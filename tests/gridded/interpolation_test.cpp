@@ -35,11 +35,23 @@ TEST_P(Interpolation, IsExactForPolynomialsOfItsDegreeInFourUnevenDimensions) {
     return std::uniform_real_distribution(from, to)(random);
   };
   while (places.size() < 70) places.push_back({within(0, 2), within(-1, 3), within(-1, 2), within(-2, 2)});
-  Values expected;
-  for (const Values& place : places) expected.push_back(cubic(place) + 3 * linear(place));
+  const auto both = [&](Values place, double shift) {
+    place[3] += shift;
+    return cubic(place) + 3 * linear(place);
+  };
+  Values expected, slopes;
+  for (const Values& place : places) {
+    expected.push_back(both(place, 0));
+    slopes.push_back(std::abs(both(place, 1e-5) - both(place, -1e-5)) / 2e-5);
+  }
+  // The last argument is the state, so one step's FTLE is the logarithm of the slope along it.
   const Data data = scan(probe(grid.entry("f", ", interpolation: cubic") + ", " + grid.entry("g"),
-                               "f(a, b, c, d) + 3*g(a, b, c, d)", {"a", "b", "c", "d"}, places));
+                               "f(a, b, c, x) + 3*g(a, b, c, x)", {"a", "b", "c", "x"}, places),
+                         {"--set", "system.parameters={a: 0, b: 0, c: 0}", "--set", "analysis.ftle={}",
+                          "--set", "analysis.density={grid: {x: {from: 0, to: 1, bins: 2}}}"});
   EXPECT_TRUE(agree(data["last_states"], expected, 1e-10));
+  for (std::size_t i = 0; i < places.size(); ++i)
+    EXPECT_NEAR(std::exp(data["ftle"][i]), slopes[i], 1e-7) << i;
 }
 
 TEST_P(Interpolation, ASplineGoesRoundAPeriodicAxisWhicheverPartIsLoaded) {
