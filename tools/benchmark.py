@@ -49,7 +49,10 @@ from bench.table import Line, print_head, print_line
 COMMAND = ("start", "busy", "disk")
 FINDINGS = (*COMMAND, *Fields.PARTS, "labels", "threads")  # The parts that share a table.
 CONTESTS = ("ensembles", "taylor")
-PARTS = {name: (name,) for name in (*FINDINGS, *CONTESTS, "gridded", "compile")} | {"command": COMMAND, "fields": Fields.PARTS}
+PARTS = {name: (name,) for name in (*FINDINGS, *CONTESTS, "gridded", "compile")} | {
+    "command": COMMAND,
+    "fields": Fields.PARTS,
+}
 DEVICES = {"cuda": "one GPU", "cpu": "one core"}
 LEGEND = """Kernel times in ms on {device}, in {precisions} precision. Flows have no shortcuts.
 The share of the peak is with shortcuts off. It is a lower bound: it counts only the fewest operations that a step
