@@ -14,9 +14,10 @@ constexpr double pi = std::numbers::pi;
 
 class Disc : public BackendTest {
  protected:
-  Disc() {
-    for (const std::string name : {"elements.yaml", "disc.msh", "elements.h5", "elements_unfinished.h5",
-                                   "elements_unfinished.h5.restart"})
+  Disc() { fetch({"elements.yaml", "disc.msh"}); }
+
+  void fetch(const Names& names) const {
+    for (const std::string& name : names)
       std::filesystem::copy(source_path("tests/fixtures/format1/" + name), path(name));
   }
 
@@ -62,6 +63,7 @@ TEST_P(CurvedElements, AreDampedByAStepOfAnyLength) {
 
 // These files are never made anew.
 TEST_P(CurvedElements, OfTheFirstFormatOpenAndResumeButNotOnAnotherMesh) {
+  fetch({"elements.h5", "elements_unfinished.h5", "elements_unfinished.h5.restart"});
   EXPECT_TRUE(contains(dynscan({{"run", "elements.yaml"}}).err, "elements.h5 is complete already"));
   EXPECT_EQ(info("elements_unfinished.h5", "/state"), "unfinished");
   std::string mesh = read_file(path("disc.msh"));
