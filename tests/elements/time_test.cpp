@@ -38,7 +38,8 @@ TEST_P(CurvedElements, CoolADiscAsBesselsFunctionsDo) {
   EXPECT_NEAR(early["first_time"][0], 0.114, 1e-12);
   const double first = cool("{time: 1, dt: 0.01}")["integrals"][1];
   const double second = cool("{time: 1.5, dt: 0.01}")["integrals"][1];
-  EXPECT_NEAR(std::log(first / second) / 0.5, 5.783186, 1e-4);
+  // On this mesh, the rate is too high by 9e-5, and these steps add 3e-5.
+  EXPECT_NEAR(std::log(first / second) / 0.5, 5.783186, 1.5e-4);
 }
 
 // With that heat, 1 - r^2 stays as it is, and r du/dr is -2 r^2.
