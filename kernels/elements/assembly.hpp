@@ -15,7 +15,7 @@ struct Assembly {
   const Context<System>& context;
   FieldTeam<System>& team;
   double* work;
-  Box<space> box;
+  Scaling<space> box;
   // Of the stage that is being solved.
   double stage_time = 0;
   double shift = 0;

@@ -7,7 +7,7 @@ namespace dyn {
 
 // Scales the mesh's coordinates, so that a box's ends can be scanned.
 template <int Space>
-struct Box {
+struct Scaling {
   Real origin[Space];
   Real length[Space];
 
@@ -33,7 +33,7 @@ struct Cell {
   Real basis[nodes][Jet];
 
   // The lanes take the items from `item` on, or all the same one if `spread` is 0.
-  DYN_INLINE Cell(const Box<space>& box, u32 item, int spread = 1)
+  DYN_INLINE Cell(const Scaling<space>& box, u32 item, int spread = 1)
       : indices_(Mesh::table(table_item_nodes) + item_slot(item, nodes)), spread_(spread) {
     const double* coordinates = Mesh::template table<double>(table_coordinates);
     DYN_UNROLL

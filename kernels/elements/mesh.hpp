@@ -44,14 +44,14 @@ struct MeshOf {
 #if DYN_GPU
 constexpr u32 squad_threads = 32;
 
-struct Warp {
+struct WarpSquad {
   static DYN_INLINE constexpr u32 size() { return squad_threads; }
   static DYN_INLINE u32 rank() { return threadIdx.x % squad_threads; }
   static DYN_INLINE void sync() { __syncwarp(); }
 };
 
 template <class System>
-DYN_INLINE Warp own_squad(const Launch&) {
+DYN_INLINE WarpSquad own_squad(const Launch&) {
   return {};
 }
 #else

@@ -14,7 +14,7 @@ class Sampler {
  public:
   Real leaves[System::leaves];  // where it was last moved to
 
-  DYN_PHASE Sampler(const Box<space>& box, const double* state, u32 item, int spread)
+  DYN_PHASE Sampler(const Scaling<space>& box, const double* state, u32 item, int spread)
       : cell_(box, item, spread) {
     cell_.read(state, values_);
   }
@@ -53,7 +53,7 @@ class Sampler {
   }
 
   // The depth of a position in the cells from `item` on, as if they were straight.
-  static DYN_INLINE Real straight_depth(const Box<space>& box, u32 item, const Real* position) {
+  static DYN_INLINE Real straight_depth(const Scaling<space>& box, u32 item, const Real* position) {
     Barycentric at;
     locate_if_straight(Element(box, item), position, at);
     return depth_of(at);

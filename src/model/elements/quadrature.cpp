@@ -6,10 +6,8 @@
 namespace dynscan {
 namespace {
 
-using Numbers = std::vector<double>;
-
 struct WeightedPoint {
-  Numbers place;  // barycentric
+  std::vector<double> place;  // barycentric
   double weight;
 };
 using Rule = std::vector<WeightedPoint>;
@@ -29,7 +27,7 @@ Rule symmetric_rule(const Rule& representatives) {
 // Of degree 2; of degree 4 on a triangle, by Strang and Fix; and of degree 5 on a tetrahedron, by Walkington.
 Rule cell_rule(int dimension, int order) {
   const auto towards_corner = [&](double others, double weight) {
-    Numbers place(static_cast<std::size_t>(dimension), others);
+    std::vector<double> place(static_cast<std::size_t>(dimension), others);
     place.push_back(1 - dimension * others);
     return WeightedPoint{place, weight};
   };
@@ -84,7 +82,7 @@ std::vector<double> quadrature_rule(dyn::QuadratureRule purpose, int dimension, 
   const Rule rule = purpose == dyn::rule_of_cells   ? cell_rule(dimension, order)
                     : purpose == dyn::rule_of_faces ? conical_rule(dimension - 1, 3)
                                                     : conical_rule(dimension, 3 + order);
-  Numbers table;
+  std::vector<double> table;
   for (const WeightedPoint& point : rule) {
     table.insert(table.end(), point.place.begin(), point.place.end());
     if (purpose == dyn::rule_of_faces) table.push_back(0);
