@@ -247,7 +247,7 @@ analysis: {last_states: {}})",
 
 TEST_P(Kills, LeaveFiniteElementsAsTheyWere) {
   std::string yaml = driven_strip;
-  survive(yaml.replace(yaml.find("dt: 0.05"), 8, backend() == "cuda" ? "dt: 2e-3" : "dt: 2e-4"), 3);
+  survive(yaml.replace(yaml.find("dt: 0.05"), 8, backend() == "cuda" ? "dt: 2e-3" : "dt: 5e-4"), 3);
 }
 
 }  // namespace
