@@ -90,6 +90,8 @@ TEST_P(Format1, OrbitsWithAHistoryWithNoiseAndWithSymplecticStepsResume) {
 // Its data have moved since it was begun.
 TEST_P(Format1, AFlowFromDataResumes) { check_resumes("gridded"); }
 
+TEST_P(Format1, AFlowMapResumes) { check_resumes("flowmap"); }
+
 TEST_P(Format1, AgentsResume) { check_resumes("agents"); }
 
 }  // namespace

@@ -3,7 +3,7 @@
 import meshio
 import numpy as np
 import pytest
-from pictures import command, panels
+from pictures import Picture, command, panels, scan
 
 import dynscan
 from dynscan.plotting.pixels import Plane, locate
@@ -73,11 +73,11 @@ def test_quadratic_cells_are_interpolated_as_such():
 
 
 def test_a_dataset_has_the_mesh_and_a_part_of_it_is_drawn_as_dots(corner):
-    scan = dynscan.open(corner)
-    np.testing.assert_array_equal(scan.mesh_cells, FACES)
-    np.testing.assert_array_equal(scan.ftle.mesh_y, POINTS[:, 1])
-    assert dynscan.plot(scan).axes[0].images
-    dots = dynscan.plot(scan.isel(point=slice(2, None))).axes[0].collections[0].get_offsets()
+    data = dynscan.open(corner)
+    np.testing.assert_array_equal(data.mesh_cells, FACES)
+    np.testing.assert_array_equal(data.ftle.mesh_y, POINTS[:, 1])
+    assert dynscan.plot(data).axes[0].images
+    dots = dynscan.plot(data.isel(point=slice(2, None))).axes[0].collections[0].get_offsets()
     np.testing.assert_array_equal(dots, POINTS[2:])
 
 
@@ -85,7 +85,38 @@ def test_a_dataset_has_the_mesh_and_a_part_of_it_is_drawn_as_dots(corner):
 def test_another_reader_finds_the_same_in_the_vtu_file(name, kind, request, tmp_path):
     output = request.getfixturevalue(name)
     assert command("export", output, "ftle", "--format", "vtu", "-o", "a.vtu", cwd=tmp_path).returncode == 0
-    mesh, scan = meshio.read(tmp_path / "a.vtu"), dynscan.open(output)
-    np.testing.assert_array_equal(mesh.points[:, :2].T, [scan.mesh_x, scan.mesh_y])
-    np.testing.assert_array_equal(mesh.cells_dict[kind], scan.mesh_cells)
-    np.testing.assert_array_equal(mesh.point_data["ftle"], scan.ftle)
+    mesh, data = meshio.read(tmp_path / "a.vtu"), dynscan.open(output)
+    np.testing.assert_array_equal(mesh.points[:, :2].T, [data.mesh_x, data.mesh_y])
+    np.testing.assert_array_equal(mesh.cells_dict[kind], data.mesh_cells)
+    np.testing.assert_array_equal(mesh.point_data["ftle"], data.ftle)
+
+
+# The solution is quadratic, so the elements give it exactly: u = k x (2 - x), and v = 2 u.
+ELEMENTS = """
+system:
+  type: pde
+  parameters: {k: 1}
+  domain: {x: {to: 2, sites: 3}, y: {to: 1, sites: 2}, elements: p2}
+  boundary: [{fixed: 0}, reflect]
+  define: {v: 2*u}
+  record: [v]
+  state: {u: 0}
+  equations: {u: laplace(u) + 2*k}
+scan: {k: {from: 1, to: 600, points: 600}}
+orbit: {steady: true}
+analysis: {last_states: {}}
+"""
+
+
+def test_fields_of_finite_elements_are_drawn_and_exported_by_the_slice(tmp_path):
+    output = scan(tmp_path, ELEMENTS)
+    assert Picture(output, "--at", "k=4").value(0.25, 0.6) == pytest.approx(1.75, abs=0.1)
+    export = ("export", output, "last_states", "--format", "vtu", "-o", "a.vtu")
+    assert "more than 1,000 arrays" in command(*export, cwd=tmp_path).stderr
+    assert "k runs from 1 to 600" in command(*export, "--at", "k=700", cwd=tmp_path).stderr
+    assert command(*export, "--at", "k=3.1", cwd=tmp_path).returncode == 0
+    mesh = meshio.read(tmp_path / "a.vtu")
+    x, cells = mesh.points[:, 0], mesh.cells_dict["triangle6"]
+    np.testing.assert_allclose(x[cells[:, 3:]], (x[cells[:, :3]] + x[cells[:, [1, 2, 0]]]) / 2)
+    assert list(mesh.point_data) == ["last_states k=3 variable=u", "last_states k=3 variable=v"]
+    np.testing.assert_allclose(list(mesh.point_data.values()), np.outer([3, 6], x * (2 - x)), atol=1e-12)
