@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "base/text.hpp"
 #include "fuzz.hpp"
 
 // The first line has the units, and the rest the calendar.
