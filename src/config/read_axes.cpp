@@ -179,6 +179,8 @@ void check_order(const Setting& axes, const Scan& scan) {
 
 void check_names(const Setting& axes, const Scan& scan) {
   Names taken{"checkpoint", "inputs"};
+  if (scan.mesh)
+    taken.insert(taken.end(), {"mesh_x", "mesh_y", "mesh_z", "mesh_cells", "mesh_cell", "mesh_cell_node"});
   for (const Result& result : scan.results) {
     taken.push_back(result.name.substr(0, result.name.find('/')));
     for (const Dimension& dimension : result.dimensions) taken.push_back(dimension.name);
