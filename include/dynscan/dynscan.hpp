@@ -57,8 +57,8 @@ struct Variable {
 // What an output file holds, apart from its checkpoints and inputs.
 struct Dataset {
   Attributes attributes;
-  // The axes, a table's columns, and the results' own dimensions. All have one dimension, whose name is their
-  // own except for a table's columns.
+  // The axes, a table's columns, the results' own dimensions, and a mesh. All but a mesh's cells have one
+  // dimension, whose name is their own except for a table's columns and a mesh's coordinates.
   std::vector<Variable> coordinates;
   std::vector<Variable> results;
 
