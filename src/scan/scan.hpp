@@ -69,7 +69,7 @@ struct Scan {
   bool has_grids = true;              // With reductions: whether analyses have accumulators too.
   Numbers cosines;                    // for the transforms of `frequency`
   Plan plan;
-  // Gives the mesh whose nodes a dimension with the role `mesh` counts, if there is one. The output stores it.
+  // If results lie on a mesh, this gives it. A dimension with the role `mesh`, or an axis, counts its nodes.
   std::function<std::shared_ptr<const Mesh>()> mesh;
 
   Setting resolved;
