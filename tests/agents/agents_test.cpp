@@ -1,6 +1,7 @@
 // Agents against known results, and move for move against a loop over one agent after the other.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <complex>
 #include <numeric>
 #include <set>
