@@ -52,7 +52,10 @@ void describe_mesh(const Mesh& mesh, const std::string& dimension, std::vector<V
       .shape = {mesh.cell_count(), static_cast<u64>(mesh.cell_nodes())},
       .type = DataType::i32,
       .value_bytes = 4,
-      .attributes = {{"long_name", "nodes of each cell"}, {"per", "mesh"}, {"plot", "aside"}}};
+      .attributes = {{"long_name", "nodes of each cell"},
+                     {"description", "the corners of each cell, then any nodes on its edges, counted from 0"},
+                     {"per", "mesh"},
+                     {"plot", "aside"}}};
   for (std::size_t i = 0; i < 2; ++i) {
     coordinates.push_back(describe_numbers(cells.dimensions[i], cells.shape[i]));
     coordinates.back().attributes.emplace_back("role", "index");

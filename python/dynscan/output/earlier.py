@@ -16,7 +16,7 @@ def row(long_name: str, plot: str = "", flags: dict[int, str] | None = None, **o
     return {"long_name": long_name, **({"plot": plot} if plot else {}), **codes, **others}
 
 
-STATUSES = {0: "not_computed", 1: "ok", 2: "diverged", 3: "gave_up", 4: "unstable_cycle", 5: "no_crossing"}
+STATUSES = dict(enumerate(["not_computed", "ok", "diverged", "gave_up", "unstable_cycle", "no_crossing", "left_data"]))
 BOX_DIMENSIONS = ("capacity", "information", "correlation")
 
 # `ancillary_variables` is cut down to those that the file has.
