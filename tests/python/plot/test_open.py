@@ -29,7 +29,7 @@ def test_every_fixture_has_the_files_values_where_they_are_computed(path: Path) 
     complete = all(stored[marker].all() for marker in ("status", "bundle_status") if marker in stored)
     for name, result in scan.data_vars.items():
         assert {"per", "long_name", "description"} <= set(result.attrs)
-        if complete or name.endswith("status"):
+        if complete or name.endswith("status") or result.attrs["per"] == "mesh":
             assert result.dtype == stored[name].dtype
             np.testing.assert_array_equal(result.values, stored[name])
             continue
