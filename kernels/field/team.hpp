@@ -5,6 +5,7 @@
 #include "kernels/lanes.hpp"
 #include "kernels/launch.hpp"
 #include "kernels/merges.hpp"
+#include "kernels/orbit/slice.hpp"
 
 #if !DYN_GPU
 #include <sched.h>
@@ -151,14 +152,30 @@ class FieldTeam {
 #else
   u32 rank_;
   u32 size_;
+  u32 naps_left_ = 0;
 
   DYN_COLD void wait_for_all() {
     arrived_ += size_;
     __atomic_add_fetch(&report_.arrivals, 1, __ATOMIC_ACQ_REL);
     for (u32 spins = 0; static_cast<i32>(__atomic_load_n(&report_.arrivals, __ATOMIC_ACQUIRE) - arrived_) < 0;
          ++spins) {
-      if (spins > 2000) sched_yield();
+      if (spins > 2000) give_way();
     }
+  }
+
+  // Yielding is quickest, but gives a busy program a whole time slice at each barrier. After that has
+  // happened, the thread sleeps instead for a while, since a sleeper gets its core back at once.
+  DYN_INLINE void give_way() {
+    constexpr u64 lost_slice_nanoseconds = 500'000;
+    if (naps_left_ != 0) {
+      --naps_left_;
+      constexpr timespec nap{0, 10'000};
+      nanosleep(&nap, nullptr);
+      return;
+    }
+    const u64 before = clock_nanoseconds();
+    sched_yield();
+    if (clock_nanoseconds() - before > lost_slice_nanoseconds) naps_left_ = 100;
   }
 #endif
 };
