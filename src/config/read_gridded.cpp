@@ -105,7 +105,7 @@ bool names_gridded_data(const Setting& entry) {
 std::shared_ptr<Gridded> read_gridded(Setting& entry, const FileReader& read, Scan& scan) {
   entry.as_map(
       {"file", "values", "variable", "coordinates", "interpolation", "periodic", "within", "missing"});
-  const auto data = std::make_shared<Gridded>(Gridded{read_grid_source(entry, read, scan.files)});
+  auto data = std::make_shared<Gridded>(Gridded{read_grid_source(entry, read, scan.files)});
   data->in_floats = data->source.fits_floats || scan.single_precision;
   Names names;
   for (std::size_t k = 0; k < data->source.axes.size(); ++k) {

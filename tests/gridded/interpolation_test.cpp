@@ -30,7 +30,7 @@ TEST_P(Interpolation, IsExactForPolynomialsOfItsDegreeInFourUnevenDimensions) {
   write("f.npy", grid.npy(cubic));
   write("g.npy", grid.npy(linear));
   std::vector<Values> places{{0, 3, -1, -2}, {2, -1, 2, 2}, {0.5, 0.9, 0, 0.2}};
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(cert-msc51-cpp): seeded on purpose
   const auto within = [&](double from, double to) {
     return std::uniform_real_distribution(from, to)(random);
   };

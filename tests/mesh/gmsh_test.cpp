@@ -79,7 +79,7 @@ TEST_F(GmshFiles, WhatIsNoUsableMeshIsNamed) {
 }
 
 TEST(DamagedMeshes, AreRefusedWhenCutAnywhereAndNeverCrashTheReader) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(cert-msc51-cpp): seeded on purpose
   for (const char* name : {"text22", "text41", "binary22", "binary41"}) {
     const Bytes whole = read_file(source_path(std::string("tools/fuzz/seeds/") + name + ".msh"));
     ASSERT_EQ(refusal_of_mesh(whole), "");

@@ -19,7 +19,7 @@ using PlaceMap = std::function<Place(const Place&)>;
 class Grid {
  public:
   Grid(int dimension, int side, double jitter) : dimension_(dimension) {
-    std::mt19937 random(1);
+    std::mt19937 random(1);  // NOLINT(cert-msc51-cpp): seeded on purpose
     const std::array<int, 3> strides{1, side, side * side};
     for (int point = 0; point < strides[dimension - 1] * side; ++point) {
       Place& place = places_.emplace_back();
