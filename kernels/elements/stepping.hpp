@@ -68,8 +68,10 @@ struct ElementStepper : Newton<System> {
   // Alexander's diagonally implicit Runge-Kutta method (SIAM J. Numer. Anal. 14 (1977) 1006): of third order,
   // L-stable, and with one matrix for its three stages. Each stage's rate is (state - base)/(gamma dt), so
   // the mass matrix is never inverted, and the last stage is the step's result.
+  // The implicit Euler method is the case of one stage.
   DYN_INLINE void take_step(double dt) {
-    constexpr double gamma = 0.43586652150845899942;
+    constexpr int stages = System::implicit_euler ? 1 : 3;
+    constexpr double gamma = System::implicit_euler ? 1 : 0.43586652150845899942;
     constexpr double middle = (1 + gamma) / 2;
     constexpr double first_weight = -(6 * gamma * gamma - 16 * gamma + 1) / 4;
     constexpr double second_weight = 1 - gamma - first_weight;
@@ -79,7 +81,7 @@ struct ElementStepper : Newton<System> {
     double* base = work_array(work_base);
     double* last_base = work_array(work_last_base);
     DYN_ROLLED
-    for (int stage = 0; stage < 3 && failure == 0; ++stage) {
+    for (int stage = 0; stage < stages && failure == 0; ++stage) {
       this->each_value([&](int, u32, u32 i) {
         if (stage == 0) {
           base[i] = work[i];
@@ -90,7 +92,8 @@ struct ElementStepper : Newton<System> {
         base[i] = stage == 1 ? base[i] + (middle - gamma) * rise : last_base[i] + second_weight * rise;
       });
       team.sync();
-      this->stage_time = stage == 2 ? clock.time(n + 1) : clock.time(n) + (stage == 0 ? gamma : middle) * dt;
+      this->stage_time =
+          stage == stages - 1 ? clock.time(n + 1) : clock.time(n) + (stage == 0 ? gamma : middle) * dt;
       hold(this->stage_time);
       this->begin_solve();
       DYN_ROLLED

@@ -35,6 +35,7 @@ struct ElementKeys {
   DYN_KEY(Flag, nodal_gradients);  // an analysis reads gradients at the nodes
 
   DYN_KEY(Flag, steady);
+  DYN_KEY(Flag, implicit_euler);
   DYN_KEY(Number, tolerance);  // of Newton's method
   DYN_KEY(Count, iterations);
 };

@@ -53,8 +53,11 @@ std::optional<Cause> why_unsolved(dyn::Failure failure, PointModel& model, const
         "sweep, or raise orbit.iterations"};
   }
   if (failure == dyn::failure_unsolved)
-    return Cause{"Newton's method did not converge in a step" + time,
-                 "Shorten orbit.dt; if that does not help, the solution may blow up there"};
+    return Cause{
+        "Newton's method did not converge in a step" + time,
+        fmt::format(
+            "Shorten orbit.dt{}; if that does not help, the solution may blow up there",
+            elements.implicit_euler ? "" : ", or for a fast reaction set orbit.method to implicit_euler")};
   if (failure == dyn::failure_diverged && elements.steady)
     return Cause{"the steady state is beyond orbit.bound",
                  "If states of that size are meant, raise orbit.bound", false};

@@ -181,6 +181,7 @@ void plan_elements(const Setting& section, Scan& scan) {
                                          }});
   settings.set(ElementKeys::nodal_gradients, terms.uses_gradients(analysed_terms(scan, false)));
   settings.set(ElementKeys::steady, elements->steady);
+  settings.set(ElementKeys::implicit_euler, elements->implicit_euler);
   settings.set(dyn::FieldKeys::has_agents, false);
   settings.set(ElementKeys::tolerance, elements->tolerance);
   settings.set(ElementKeys::iterations, elements->iterations);

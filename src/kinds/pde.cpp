@@ -27,8 +27,10 @@ void read_orbit(Pde& pde, const OrbitRequest& request) {
   refuse_section(request);
   if (!pde.elements) read_explicit_orbit(pde, orbit, subject);
   if (pde.elements && read_implicit_orbit(pde, orbit, scan.system.graph)) return;
-  const std::string method = pde.elements ? "sdirk3" : "rk4";
-  orbit.get("method", method).choice({method});
+  if (pde.elements)
+    pde.elements->implicit_euler = orbit.get("method", "sdirk3").choice({"sdirk3", "implicit_euler"}) == 1;
+  else
+    orbit.get("method", "rk4").choice({"rk4"});
   Setting& time = orbit.require("time", "100");
   times.time = read_time(time, scan, scope);
   if (scan.system.graph.fixed_value(times.time).value_or(1) <= 0)

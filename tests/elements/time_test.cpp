@@ -62,6 +62,38 @@ TEST_P(CurvedElements, AreDampedByAStepOfAnyLength) {
   EXPECT_NEAR(underflown["probes"][0], 0, 1e-200);
 }
 
+// Two molecules of `a` join to one of `b`, far more quickly than a step.
+constexpr const char* fast_reaction = R"(
+system:
+  type: pde
+  parameters: {k: 1e4}
+  domain: {x: {to: 1, sites: 9}, y: {to: 1, sites: 9}, elements: p1}
+  boundary: reflect
+  state: {a: 1 + x, b: 2*y}
+  equations: {a: 0.1*laplace(a) - k*a^2 + b, b: laplace(b) + k*a^2 - b}
+orbit: {time: 5, dt: 0.1}
+analysis: {integrals: {total: a + b, free: a}}
+)";
+
+DYNSCAN_ON_BOTH_BACKENDS(ImplicitEuler);
+
+TEST_P(ImplicitEuler, IsAdvisedForAFastReactionAndFindsItsBalance) {
+  write("fast.yaml", fast_reaction);
+  EXPECT_TRUE(contains(dynscan({{"run", "fast.yaml", "--backend", backend()}}).err,
+                       "set orbit.method to implicit_euler"));
+  const Values integrals = scan(fast_reaction, {"--set", "orbit.method=implicit_euler"})["integrals"];
+  EXPECT_NEAR(integrals[0], 2.5, 1e-8);
+  EXPECT_NEAR(integrals[1], (std::sqrt(1 + 10 * 1e4) - 1) / 2e4, 1e-8);
+}
+
+// Each step takes the rate at its end, so the last, short one adds 0.1 * 0.5.
+TEST_P(ImplicitEuler, TakesRatesAtTheEndsOfSteps) {
+  const Data data = scan(fast_reaction, {"--set", "orbit={time: 0.5, dt: 0.2, method: implicit_euler}",
+                                         "--set", "system.equations={a: -a, b: t}"});
+  const double left = 1.5 / (1.2 * 1.2 * 1.1);
+  EXPECT_TRUE(agree(data["integrals"], {left + 1 + 0.2 * 0.2 + 0.2 * 0.4 + 0.1 * 0.5, left}, 1e-9));
+}
+
 // These files are never made anew.
 TEST_P(CurvedElements, OfTheFirstFormatOpenAndResumeButNotOnAnotherMesh) {
   fetch({"elements.h5", "elements_unfinished.h5", "elements_unfinished.h5.restart"});

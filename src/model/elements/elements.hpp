@@ -37,6 +37,7 @@ struct Elements {
   bool streamline_upwind = false;
 
   bool steady = false;
+  bool implicit_euler = false;  // in place of the method of third order
   double tolerance = 0;
   u64 iterations = 0;
 };
