@@ -2,6 +2,7 @@
 // elements implicit ones.
 #include "kinds/elements.hpp"
 #include "kinds/field_stepper.hpp"
+#include "model/elements/elements.hpp"
 
 namespace dynscan {
 namespace {

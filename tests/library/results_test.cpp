@@ -1,4 +1,5 @@
 // What the library gives, and what it says.
+#include <cmath>
 #include <numeric>
 
 #include "library/fixture.hpp"
