@@ -48,6 +48,7 @@ def checksum(output: Path) -> str:
 def run(program: str, backend: str, config: Path, precision: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         scan = Path(folder) / "scan.yaml"
+        scan.with_name("meshes").symlink_to(CONFIGS / "meshes")
         scan.write_text(scaled_down(program, config), encoding="utf-8")
         command = [program, "run", scan.name, "--backend", backend, "--threads", "1", "--quiet"]
         ended = subprocess.run(

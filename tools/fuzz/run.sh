@@ -18,7 +18,8 @@ sources=$(find src/base src/model src/kinds src/scan src/config src/data src/bac
 {
   echo "builddir = $out"
   echo "cxx = ${CXX:-clang++-14} -std=c++20 -O1 -gline-tables-only -ffp-contract=off -D_GLIBCXX_ASSERTIONS" \
-    "-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Iinclude -Isrc -I."
+    "-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Iinclude -Isrc -I." \
+    "-DDYNSCAN_PROCESSOR='\"$(uname -m)\"'"
   cat <<'RULES'
 rule compile
   command = $cxx -MD -MF $out.d -c $in -o $out
