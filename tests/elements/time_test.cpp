@@ -62,7 +62,7 @@ TEST_P(CurvedElements, AreDampedByAStepOfAnyLength) {
   EXPECT_NEAR(underflown["probes"][0], 0, 1e-200);
 }
 
-// Two molecules of `a` join to one of `b`, far more quickly than a step.
+// A reaction of second order turns `a` into `b`, far more quickly than a step. Their sum is conserved.
 constexpr const char* fast_reaction = R"(
 system:
   type: pde
