@@ -1,4 +1,4 @@
-"""The rows of delay equations, white noise and symplectic steps."""
+"""The rows of delay equations, white noise, ensembles and symplectic steps."""
 
 from .agreement import Close, SameMeans
 from .row import Orbit, Row
@@ -18,6 +18,11 @@ KIND_ROWS = [
     Row(
         "noise-escape", "double well, first times", "escape", {"D": 64, "x": 16384}, (8, 2048),
         Orbit(200_000, dt=0.01, method="heun"), ("first_time",), "EscapeTime", SameMeans(), operations=None,
+    ),
+    Row(
+        "noise-reduce", "double well, mean and deviation", "well_ensemble", {"D": 16, "rep": 1 << 20}, (4, 1 << 14),
+        Orbit(1000, dt=0.01, method="heun"), ("last_states_mean", "last_states_std"), "EnsembleEnd",
+        Close(0.025, 0.025), operations=None, is_reduced=True,
     ),
     Row(
         "symplectic", "Hénon-Heiles, drift", "henon_heiles", {"y": 1000, "E": 1000}, (256, 16),

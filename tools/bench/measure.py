@@ -68,6 +68,9 @@ class Bench:
             early, late = row.operations
             per_orbit = early * row.orbit.transient + late * (row.orbit.steps - row.orbit.transient)
             figures.peak_share = whole_orbits(row, data) * per_orbit / figures.seconds["off"] / self.peaks[precision]
+        if row.is_reduced:
+            axis, count = list(row.points.items())[-1]
+            data[axis] = np.arange(count, dtype=np.float64)
         return [data[axis] for axis in row.points], answers[0]
 
     def time_baselines(self, row: Row, precision: str, axes: list[Array], ours: Array, figures: Figures) -> None:

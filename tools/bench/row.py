@@ -51,6 +51,7 @@ class Row:
     peer: tuple[str, str] | None = None  # A package, and the function in peers.py that uses it.
     reference: Callable[[Array], Array] | None = None  # Near-exact results from values of the only axis.
     overrides: tuple[str, ...] = ()  # For dynscan alone.
+    is_reduced: bool = False  # The last axis counts realisations, of which only summaries are stored.
 
     @property
     def has_shortcuts(self) -> bool:
@@ -60,8 +61,11 @@ class Row:
         """The row with `scale` times its number of points on this back end, over the same ranges."""
         counts = self.cpu_points if backend == "cpu" and self.cpu_points else tuple(self.points.values())
         scaled = [max(2, round(count * scale ** (1 / len(counts)))) for count in counts]
+        if self.is_reduced:  # The plain kernel needs whole warps.
+            scaled[-1] += -scaled[-1] % 32
         return replace(self, points=dict(zip(self.points, scaled, strict=True)))
 
     def settings(self, precision: str) -> list[str]:
-        axes = [f"scan.{axis}.points={count}" for axis, count in self.points.items()]
+        keys = ["points"] * (len(self.points) - 1) + ["realisations" if self.is_reduced else "points"]
+        axes = [f"scan.{axis}.{key}={count}" for key, (axis, count) in zip(keys, self.points.items(), strict=True)]
         return [f"precision={precision}", *axes, *self.orbit.settings(), *self.overrides]

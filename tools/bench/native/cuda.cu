@@ -32,8 +32,8 @@ __global__ void scan_kernel(Arrays arrays, Shape shape) {
   if (thread >= shape.points) return;
   // Neighbouring threads take different bundles, or their atomic sums would queue for the same cells.
   const size_t bundles = shape.points / shape.bundle;
-  compute_point(arrays, shape,
-                shape.bundle == 1 ? thread : thread % bundles * shape.bundle + thread / bundles);
+  const bool in_order = shape.bundle == 1 || Chosen::sums_in_warps;
+  compute_point(arrays, shape, in_order ? thread : thread % bundles * shape.bundle + thread / bundles);
 }
 
 static double run(Job& job) {

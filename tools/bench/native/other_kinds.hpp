@@ -1,4 +1,4 @@
-// The baselines for delays, white noise and symplectic steps.
+// The baselines for delays, white noise, ensembles and symplectic steps.
 #pragma once
 
 #ifdef __CUDACC__
@@ -85,6 +85,13 @@ struct DoubleWell {
     const Real guess = x + dt * drift + kick;
     return x + dt / 2 * (drift + guess - guess * guess * guess) + kick;
   }
+
+  PLAIN Real end(Normals normal) const {
+    const Real size = std::sqrt(2 * intensity * dt);
+    Real x = start;
+    for (int i = 0; i < steps; ++i) x = step(x, size * normal());
+    return x;
+  }
 };
 
 struct EscapeTime : Scan<double, 1> {
@@ -101,11 +108,39 @@ struct EscapeTime : Scan<double, 1> {
 
 struct NoisyEnd : Scan<Real, 1> {
   static PLAIN void orbit(DoubleWell well, Real* result, unsigned*) {
-    Normals normal(well.intensity, well.start);
-    const Real size = std::sqrt(2 * well.intensity * dt);
-    Real x = well.start;
-    for (int step = 0; step < steps; ++step) x = well.step(x, size * normal());
-    *result = x;
+    *result = well.end(Normals(well.intensity, well.start));
+  }
+};
+
+// The mean and the deviation of that end over the realisations, from rounded sums. A warp adds its values up
+// before it touches those of the ensemble, whose size must be a multiple of 32.
+struct EnsembleEnd : Scan<double, 2> {
+  static constexpr bool sums_in_warps = true;
+
+  struct Realisation {
+    Real intensity, number;
+  };
+
+  static PLAIN void orbit(Realisation member, double* sums, unsigned*) {
+    const DoubleWell well{member.intensity, -1};
+    const double x = well.end(Normals(member.intensity, member.number * Real(1e-7)));
+    add(x, sums);
+    add(x * x, sums + 1);
+  }
+
+  static void conclude(double* sums, double count) {
+    const double mean = sums[0] / count;
+    sums[1] = std::sqrt((sums[1] - mean * sums[0]) / (count - 1));
+    sums[0] = mean;
+  }
+
+  static PLAIN void add(double value, double* sum) {
+#ifdef __CUDA_ARCH__
+    for (int distance = 16; distance != 0; distance /= 2) value += __shfl_down_sync(~0U, value, distance);
+    if (threadIdx.x % 32 == 0) atomicAdd(sum, value);
+#else
+    *sum += value;
+#endif
   }
 };
 

@@ -11,6 +11,10 @@ struct Scan {
   using Value = ValueType;
   static constexpr int width = Width;
   static constexpr int cells = Cells;
+  static constexpr bool sums_in_warps = false;
+
+  // On the host, once all the `count` orbits that share the result have ended.
+  static void conclude(Value*, double /*count*/) {}
 };
 
 template <class System>
