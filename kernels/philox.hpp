@@ -31,7 +31,16 @@ DYN_INLINE void scramble(u64 key, Word (&c)[4], Multiply multiply) {
 DYN_INLINE RandomBits philox(u64 key, u64 counter_low, u64 counter_high) {
   u32 c[4] = {static_cast<u32>(counter_low), static_cast<u32>(counter_low >> 32),
               static_cast<u32>(counter_high), static_cast<u32>(counter_high >> 32)};
-  scramble(key, c, [](u32 word, u32 factor) { return u64{word} * factor; });
+  scramble(key, c, [](u32 word, u32 factor) {
+#if DYN_GPU
+    // Written as a product of 64 bits, this gets a further addition for the upper half.
+    u64 product;
+    asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(word), "r"(factor));
+    return product;
+#else
+    return u64{word} * factor;
+#endif
+  });
   return {c[0] | static_cast<u64>(c[1]) << 32, c[2] | static_cast<u64>(c[3]) << 32};
 }
 

@@ -7,6 +7,7 @@
 #define DYN_ARGUMENTS __constant__
 #define DYN_MANY_ARGUMENTS __device__
 #define DYN_INLINE __forceinline__
+#define DYN_INLINED
 #define DYN_COLD __forceinline__
 #define DYN_HOT_LOOP __forceinline__
 #define DYN_APART __noinline__
@@ -20,6 +21,8 @@
 #define DYN_MANY_ARGUMENTS DYN_ARGUMENTS
 #define DYN_EXPORT extern "C" __attribute__((visibility("default")))
 #define DYN_INLINE inline __attribute__((always_inline))
+// For a lambda in an inner loop, which GCC would stop inlining once a kernel has grown large.
+#define DYN_INLINED __attribute__((always_inline))
 // Code that runs once an orbit is kept out of line on the CPU, which halves compile time.
 #define DYN_COLD __attribute__((noinline))
 #define DYN_HOT_LOOP __attribute__((noinline, flatten))

@@ -84,7 +84,13 @@ struct Drift : Analysis<Settings> {
   DYN_INLINE void note(const Here& context, const Real* x, const Moment& at, const Mask& lanes) {
     Real value;
     Settings::conserved(context.constant, x, at, &value);
-    drift = select(lanes, max(drift, abs(value - first)), drift);
+    Real largest = abs(value - first);
+#if DYN_GPU && defined(DYN_SINGLE) && __CUDA_ARCH__ >= 800
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(largest) : "f"(drift));
+#else
+    largest = max(drift, largest);
+#endif
+    drift = select(lanes, largest, drift);
   }
 };
 

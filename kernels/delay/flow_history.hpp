@@ -91,7 +91,7 @@ struct FlowHistory : Knots<System> {
   DYN_INLINE void look_up(Step& step, int s, const State& y, bool simultaneous) const {
     Recalled& out = step.stage[s].past;
     const double node = System::Method::node(s);
-    if (step.window != nullptr) return step.window->read(node, out);
+    if (step.window != nullptr) return step.window->read(s, out);
     const Wide now = node == 0 ? step.from : step.elapsed(Real(static_cast<Scalar>(node)));
     Real lags[lag_count];
     System::lags(step.context.constant, y, step.context.at_time(start_ + now), lags);
@@ -258,7 +258,7 @@ struct FlowHistory : Knots<System> {
     const auto early = this->load(this->place_of(reach.age + Int(1)), channel);
     const auto late = this->load(this->place_of(reach.age), channel);
     const Between<Base::values> between{reach.theta, reach.width};
-    value = between.value(early, late);
+    value = between.weights().value(early, late);
     rate = between.rate(early, late);
     if (any(reach.overlaps)) {
       constexpr bool has_slope = Base::values > 1;

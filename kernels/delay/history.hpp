@@ -84,7 +84,9 @@ struct HistoryRoom {
 
   // A channel's values at a place in the ring.
   DYN_INLINE Scalar* entry(int index, u32 place, int channel) const {
-    return column<Entry>(index)[place * System::channels + channel].value;
+    const u32 row = place * System::channels + channel;
+    if constexpr (interleaves) return reinterpret_cast<Scalar*>(entries_ + u64{row} * row_bytes_);
+    return column<Entry>(index)[row].value;
   }
 
   // For each orbit. Copying a long ring would cost more than it saves.
@@ -99,6 +101,12 @@ struct HistoryRoom {
       const u32 first = slot - member_;
       width_ = is_moved ? smaller(launch.units - first, 32U) : 1;
       group_ = is_moved ? reinterpret_cast<double*>(launch.work + first * work_bytes()) : memory[0];
+      entries_ = reinterpret_cast<char*>(column<Entry>(0).first);
+      row_bytes_ = width_ * sizeof(Entry);
+#if DYN_GPU
+      // Otherwise the compiler works both out anew for each step.
+      asm("" : "+l"(entries_), "+r"(row_bytes_));
+#endif
       if (is_moved && !fresh) exchange_with_record<true>();
     }
   }
@@ -144,6 +152,8 @@ struct HistoryRoom {
   // Of the orbits that are interleaved: their memory, their number, and which of them this is.
   double* group_;
   u32 width_, member_;
+  char* entries_;
+  u32 row_bytes_;
 
   template <bool Load>
   DYN_INLINE void exchange_with_record() const {

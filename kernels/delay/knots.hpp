@@ -50,18 +50,22 @@ template <int Values>
 struct Between {
   Real theta, width;
 
-  DYN_INLINE Real value(const KnotValues<Values>& early, const KnotValues<Values>& late) const {
-    const Real change = late.value[0] - early.value[0];
-    if constexpr (Values == 1) {
-      return fma(theta, change, early.value[0]);
-    } else {
-      const Real arch = theta * (Real(1) - theta);
-      Real sum = fma(theta * theta * fma(Real(-2), theta, Real(3)), change, early.value[0]);
-      sum = fma(width * arch * (Real(1) - theta), early.value[1], sum);
-      sum = fma(-width * arch * theta, late.value[1], sum);
-      if constexpr (Values == 3) sum = fma(arch * arch, late.value[2], sum);
+  // Of the value's change, the early slope, the late one and the last term.
+  struct Weights {
+    Real of[4];
+
+    DYN_INLINE Real value(const KnotValues<Values>& early, const KnotValues<Values>& late) const {
+      Real sum = fma(of[0], late.value[0] - early.value[0], early.value[0]);
+      if constexpr (Values > 1) sum = fma(of[2], late.value[1], fma(of[1], early.value[1], sum));
+      if constexpr (Values == 3) sum = fma(of[3], late.value[2], sum);
       return sum;
     }
+  };
+
+  DYN_INLINE Weights weights() const {
+    const Real arch = theta * (Real(1) - theta);
+    return {{Values == 1 ? theta : theta * theta * fma(Real(-2), theta, Real(3)),
+             width * arch * (Real(1) - theta), -width * arch * theta, arch * arch}};
   }
 
   DYN_INLINE Real rate(const KnotValues<Values>& early, const KnotValues<Values>& late) const {

@@ -45,9 +45,14 @@ class HistoryWindow {
     DYN_UNROLL
     for (int j = 0; j < System::lag_count; ++j)
       last_[j] = history.place_of(greater(lag_[j].age - Int(2), Int(0)));
-    each_delay([&](int k, int j) {
+    DYN_UNROLL_STAGES
+    for (int s = 0; s < stages; ++s) {
+      DYN_UNROLL
+      for (int j = 0; j < System::lag_count; ++j) weigh(s, j);
+    }
+    each_delay([&](int k, int j) DYN_INLINED {
       DYN_UNROLL_STAGES
-      for (int i = 0; i < size; ++i) {
+      for (int i = 0; i + 1 < size; ++i) {
         const Int age = lesser(greater(lag_[j].age + Int(1 - i), Int(0)), Int(history.capacity() - 1));
         knot_[k][i] = history.load(history.place_of(age), System::channel_of(k));
       }
@@ -55,8 +60,9 @@ class HistoryWindow {
   }
 
   template <class Recalled>
-  DYN_INLINE void read(double node, Recalled& out) const {
-    each_delay([&](int k, int j) {
+  DYN_INLINE void read(int stage, Recalled& out) const {
+    const double node = System::Method::node(stage);
+    each_delay([&](int k, int j) DYN_INLINED {
       const Mask later = lag_[j].is_later(node);
       OneKnot early, late;
       DYN_UNROLL_STAGES
@@ -65,12 +71,20 @@ class HistoryWindow {
         late.value[v] = select(later, knot_[k][2].value[v], knot_[k][1].value[v]);
       }
       const Between<System::knot_values> between{lag_[j].theta_at(node), width_};
-      out.value[k] = between.value(early, late);
+      out.value[k] = weights_[stage][j].value(early, late);
       out.value[System::delays + k] = between.rate(early, late);
     });
   }
 
-  // After a step has been taken. The knot that is loaded here is not needed before the step after the next.
+  // Before a step, which does not need this knot yet, and so need not wait for it.
+  DYN_INLINE void fetch_ahead() {
+    each_delay([&](int k, int j) DYN_INLINED {
+      copy(room_.load(last_[j], System::channel_of(k)).value, knot_[k][size - 1].value);
+      room_.prefetch(last_[j], System::channel_of(k));
+    });
+  }
+
+  // After a step has been taken.
   template <class History, class Step>
   DYN_INLINE void move_on(History& history, const Step& step, const Mask& live) {
     head_ = room_.place_after(head_);
@@ -78,11 +92,9 @@ class HistoryWindow {
     if constexpr (System::analyses_recall) history.count_regular(1, head_);
     DYN_UNROLL
     for (Int& place : last_) place = room_.place_after(place);
-    each_delay([&](int k, int j) {
+    each_delay([&](int k, int) DYN_INLINED {
       DYN_UNROLL_STAGES
       for (int i = 1; i < size; ++i) copy(knot_[k][i].value, knot_[k][i - 1].value);
-      copy(room_.load(last_[j], System::channel_of(k)).value, knot_[k][size - 1].value);
-      room_.prefetch(last_[j], System::channel_of(k));
     });
   }
 
@@ -94,6 +106,7 @@ class HistoryWindow {
  private:
   using OneKnot = KnotValues<System::knot_values>;
   static constexpr int size = 4;
+  static constexpr int stages = System::Method::stages;
 
   KnotRoom<System> room_;
   Int head_;
@@ -101,6 +114,31 @@ class HistoryWindow {
   GridLag lag_[System::lag_count];
   Int last_[System::lag_count];  // the place of the window's newest knot
   OneKnot knot_[System::delays][size];
+  typename Between<System::knot_values>::Weights weights_[stages][System::lag_count];
+
+  DYN_INLINE void weigh(int stage, int j) {
+    const Real theta = lag_[j].theta_at(System::Method::node(stage));
+    weights_[stage][j] = Between<System::knot_values>{theta, width_}.weights();
+#if DYN_GPU
+    // To save registers, the compiler would work these out anew in each step. That pays only if they are
+    // many.
+    if constexpr (stages * System::lag_count <= 5) {
+      DYN_UNROLL_STAGES
+      for (Real& weight : weights_[stage][j].of) weight = opaque(weight);
+    }
+#endif
+  }
+
+#if DYN_GPU
+  static DYN_INLINE Real opaque(Real value) {
+#ifdef DYN_SINGLE
+    asm("" : "+f"(value));
+#else
+    asm("" : "+d"(value));
+#endif
+    return value;
+  }
+#endif
 
   template <class F>
   static DYN_INLINE void each_delay(F&& visit) {

@@ -5,13 +5,6 @@
 #include "kernels/field/edges.hpp"
 #include "kernels/field/team.hpp"
 
-// For a lambda in an inner loop, which GCC would stop inlining once a kernel has grown large.
-#if DYN_GPU
-#define DYN_INLINED
-#else
-#define DYN_INLINED __attribute__((always_inline))
-#endif
-
 namespace dyn {
 
 template <int Value>

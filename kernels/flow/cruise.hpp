@@ -29,12 +29,20 @@ struct Cruise {
   // The higher order makes longer steps useful, over which tangent vectors close in faster.
   static constexpr u32 tidy_every = System::Method::error_order > 4 ? tidy_steps / 2 : tidy_steps;
   static constexpr u32 steps = (System::step_cost < 2000 ? 32 : tidy_every) * Lookout::lengthening;
+  // The stretches that one cruise may take. With a history, it begins by waiting for memory, so it had better
+  // be long. On a GPU, stretches are joined wherever nothing is to be done between them.
+  static constexpr u32 most_stretches =
+      System::has_history ? 16
+      : DYN_GPU && is_same<Lookout, NoLookout> && !System::ragged && System::step_cost < 2000 &&
+              !Analyses::template any_has<Hook::tidy> && !Analyses::template any_has<Hook::settle>
+          ? 8
+          : 1;
 
-  // From grid step `first`. Returns the number of steps taken. Unless it is wary, that is all or none: none
-  // if a live lane nears the bound, its notes overflow, or tidying comes too late for it.
+  // Takes up to `most` steps from grid step `first`, and returns how many. Unless it is wary, that is all or
+  // none: none if a live lane nears the bound, its notes overflow, or tidying comes too late for it.
   static DYN_HOT_LOOP u32 take(const Context<System>& context, const Course& course, const Wide& first,
                                State& x, State& slope, Analyses& analyses, Lookout& lookout, const Mask& live,
-                               u32 most_if_wary) {
+                               u32 most) {
     Cruise copies(context, course, first, analyses, lookout, live);
     if (!copies.warp_.has_whole_crews()) return 0;
     if constexpr (System::has_history) {
@@ -45,7 +53,7 @@ struct Cruise {
                           context.at_time(course.time(first * course.dt), lookout.modes()));
     copy(slope, copies.slope_);
     if constexpr (Lookout::wary) {
-      copies.run_warily(most_if_wary);
+      copies.run_warily(most);
       if constexpr (System::has_history) copies.window_.close(*context.history, copies.taken_);
       copies.hand_back(x, slope, analyses);
     } else if constexpr (DYN_GPU && !System::has_small_step) {
@@ -56,7 +64,7 @@ struct Cruise {
       copy(slope, start.slope);
       start.analyses = analyses;
       keep_in_memory(&start);
-      const bool stands = copies.run();
+      const bool stands = copies.run(most);
       copies.hand_back(x, slope, analyses);
       if (!stands) {
         keep_in_memory(&start);
@@ -66,7 +74,7 @@ struct Cruise {
         return 0;
       }
     } else {
-      if (!copies.run()) return 0;
+      if (!copies.run(most)) return 0;
       copies.hand_back(x, slope, analyses);
     }
     lookout = copies.lookout_;
@@ -116,7 +124,10 @@ struct Cruise {
     step.is_usual = System::has_usual_step;
     step.live = live_;
     step.stage[0] = stage_;
-    if constexpr (System::has_history) step.window = &window_;
+    if constexpr (System::has_history) {
+      window_.fetch_ahead();
+      step.window = &window_;
+    }
     if constexpr (System::noises > 0) {
       const Real scale = Noise<System>::scale_for(step.share(1));
       Lookout::wary ? noise_.draw(context_, next_start(), scale, live_)
@@ -189,13 +200,13 @@ struct Cruise {
 #endif
   }
 
-  DYN_INLINE bool run() {
+  DYN_INLINE bool run(u32 most) {
     constexpr bool tidies = Analyses::template any_has<Hook::tidy>;
     // In one block of code, the state's next steps can fill the waits of tidying.
     constexpr bool tidies_apart = tidies && unrolled > 1;
     split();
     DYN_ROLLED
-    while (taken_ < steps) {
+    while (taken_ < (most_stretches == 1 ? steps : most)) {
       take_steps(tidies_apart || (tidies && taken_ % tidy_every == 0));
       if constexpr (tidies_apart && tidy_every == 2 * unrolled) {
         // Only in a loop without branches does a GPU take the arguments from its uniform registers. From the

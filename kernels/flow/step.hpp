@@ -181,6 +181,21 @@ struct FlowStep {
     return select(before > Real(0), abs(h) / before, Real(1));
   }
 
+  // With a history, GCC must be told to inline it. Any other step is left to its judgement, which compiles
+  // faster.
+  template <class Ride>
+  DYN_INLINE auto find_slope(Ride& ride) {
+    const auto find = [this, &ride](int s, const State& y, Real* out) DYN_INLINED {
+      move_stage(s, y);
+      if (!ride(s, out)) stage[s].rates(context.constant, moment_of_stage(s), out);
+    };
+    if constexpr (System::has_history) {
+      return find;
+    } else {
+      return [find](int s, const State& y, Real* out) { find(s, y, out); };
+    }
+  }
+
   // Calls ride(s, out) as soon as stage s is there. That returns whether it has put the slope there.
   template <class Ride>
   DYN_INLINE void take_from_first_stage(const State& slope, Ride&& ride) {
@@ -202,22 +217,16 @@ struct FlowStep {
       }
       factors.factorise();
     }
-    Method::integrate(
-        x, first_slope_, *this, trial,
-        [&](int s, const State& y, Real* out) {
-          move_stage(s, y);
-          if (!ride(s, out)) stage[s].rates(context.constant, moment_of_stage(s), out);
-        },
-        [&](int s, auto* b) {
-          if constexpr (Method::implicit) {
-            increment[s][dimension] = h * Real(Method::time_increment(s));
-            DYN_UNROLL
-            for (int i = 0; i < dimension; ++i) b[i] = fma(increment[s][dimension], time_derivative[i], b[i]);
-            factors.solve(b);
-            DYN_UNROLL
-            for (int i = 0; i < dimension; ++i) increment[s][i] = b[i];
-          }
-        });
+    Method::integrate(x, first_slope_, *this, trial, find_slope(ride), [&](int s, auto* b) {
+      if constexpr (Method::implicit) {
+        increment[s][dimension] = h * Real(Method::time_increment(s));
+        DYN_UNROLL
+        for (int i = 0; i < dimension; ++i) b[i] = fma(increment[s][dimension], time_derivative[i], b[i]);
+        factors.solve(b);
+        DYN_UNROLL
+        for (int i = 0; i < dimension; ++i) increment[s][i] = b[i];
+      }
+    });
   }
 
   // The error allowed in variable i, if it has this size.

@@ -31,7 +31,10 @@ struct FlowOrbit : FlowStepper<SystemType, AnalysesType> {
   using Stepper::surfaces, Stepper::section, Stepper::settling, Stepper::analyses, Stepper::whole;
   static constexpr bool lockstep = false;
   static constexpr bool ragged = System::ragged;
-  static constexpr int least_blocks = System::has_small_step ? 2 : 0;  // as for a map
+  // As for a map. Waiting for a history takes more threads, for which only single precision has the room.
+  static constexpr int least_blocks = !System::has_small_step                      ? 0
+                                      : System::has_history && sizeof(Scalar) == 4 ? 4
+                                                                                   : 2;
 
   DYN_HOT_LOOP void advance(const Here& context, const Mask& present, Slice& slice) {
     plot_course(context);
@@ -115,8 +118,8 @@ struct FlowOrbit : FlowStepper<SystemType, AnalysesType> {
       Lookout lookout = make_lookout(backlog);
       if (!is_clear_for(stretch, lookout) || any(present && !going && whole())) return if_hindered;
       if (slice.steps < next_cruise_) return 0;
-      // With a history, a cruise begins by waiting for memory, so it had better be long.
-      const u32 most = System::has_history && is_clear_for(16 * stretch, lookout) ? 16 * stretch : stretch;
+      constexpr u32 longest = Cruiser::most_stretches * stretch;
+      const u32 most = longest > stretch && is_clear_for(longest, lookout) ? longest : stretch;
       const u32 taken =
           Cruiser::take(context, course_, grid_steps, x, slope, analyses, lookout, known_live(going), most);
       if (cruises_steadily && taken == 0) next_cruise_ = slice.steps + 8 * stretch;  // The cause may last.

@@ -202,8 +202,11 @@ bool has_small_step(const Ode& ode, const Scan& scan) {
   u64 copies = 1;
   for (const KernelPart& part : scan.plan.parts) copies += part.tangent_vectors;
   const bool has_few_stages = ode.method == Ode::Method::rk4 || ode.method >= Ode::Method::symplectic;
-  return has_few_stages && !ode.iterates_stages() && !ode.has_history &&
-         copies * scan.system.dimension() <= most_values;
+  // A delay keeps a few knots at hand, with their weights.
+  constexpr u64 values_of_delay = 8;
+  const u64 of_delays = ode.has_history ? values_of_delay * scan.system.graph.delays().size() : 0;
+  return has_few_stages && !ode.iterates_stages() && !(ode.has_history && copies > 1) &&
+         copies * scan.system.dimension() + of_delays <= most_values;
 }
 
 // A scan too small to fill a GPU gives each orbit a thread for each tangent vector.

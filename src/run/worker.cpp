@@ -33,7 +33,10 @@ class Worker {
       appetite_.capacity =
           std::clamp<u64>(shop.options.batch_points / shop.scan.layout.line_points, 1, appetite_.capacity);
     }
-    appetite_.least = filling_ = std::min(device.parallel_orbits, appetite_.capacity);
+    // Of orbits that stop at a first time, the last run many times as long as most. A GPU is all but idle
+    // meanwhile, so it should come to that seldom.
+    const u64 rounds = shop.scan.plan.stops_early && !device.can_be_interrupted ? 8 : 1;
+    appetite_.least = filling_ = std::min(rounds * device.parallel_orbits, appetite_.capacity);
     appetite_.wanted = shop.options.batch_points != 0 ? appetite_.capacity : appetite_.least;
     // A run into memory hands out no work while its caller wraps the results, which takes a GPU longer than
     // its least batch.
