@@ -14,7 +14,8 @@ enum Status : u8 {
   status_unstable_cycle = 4,
   status_no_crossing = 5,
   status_left_data = 6,
-  status_kinds = 7
+  status_inferred = 7,  // Only the host writes it.
+  status_kinds = 8
 };
 
 // Why an orbit did not reach its end, or has no exponents.
@@ -103,6 +104,7 @@ struct Launch {
   u32 team_rank, team_size;  // of the CPU threads that run a large field together
   u8* results[max_results];
   LaunchReport* report;
+  const u64* chosen;  // if only some of the scan's units are computed: the one that each slot stands for
 };
 
 }  // namespace dyn

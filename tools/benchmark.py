@@ -19,6 +19,8 @@ parts:
   ants        colonies of the two ant clustering models, beside a plain loop on one core
   elements    steady states by finite elements, on the CPU beside scikit-fem if that is installed
   labels      the cost of labelling attractors and of refining periods
+  refine      three refined atlases, beside the dense ones and a plain quadtree
+  atlas       a refined atlas of 65,537² periods, which needs 23 GB of disk
   threads     one CPU thread against all physical cores
   ensembles   time and error of large ODE ensembles, on a GPU beside cubie if that is installed
   taylor      time and error of long orbits on one core, beside heyoka if that is installed
@@ -54,7 +56,7 @@ from bench.table import Line, print_head, print_line
 
 COMMAND = ("start", "busy", "disk")
 # The parts that share a table.
-FINDINGS = (*COMMAND, *Fields.PARTS, "ants", "elements", "flowmap", "jitcdde", "labels", "threads")
+FINDINGS = (*COMMAND, *Fields.PARTS, "ants", "elements", "flowmap", "jitcdde", "labels", "refine", "atlas", "threads")
 CONTESTS = ("ensembles", "taylor")
 PARTS = {name: (name,) for name in (*FINDINGS, *CONTESTS, "gridded", "compile")} | {
     "command": COMMAND,

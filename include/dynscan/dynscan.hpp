@@ -78,7 +78,8 @@ struct Warning {
 // the exception is thrown again from `run`.
 struct Callbacks {
   // Once in a run into memory, while the first points are computed: the dataset that `run` will return. Only
-  // its coordinates may be read before then. This is the time to wrap it in the program's own types.
+  // its coordinates may be read before then. This is the time to wrap it in the program's own types. A scan
+  // that is refined or reuses gives it only at its end.
   std::function<void(const Dataset& dataset)> begun;
   // Points, about ten times a second once computing has begun, and at its end.
   std::function<void(std::uint64_t done, std::uint64_t total)> progress;
@@ -152,6 +153,8 @@ class PlannedScan {
   // The coordinates with their values, and the results without.
   Dataset describe() const;
   RunResult run(const RunSettings& settings = {}) const;
+  // The same scan, whose runs take from an earlier output what still holds.
+  PlannedScan reusing(const std::filesystem::path& output) const;
 
  private:
   struct Content;

@@ -70,6 +70,8 @@ struct Context {
     for (int i = 0; i < lane_count; ++i) {
       row[i] = slots[i] * points_in_unit<System>() + static_cast<u64>(lane(place_in_line, i));
       point[i] = first_point + row[i];
+      if (System::chooses_units && launch.chosen != nullptr)
+        point[i] += (launch.chosen[slots[i]] - launch.first_unit - slots[i]) * points_in_unit<System>();
       if constexpr (System::bundle_status_result >= 0) bundle[i] = accumulators_of<System>(launch, row[i]);
       double values[System::inputs] = {};
       System::locate(point[i], launch.tables, values);

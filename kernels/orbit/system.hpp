@@ -6,7 +6,8 @@
 namespace dyn {
 
 // The generated struct also has locate(), which gives the axes' values at a point, and prepare(), which
-// computes from them the `constants` values that stay the same along an orbit.
+// computes from them the `constants` values that stay the same along an orbit. Its flag `chooses_units`
+// tells whether a launch may list its units.
 struct SystemKeys {
   DYN_KEY(Size, dimension);
   DYN_KEY(Size, observables);  // the variables and the recorded terms

@@ -18,6 +18,7 @@ def run(
     threads: int,
     output: str | None,
     overwrite: bool,
+    reuse: str | None,
     nvrtc_folders: Sequence[str],
     observer: Observer,
 ) -> bool:

@@ -14,7 +14,7 @@ from xarray.indexes import PandasIndex
 
 from .errors import ConfigError
 from .output.contents import MARKERS, Array, Contents, Values, Variable, as_text, contents_of, range_without_values
-from .output.file import open_file, read_contents, recorded_as_complete
+from .output.file import audit_attributes, complete_record, open_file, read_contents
 from .output.formula import Formula
 from .output.lazy import FileValues, FormulaIndex, Masked, lazily
 
@@ -39,11 +39,13 @@ def open(path: str | os.PathLike[str]) -> xr.Dataset:
         contents = read_contents(file)
         markers = markers_in(contents)
         small = all(math.prod(marker.values.shape) <= MOST_MARKERS_READ for marker in markers)
-        complete = all(marker.read().all() for marker in markers) if small else recorded_as_complete(file)
+        record = complete_record(file)
+        complete = all(marker.read().all() for marker in markers) if small else record is not None
         results = {name: replace(each, values=FileValues(each.values)) for name, each in contents.results.items()}
         dataset = assemble(
             replace(contents, results=results), complete, lambda values: lazily(values, remember=complete)
         )
+    dataset.attrs |= audit_attributes(contents, record)
     dataset.encoding["source"] = str(path.absolute())
     return dataset
 

@@ -31,6 +31,7 @@ def run(
     system: str | os.PathLike[str] | None = None,
     gpus: Sequence[int] | None = None,
     overwrite: bool = False,
+    reuse: str | os.PathLike[str] | None = None,
     progress: Progress = None,
 ) -> xr.Dataset:
     """Computes a scan, and returns its results with labelled axes.
@@ -55,6 +56,8 @@ def run(
         The numbers of the GPUs to use. Default: all.
     overwrite
         Whether to replace an existing output.
+    reuse
+        An earlier output. What it has of this scan is taken from it, and only the rest is computed.
     progress
         Whether a run of over a second shows a bar; by default it does in a terminal and a notebook. Or a
         function, which is called with the points that are done and their total, and may raise to stop the run.
@@ -87,6 +90,7 @@ def run(
             threads=0 if threads is None else _count(threads, "threads", 1, MOST_THREADS),
             output=output_name,
             overwrite=bool(overwrite),
+            reuse=None if reuse is None else _file_name(reuse, "reuse", "the path of an output"),
             nvrtc_folders=[folder for folder in sys.path if isinstance(folder, str) and folder],
             observer=observer,
         )

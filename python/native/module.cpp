@@ -130,7 +130,8 @@ using Content = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig>;
 bool run(const std::optional<FilePath>& path, std::string text, const std::vector<std::string>& overrides,
          const std::map<std::string, std::pair<nb::bytes, Content>>& files, const std::string& backend,
          const std::vector<int>& gpus, int threads, const std::optional<FilePath>& output, bool overwrite,
-         const std::vector<FilePath>& nvrtc_folders, nb::handle observer) {
+         const std::optional<FilePath>& reuse, const std::vector<FilePath>& nvrtc_folders,
+         nb::handle observer) {
   ConfigText config{.yaml = std::move(text)};
   for (const auto& [name, parts] : files) {
     const auto& [header, values] = parts;
@@ -147,7 +148,7 @@ bool run(const std::optional<FilePath>& path, std::string text, const std::vecto
   const nb::gil_scoped_release released;
   const PlannedScan scan = path ? PlannedScan::from_file(*path, overrides, config.files)
                                 : PlannedScan::from_text(config, overrides);
-  return scan.run(settings).complete;
+  return (reuse ? scan.reusing(*reuse) : scan).run(settings).complete;
 }
 
 }  // namespace
@@ -158,8 +159,8 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(dynscan::translate_error);
   module.def("run", dynscan::run, nb::kw_only(), "path"_a.none(), "text"_a, "overrides"_a, "files"_a,
-             "backend"_a, "gpus"_a, "threads"_a, "output"_a.none(), "overwrite"_a, "nvrtc_folders"_a,
-             "observer"_a);
+             "backend"_a, "gpus"_a, "threads"_a, "output"_a.none(), "overwrite"_a, "reuse"_a.none(),
+             "nvrtc_folders"_a, "observer"_a);
   module.def("release_caches", dynscan::release_caches, nb::call_guard<nb::gil_scoped_release>(),
              "Frees the kernels, and the memory on GPUs and on the host, that dynscan keeps between runs.");
   module.def("version", dynscan::version);

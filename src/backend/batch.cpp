@@ -22,7 +22,7 @@ double result_bytes_per_unit(const Scan& scan) {
 // The values of one long list then go to the device batch by batch.
 bool has_a_row_for_each_point(const Scan& scan) {
   return scan.axes.size() == 1 && scan.axes[0].is_listed() && !scan.system.is_field() &&
-         scan.accumulators.empty() && scan.cosines.empty();
+         scan.accumulators.empty() && scan.cosines.empty() && scan.choice.sites.empty();
 }
 
 // Those of `reduce` are no part of a launch.
@@ -59,7 +59,8 @@ Batch::Batch(const Scan& scan, Device& device, bool shortcuts)
       queue_(*engine_),
       accumulators_(*engine_),
       scratch_(*engine_),
-      work_(*engine_) {
+      work_(*engine_),
+      chosen_(*engine_) {
   if (launched_results(scan) > dyn::max_results)
     throw std::logic_error("more results than a launch can hold");
   for (std::size_t i = 0; i < scan.results.size(); ++i) results_.emplace_back(*engine_);
@@ -116,6 +117,13 @@ void Batch::start(Range units, Pass pass, const Words& seed) {
     const auto rows = scan_.tables()[0].subspan(points.begin * columns, points.size() * columns);
     engine_->upload(tables_.data<double>() + points.begin * columns, rows.data(), rows.size_bytes());
   }
+  if (!scan_.choice.sites.empty()) {
+    const u64 line = scan_.layout.line_points;
+    Words chosen(units.size());
+    for (u64 i = 0; i < chosen.size(); ++i) chosen[i] = scan_.choice.point((units.begin + i) * line) / line;
+    chosen_.reserve(bytes_of(chosen).size());
+    engine_->upload(chosen_.data(), chosen.data(), bytes_of(chosen).size());
+  }
   records_.reserve(units.size() * record_bytes());
   work_.reserve(std::max<u64>(units.size() * work_bytes_for_each(), device_.traits.work_bytes));
   alive_.reserve(units.size());
@@ -145,6 +153,7 @@ dyn::Launch Batch::launch() const {
   launch.accumulators = accumulators_.data<dyn::u64>();
   launch.work = work_.data<dyn::u8>();
   launch.team_size = 1;
+  launch.chosen = chosen_.data<dyn::u64>();
   launch.scratch = scratch_.data<dyn::u32>();
   for (std::size_t i = 0; i < launched_results(scan_); ++i) launch.results[i] = results_[i].data<dyn::u8>();
   return launch;
@@ -236,17 +245,22 @@ void Batch::finish_bundles() {
                                     std::min(bundles, device_.most_teams));
   scratch_.reserve(teams * team_bytes);
   reserve_rows(true);
+  if (scan_.choice.keeps_accumulators) return put_rows(results_.size() - 1, bytes_of(accumulators()));
   for (const Reduction& reduction : scan_.reductions)
     engine_->reduce("dynscan_summarise", job_for(reduction), bundles * reduction.columns.count);
   if (scan_.has_grids) return engine_->finish(launch(), bundles, teams, scan_.accumulator_words);
   const Bytes markers(bundles, dyn::status_ok);
-  engine_->upload(results_.back().data(), markers.data(), bundles);
+  put_rows(results_.size() - 1, markers);
 }
 
 void Batch::label_points() { engine_->label(launch(), scan_.layout.points_of(units_).size()); }
 
 void Batch::copy_rows(std::size_t result, std::span<char> room) {
   engine_->download(room.data(), results_[result].data(), room.size());
+}
+
+void Batch::put_rows(std::size_t result, std::string_view rows) {
+  engine_->upload(results_[result].data(), rows.data(), rows.size());
 }
 
 Words Batch::accumulators() {

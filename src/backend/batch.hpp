@@ -40,6 +40,7 @@ class Batch {
   void label_points();
   // Copies the batch's rows of one of the scan's results, which must fill `room`.
   void copy_rows(std::size_t result, std::span<char> room);
+  void put_rows(std::size_t result, std::string_view rows);
   Words accumulators();
 
   Range units() const { return units_; }
@@ -93,7 +94,7 @@ class Batch {
   Device& device_;
   const bool shortcuts_;
   std::unique_ptr<Engine> engine_;
-  Buffer tables_, records_, alive_, queue_, accumulators_, scratch_, work_;
+  Buffer tables_, records_, alive_, queue_, accumulators_, scratch_, work_, chosen_;
   std::vector<Buffer> results_;
 
   Range units_;

@@ -62,9 +62,11 @@ void check_on(const World& world, const CheckRequest& request) {
     const double share = static_cast<double>(device.workers) / static_cast<double>(hardware.workers_in_all);
     print_field("runs on", hardware.summary);
     print_field("kernel", "compiled in " + readable_seconds(compile_seconds));
-    print_field("estimate",
-                fmt::format("{} of computing, projected from a sample; writing is not included",
-                            readable_seconds(estimate_seconds(scan, device, request.shortcuts) * share)));
+    print_field(
+        "estimate",
+        fmt::format("{} of computing, projected from a sample; writing is not included{}",
+                    readable_seconds(estimate_seconds(scan, device, request.shortcuts) * share),
+                    scan.refine ? ". That is for all points, of which refining computes a part" : ""));
     return Bytes();
   });
 }

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/listing.hpp"
 #include "config/references.hpp"
+#include "refine/audit.hpp"
 #include "run/report.hpp"
 #include "run/warnings.hpp"
 
@@ -25,8 +26,20 @@ void print_json(const Output& output) {
             {"status_counts", Json::object()}};
   for (std::size_t status = dyn::status_ok;
        scan.result_index("status") >= 0 && status < record.tally.status.size(); ++status) {
+    if (status == dyn::status_inferred && !scan.refine) continue;
     info["status_counts"][status_keys()[status]] = record.tally.status[status];
   }
+  if (scan.refine) {
+    const Audit& audit = record.staging.audit;
+    const auto [low, high] = wrong_share_interval(audit);
+    info["refine"] = {{"computed", computed_sites(scan, audit)},
+                      {"inferred", audit.inferred},
+                      {"sampled", audit.sampled},
+                      {"wrong", audit.wrong},
+                      {"wrong_share_95", {low, high}}};
+  }
+  if (!record.staging.reuses.empty())
+    info["reuse"] = {{"from", record.staging.reuses}, {"points", record.staging.reused}};
   for (const char* list : {"warnings", "warning_names"}) info[list] = Json::array();
   for (const Warning& warning : warnings_for(scan, record.tally)) {
     info["warnings"].push_back(warning.text);
@@ -100,6 +113,10 @@ void print_text(const Output& output) {
               fmt::format("{}, {} of {} done{}", state_of(output), grouped(record.points_done(layout)),
                           counted(layout.points, "point"), output.packed() ? ", packed" : ""));
   if (const std::string tally = describe_tally(record.tally); !tally.empty()) print_field("status", tally);
+  if (output.scan.refine && record.complete())
+    print_field("audit", describe_audit(output.scan, record.staging.audit));
+  if (!record.staging.reuses.empty())
+    print_field("reused", counted(record.staging.reused, "point") + " of " + visible(record.staging.reuses));
   for (const Warning& warning : warnings_for(output.scan, record.tally)) print_field("warning", warning.text);
   print_scan(output.scan);
   std::string_view label = "computed";

@@ -62,6 +62,11 @@ void print_scan(const Scan& scan) {
                                                            ? ", carried from line to line"
                                                            : ", carried along the last axis"));
   for (const Axis& axis : scan.axes) print_field("", describe(axis));
+  if (scan.refine) {
+    Names by;
+    for (const std::size_t result : scan.refine->by) by.push_back(scan.results[result].name);
+    print_field("refine", fmt::format("by {}, from {} points a side", join(by), scan.refine->start));
+  }
   std::string_view label = "results";
   for (const Result& result : scan.results) {
     if (result.role == Result::Role::scratch) continue;

@@ -168,6 +168,7 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
   add_config(run, arguments.config);
   add_path(run, "-o,--output", request.output, "Default: the config's name with .h5, in the current folder");
   add_overwrite(run);
+  add_path(run, "--reuse", request.options.reuse, "An earlier output, from which to take what still holds");
   add_run_options(run, arguments);
 
   CLI::App& resume = add_command(app, "resume", "Go on with an unfinished output",

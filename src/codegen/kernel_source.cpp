@@ -93,7 +93,7 @@ std::string locate_function(const Scan& scan, ArgumentBlock& arguments) {
       body);
 }
 
-std::string system_struct(const Scan& scan, const std::string& members, Emitter& emitter,
+std::string system_struct(const Scan& scan, Target target, const std::string& members, Emitter& emitter,
                           ArgumentBlock& arguments) {
   std::string text = members;
   for (const auto& [name, type] : scan.plan.stepper_types)
@@ -106,6 +106,9 @@ std::string system_struct(const Scan& scan, const std::string& members, Emitter&
   } else {
     text += "  using Memory = Absent;\n";
   }
+  // It could cost a GPU registers. A CPU can have it always, and so need not compile again.
+  text += fmt::format("  static constexpr bool chooses_units = {};\n",
+                      scan.plan.chooses_units || target == Target::cpu);
   text += locate_function(scan, arguments);
   text += emitter.prepare_function();
   return fmt::format("struct ScanSystem {{\n  static constexpr i64 constants = {};\n{}}};\n",
@@ -175,7 +178,7 @@ KernelSource generate_kernel(const Scan& scan, Target target) {
   for (std::size_t i = 0; i < plan.parts.size(); ++i)
     parts += fmt::format("struct Settings{} {{\n  using System = ScanSystem;\n{}}};\n", i,
                          emitter.members(plan.parts[i].settings));
-  const std::string system = system_struct(scan, members, emitter, arguments);
+  const std::string system = system_struct(scan, target, members, emitter, arguments);
 
   KernelSource source;
   source.preamble = preamble_for(scan, target);

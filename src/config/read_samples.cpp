@@ -104,13 +104,7 @@ Axis read_sample_or_realisations(Setting& setting, const Names& known, const Sca
 }
 
 void check_realisations_differ(Scan& scan) {
-  const Graph& graph = scan.system.graph;
-  for (std::size_t node = 0; node < graph.size(); ++node) {
-    const Term& term = graph[static_cast<Node>(node)];
-    if ((term.depends & on_noise) != 0 || term.op == Op::point_uniform || term.op == Op::point_normal ||
-        term.op == Op::wiener)
-      return;
-  }
+  if (scan.draws()) return;
   for (const Axis& axis : scan.axes) {
     if (axis.kind != Axis::Kind::realisations || axis.points == 1) continue;
     scan.plan.warnings.push_back(

@@ -4,6 +4,7 @@
 
 #include "config/read_flow_map.hpp"
 #include "config/read_reduce.hpp"
+#include "config/read_refine.hpp"
 #include "config/read_samples.hpp"
 #include "config/read_system.hpp"
 #include "config/read_tna.hpp"
@@ -95,13 +96,14 @@ void read_scan_of_equations(Setting& root, Setting& system, const FileReader& re
 Scan read_scan(Setting root, const FileReader& read) {
   if (root.kind == Setting::Kind::empty)
     root.fail("the config is empty; it needs system, orbit and analysis");
-  root.as_map(
-      {"system", "scan", "orbit", "section", "analysis", "reduce", "precision", "seed", "output", "gnuplot"});
+  root.as_map({"system", "scan", "orbit", "section", "analysis", "reduce", "refine", "precision", "seed",
+               "output", "gnuplot"});
   root.erase("output");
   Scan scan;
   Scope scope(scan.system.graph);
   Setting& system = root.require("system", "{type: map, state: {x: 0.5}, equations: {x: 4*x*(1 - x)}}");
   (is_flow_map(system) ? read_scan_of_flow_map : read_scan_of_equations)(root, system, read, scan, scope);
+  if (Setting* refine = root.find("refine")) read_refine(*refine, *root.find("analysis"), scan);
   scan.resolved = std::move(root);
   return scan;
 }

@@ -97,6 +97,7 @@ Config keeping_warnings(const std::function<Config()>& read) {
 
 struct PlannedScan::Content {
   Config config;
+  Path reuse;
 };
 
 PlannedScan PlannedScan::from_file(const Path& config, const Names& overrides, const InputFiles& files) {
@@ -109,6 +110,10 @@ PlannedScan PlannedScan::from_text(const ConfigText& config, const Names& overri
       std::make_shared<Content>(Content{keeping_warnings([&] { return parse_config(config, overrides); })}));
 }
 
+PlannedScan PlannedScan::reusing(const Path& output) const {
+  return PlannedScan(std::make_shared<Content>(Content{content_->config, output}));
+}
+
 u64 PlannedScan::points() const { return content_->config.scan.layout.points; }
 
 Dataset PlannedScan::describe() const {
@@ -118,7 +123,8 @@ Dataset PlannedScan::describe() const {
 
 RunResult PlannedScan::run(const RunSettings& settings) const {
   const Config& config = content_->config;
-  const RunOptions options = options_from(settings);
+  RunOptions options = options_from(settings);
+  options.reuse = content_->reuse;
   Caller caller(settings.callbacks);
   RunResult result;
   try {

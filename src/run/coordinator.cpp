@@ -95,6 +95,7 @@ void Coordinator::tell_progress() {
 }
 
 void Coordinator::dismiss() {
+  ending_.has_done_all = ledger_.complete() && ending_.failure.empty();
   tell_progress();
   announce(Topic::leave);
   stage_ = Stage::over;
@@ -118,9 +119,17 @@ void Coordinator::reduced(u64 bundle, const Words& sum, const std::vector<Comple
   changed_ = true;
 }
 
-void Coordinator::start_commit(bool last) {
+Ledger::Draft Coordinator::whole_draft() const {
   Ledger::Draft draft = ledger_.draft();
   draft.record.history = start_.record.history;
+  draft.record.staging = start_.record.staging;
+  draft.record.lacks_late_results = start_.record.lacks_late_results;
+  if (start_.later.size() != 0) draft.record.unfinished.push_back({start_.later, {}});
+  return draft;
+}
+
+void Coordinator::start_commit(bool last) {
+  Ledger::Draft draft = whole_draft();
   // No file is this long, so the next run starts those orbits anew, and knows what must start anew with them.
   for (Record::Unfinished& entry : draft.record.unfinished) {
     if (std::find(damaged_.begin(), damaged_.end(), entry.orbits) != damaged_.end())
@@ -197,7 +206,7 @@ void Coordinator::tick(bool may_use_gpus) {
     case Stage::draining:
       if (drained_ < ranks_ || call_reductions(true) || committing) break;
       if (!start_.checkpoint) {
-        ending_.record = ledger_.draft().record;
+        ending_.record = whole_draft().record;
         return dismiss();
       }
       start_commit(true);

@@ -16,6 +16,7 @@ struct StartingPoint {
   std::optional<Checkpoint> checkpoint;  // none for a run into memory
   Record record;
   std::vector<Ledger::Grid> grids;
+  Range later;  // units that are unfinished too, but that this run is to leave alone
 };
 
 struct Ending {
@@ -24,7 +25,8 @@ struct Ending {
   std::string failure;
   u64 grants = 0;
   u64 reductions = 0;
-  u64 most_entries = 0;  // of the ledger
+  u64 most_entries = 0;       // of the ledger
+  bool has_done_all = false;  // that the run was given
 };
 
 class Coordinator {
@@ -54,6 +56,7 @@ class Coordinator {
   void tell_progress();
   void dismiss();
   bool call_reductions(bool all);
+  Ledger::Draft whole_draft() const;
   void start_commit(bool last);
   bool commit_under_way();
   void discard_unused_files();

@@ -30,7 +30,9 @@ void check_collisions(const RunRequest& request, const Destination& destination)
   std::vector<Path> outputs{destination.name, report};
   for (const GnuplotFile& file : destination.scan.gnuplot_files)
     outputs.push_back(folder_of(destination.name) / file.name);
-  protect_inputs(request.config != nullptr ? request.config->inputs : std::vector<Path>{}, outputs);
+  std::vector<Path> inputs = request.config != nullptr ? request.config->inputs : std::vector<Path>{};
+  if (!request.options.reuse.empty()) inputs.push_back(request.options.reuse);
+  protect_inputs(inputs, outputs);
   check_gnuplot_files(destination.name, destination.scan.gnuplot_files,
                       request.config == nullptr ? NamedBy::output : NamedBy::config);
   if (report.empty()) return;
@@ -142,6 +144,8 @@ Destination open_destination(const RunRequest& request) {
   }
   destination.path = output_path(destination.name);
   check_collisions(request, destination);
+  if (!request.options.reuse.empty() && (request.overwrite || !fs::exists(destination.path)))
+    read_output(request.options.reuse);  // A mistake in its name should show before anything is compiled.
   if (named_by_config && request.overwrite && fs::exists(destination.path))
     check_overwriting(request, destination);
 
@@ -153,7 +157,10 @@ Destination open_destination(const RunRequest& request) {
     destination.claim = std::make_unique<Claim>(destination.path);
     destination.existing =
         read_existing(request, destination);  // Another job may have moved it on meanwhile.
-    if (destination.complete()) RestartFolder(destination.path).keep_only({});
+    if (destination.complete()) {
+      RestartFolder(destination.path).remove_stages();
+      RestartFolder(destination.path).keep_only({});
+    }
   }
   if (destination.existing) {
     if (has_former_defaults(*destination.existing)) mention_former_defaults(request, destination);

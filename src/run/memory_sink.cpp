@@ -12,11 +12,8 @@ namespace {
 
 class MemorySink final : public Sink {
  public:
-  MemorySink(const Scan& scan, const Dataset& allocated, Pool& pool)
-      : scan_(scan), pool_(pool), values_(scan.results.size()) {
-    for (const Variable& variable : allocated.results)
-      values_[static_cast<std::size_t>(scan.result_index(variable.name))] = variable.values<char>();
-  }
+  MemorySink(const Scan& scan, std::vector<char*> rows, Pool& pool)
+      : scan_(scan), pool_(pool), values_(std::move(rows)) {}
 
   std::span<char> room(Delivery& delivery, std::size_t result) override {
     const Range rows = scan_.layout.rows_of(scan_.results[result], delivery.units);
@@ -49,22 +46,25 @@ class MemorySink final : public Sink {
 
 }  // namespace
 
-void allocate_results(const Scan& scan, Dataset& dataset) {
+std::vector<char*> allocate_results(const Scan& scan, Dataset& dataset) {
   // The system would promise the memory all the same, and kill the process once it is used.
   if (const auto memory = static_cast<double>(host_memory()); scan.output_bytes() > memory) {
     throw InputError(fmt::format(
         "the results need {}, but there are only {} of memory; name an output file, or scan fewer points",
         readable_bytes(scan.output_bytes()), readable_bytes(memory)));
   }
+  std::vector<char*> rows(scan.results.size());
   for (Variable& variable : dataset.results) {
     u64 bytes = variable.value_bytes;
     for (const u64 size : variable.shape) bytes *= size;
     variable.data = take_block(bytes);
+    rows[static_cast<std::size_t>(scan.result_index(variable.name))] = variable.values<char>();
   }
+  return rows;
 }
 
-std::unique_ptr<Sink> make_memory_sink(const Scan& scan, const Dataset& allocated, Pool& pool) {
-  return std::make_unique<MemorySink>(scan, allocated, pool);
+std::unique_ptr<Sink> make_memory_sink(const Scan& scan, const std::vector<char*>& rows, Pool& pool) {
+  return std::make_unique<MemorySink>(scan, rows, pool);
 }
 
 }  // namespace dynscan

@@ -7,8 +7,9 @@
 namespace dynscan {
 
 // Gives the results of describe_scan(scan) their memory. Throws an InputError if the machine has too little.
-void allocate_results(const Scan& scan, Dataset& dataset);
+// Returns where each of the scan's results lies.
+std::vector<char*> allocate_results(const Scan& scan, Dataset& dataset);
 
-std::unique_ptr<Sink> make_memory_sink(const Scan& scan, const Dataset& allocated, Pool& pool);
+std::unique_ptr<Sink> make_memory_sink(const Scan& scan, const std::vector<char*>& rows, Pool& pool);
 
 }  // namespace dynscan

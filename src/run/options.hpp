@@ -25,6 +25,7 @@ struct RunOptions {
   // A stop takes about 0.1 s, for someone who waits at a prompt. Otherwise each launch runs to its end, so
   // that even a very short job gets something done.
   bool stops_at_once = false;
+  Path reuse;  // an earlier output, from which to take what still holds
   Path report;
   bool quiet = false;
 };

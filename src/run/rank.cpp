@@ -103,7 +103,8 @@ class Rank {
     std::vector<Device*> devices;  // for each worker
     for (const auto& device : hardware_.devices)
       devices.insert(devices.end(), static_cast<std::size_t>(device->workers), device.get());
-    Threads workers(devices.size(), [&](std::size_t number) { run_worker(shop_, *devices[number], number); });
+    Threads workers(devices.size(),
+                    [&](std::size_t number) { run_worker(shop_, *devices[number], plan_.source, number); });
     try {
       carry_messages();
     } catch (...) {
@@ -203,6 +204,12 @@ class Rank {
 };
 
 }  // namespace
+
+void RankFigures::add_counts(const RankFigures& more) {
+  for (const auto count : {&RankFigures::points_computed, &RankFigures::busy_steps, &RankFigures::lane_steps,
+                           &RankFigures::writes, &RankFigures::syncs, &RankFigures::restart_files})
+    this->*count += more.*count;
+}
 
 RankOutcome run_rank(const World& world, Hardware& hardware, RankPlan plan) {
   return Rank(world, hardware, plan).run();

@@ -4,8 +4,7 @@
 
 #include "run/coordinator.hpp"
 #include "run/hardware.hpp"
-#include "run/sink.hpp"
-#include "run/switchboard.hpp"
+#include "run/worker.hpp"
 
 namespace dynscan {
 
@@ -23,6 +22,8 @@ struct RankFigures {
   u64 syncs = 0;
   u64 restart_files = 0;
   u64 reductions = 0;
+
+  void add_counts(const RankFigures& more);
 };
 
 struct RankOutcome {
@@ -38,6 +39,7 @@ struct RankPlan {
   std::optional<StartingPoint> start;  // on rank 0
   // Brief work for the calling thread, once each worker has its first job or has to wait for one.
   std::function<void()> meanwhile = [] {};
+  const RowSource* source = nullptr;
 };
 
 // Collective.

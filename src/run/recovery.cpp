@@ -102,6 +102,18 @@ void join_history(const Provenance& run, std::vector<Provenance>& history) {
 
 }  // namespace
 
+std::optional<StartingPoint> recover_stage(const Path& path, u64 record_offset, const Scan& scan) {
+  StartingPoint start{Checkpoint(path, record_offset, scan.layout), {}, {}};
+  try {
+    start.record = start.checkpoint->load();
+  } catch (const std::runtime_error&) {
+    warn("damaged_checkpoint", path.string() + " is damaged; that work starts anew");
+    return std::nullopt;
+  }
+  check_restart_files(scan, start);
+  return start;
+}
+
 StartingPoint recover(const Path& path, const Output& output, const Provenance& this_run) {
   StartingPoint start{Checkpoint(path, output.offsets.record, output.scan.layout), {}, {}};
   start.record = start.checkpoint->load();

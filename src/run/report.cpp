@@ -8,6 +8,7 @@
 #include "base/host.hpp"
 #include "base/replace.hpp"
 #include "base/shell.hpp"
+#include "refine/audit.hpp"
 
 namespace dynscan {
 namespace {
@@ -16,11 +17,8 @@ namespace {
 RankFigures combined(const std::vector<RankFigures>& ranks) {
   RankFigures all;
   for (const RankFigures& rank : ranks) {
-    for (const auto count :
-         {&RankFigures::points_computed, &RankFigures::workers, &RankFigures::busy_steps,
-          &RankFigures::lane_steps, &RankFigures::writes, &RankFigures::syncs, &RankFigures::restart_files}) {
-      all.*count += rank.*count;
-    }
+    all.add_counts(rank);
+    all.workers += rank.workers;
     for (const auto time : {&RankFigures::compile_seconds, &RankFigures::kernel_seconds,
                             &RankFigures::write_seconds, &RankFigures::wall_seconds}) {
       all.*time = std::max(all.*time, rank.*time);
@@ -50,14 +48,20 @@ nlohmann::ordered_json json_of(const RankFigures& figures) {
 }  // namespace
 
 const Names& status_keys() {
-  static const Names keys{"not_computed",   "ok",          "diverged", "gave_up",
-                          "unstable_cycle", "no_crossing", "left_data"};
+  static const Names keys{"not_computed",   "ok",          "diverged",  "gave_up",
+                          "unstable_cycle", "no_crossing", "left_data", "inferred"};
   return keys;
 }
 
 std::string describe_tally(const Tally& tally) {
-  const Names words{
-      "", "ok", "diverged", "gave up", "on an unstable cycle", "never crossed the section", "left the data"};
+  const Names words{"",
+                    "ok",
+                    "diverged",
+                    "gave up",
+                    "on an unstable cycle",
+                    "never crossed the section",
+                    "left the data",
+                    "inferred"};
   Names parts;
   for (std::size_t status = dyn::status_ok; status < tally.status.size(); ++status) {
     if (tally.status[status] != 0) parts.push_back(grouped(tally.status[status]) + " " + words[status]);
@@ -79,6 +83,9 @@ void print_summary(const Scan& scan, const Path& output, const RunSummary& summa
                   counted(scan.layout.points, "point"), tally.empty() ? "" : ", " + tally,
                   readable_seconds(all.wall_seconds), readable_seconds(all.compile_seconds),
                   readable_seconds(all.kernel_seconds)));
+  if (scan.refine) say(describe_audit(scan, record.staging.audit));
+  if (record.staging.reused != 0)
+    say(fmt::format("{} came from {}", counted(record.staging.reused, "point"), record.staging.reuses));
   constexpr double noticeable_seconds = 1;
   if (scan.plan.could_stop_early && all.kernel_seconds > noticeable_seconds)
     say("orbits ran on after their first_time; with `stop: true` there they end at once, which can save most "

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <array>
 #include <ctime>
 
@@ -11,6 +12,8 @@
 #include "base/shell.hpp"
 #include "config/references.hpp"
 #include "export/gnuplot_files.hpp"
+#include "refine/audit.hpp"
+#include "run/completion.hpp"
 #include "run/file_sink.hpp"
 #include "run/kernels.hpp"
 #include "run/memory_sink.hpp"
@@ -98,12 +101,14 @@ void find_large_inputs(const RunRequest& request, Destination& destination) {
 
 // Rank 0's. Returns where the results lie in the file.
 std::vector<u64> prepare_output(Destination& destination, const Hardware& hardware, const RunOptions& options,
-                                std::optional<StartingPoint>& start) {
+                                std::optional<StartingPoint>& start, std::unique_ptr<Reuse>& reuse) {
   const Provenance run = provenance_of(hardware);
   const Layout& layout = destination.scan.layout;
   const bool resumed = destination.existing.has_value();
+  reuse = open_reuse(destination.scan, options, resumed ? &destination.existing->record : nullptr, run);
   if (!resumed) {
-    create_output(destination.path, destination.scan, run);
+    create_output(destination.path, destination.scan, run,
+                  reuse ? std::filesystem::absolute(reuse->path()) : Path());
     destination.claim->mark_output();
     destination.existing = read_output(destination.path);
   }
@@ -176,20 +181,31 @@ bool run_into_file(const World& world, const RunRequest& request, double started
   if (!world.is_root()) destination.path = path;
   const Scan& scan = destination.scan;
 
+  const Bytes may_reuse = world.from_root([&]() -> Bytes {
+    return (destination.existing ? destination.existing->record.staging.reuses : options.reuse.string());
+  });
+  destination.scan.plan.chooses_units = scan.plan.chooses_units || !may_reuse.empty();
   Hardware hardware = choose_hardware(world, scan, devices);
   const double compile_seconds = load_kernels(world, scan, hardware, options.quiet);
   host().waiting();  // The last moment at which cancelling leaves an old output as it is.
   std::optional<StartingPoint> start;
-  const Bytes packed = world.from_root(
-      [&] { return Packer().put_list(prepare_output(destination, hardware, options, start)).take(); });
+  std::unique_ptr<Reuse> reuse;
+  const Bytes packed = world.from_root([&] {
+    Packer out;
+    out.put_list(prepare_output(destination, hardware, options, start, reuse));
+    return out.put(has_levels(scan) || !start->record.staging.reuses.empty()).take();
+  });
+  Unpacker prepared(packed);
+  const Words offsets = prepared.get_list<u64>();
+  const Means means{prepared.get<bool>(), destination.path, reuse.get(),
+                    rows_in_file(scan, destination.path, offsets)};
   const auto open_sink = [&](Switchboard& switchboard, Pool& pool) {
-    return std::make_unique<FileSink>(scan, world.open_output(destination.path),
-                                      Unpacker(packed).get_list<u64>(), options.checkpoint_seconds,
-                                      world.size(), switchboard, pool);
+    return std::make_unique<FileSink>(scan, world.open_output(destination.path), offsets,
+                                      options.checkpoint_seconds, world.size(), switchboard, pool);
   };
 
   host().set_up();
-  RankOutcome outcome = run_rank(world, hardware, {scan, options, open_sink, std::move(start)});
+  RankOutcome outcome = complete_scan(world, hardware, {scan, options, open_sink, std::move(start)}, means);
   outcome.figures.compile_seconds = compile_seconds;
   outcome.figures.wall_seconds = now() - started;
   outcome.figures.peak_memory_bytes = peak_memory_bytes();
@@ -203,25 +219,38 @@ bool run_into_file(const World& world, const RunRequest& request, double started
          pack_in_place(world, request, destination);
 }
 
-std::optional<Dataset> run_into_memory(const Scan& scan, const RunOptions& options,
+std::optional<Dataset> run_into_memory(const Scan& planned, const RunOptions& options,
                                        const std::function<void(const Dataset&)>& begun) {
+  std::optional<Scan> choosing;
+  if (!options.reuse.empty()) choosing.emplace(planned).plan.chooses_units = true;
+  const Scan& scan = choosing ? *choosing : planned;
   const World alone;
   Dataset dataset = describe_without_axis_values(scan);
-  allocate_results(scan, dataset);
+  const std::vector<char*> rows = allocate_results(scan, dataset);
   Hardware hardware = choose_hardware(alone, scan, options.devices);
+  const Provenance run = provenance_of(hardware);
+  const std::unique_ptr<Reuse> reuse = open_reuse(scan, options, nullptr, run);
   load_kernels(alone, scan, hardware, options.quiet);
-  describe_origin(provenance_of(hardware), dataset);
+  describe_origin(run, dataset);
 
   host().set_up();
-  const auto open_sink = [&](Switchboard&, Pool& pool) { return make_memory_sink(scan, dataset, pool); };
-  const StartingPoint start{.record = {.unfinished = {{{0, scan.layout.units()}, {}}}}};
-  const auto meanwhile = [&] {
+  const auto open_sink = [&](Switchboard&, Pool& pool) { return make_memory_sink(scan, rows, pool); };
+  const auto hand_over = [&] {
     add_axis_values(scan, dataset);
     begun(dataset);
   };
-  const Ending ending = run_rank(alone, hardware, {scan, options, open_sink, start, meanwhile}).ending;
+  RankPlan plan{scan, options, open_sink, StartingPoint{.record = fresh_record(scan)}};
+  // The attributes of a refined scan are known only at its end.
+  const bool hands_over_late = scan.refine || reuse;
+  if (!hands_over_late) plan.meanwhile = hand_over;
+  const Means means{has_levels(scan) || reuse, {}, reuse.get(), rows_in_memory(scan, rows)};
+  const Ending ending = complete_scan(alone, hardware, std::move(plan), means).ending;
   if (!ending.failure.empty()) throw std::runtime_error(ending.failure);
   if (!ending.record.complete()) return std::nullopt;
+  const Audit& audit = ending.record.staging.audit;
+  std::ranges::copy(audit_attributes(scan, audit), std::back_inserter(dataset.attributes));
+  if (hands_over_late) hand_over();
+  if (scan.refine) say(describe_audit(scan, audit));
   tell_findings(scan, ending.record.tally, *hardware.devices[0], options.quiet);
   return dataset;
 }

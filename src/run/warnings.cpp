@@ -20,8 +20,8 @@ std::vector<Warning> counted_warnings(const Scan& scan, const Tally& tally) {
     explained += status_of(dyn::Failure{kind}) == dyn::status_gave_up ? tally.failures[kind].count : 0;
   if (tally.status[dyn::status_gave_up] > explained) {
     warnings.push_back({failed_orbits,
-                        "orbits gave up (status 3) under a version that kept no causes; run one of them "
-                        "again to learn why"});
+                        "orbits gave up (status 3) under a version that kept no causes, or in an output that "
+                        "was reused; run one of them again to learn why"});
   }
   if (tally.status[dyn::status_unstable_cycle] != 0) {
     warnings.push_back({"unstable_cycles",

@@ -159,7 +159,7 @@ class Worker {
       const Result& result = scan.results[i];
       if (result.role == Result::Role::scratch || !(result.per_bundle ? of_bundles : of_points)) continue;
       const std::span<char> room = shop_.sink->room(delivery, i);
-      batch_.copy_rows(i, room);
+      result.is_late ? result.blank(room, code_none) : batch_.copy_rows(i, room);
       if (result.role == Result::Role::marker)
         take_markers(room, result.per_bundle, scan.layout.points_of(delivery.units).begin, tally);
     }
@@ -187,11 +187,27 @@ class Worker {
   u64 filling_ = 1;  // the units that fill the device once
 };
 
+void fill_jobs(Workshop& shop, const RowSource& source, u64 number) {
+  const u64 size = shop.options.batch_points != 0 ? shop.options.batch_points : source.batch_points;
+  Job job;
+  while (std::optional<Grant> grant = shop.switchboard.request({number, {size, size, size}, job})) {
+    job = grant->job;
+    Delivery delivery{.units = job.units};
+    source.fill(delivery, *shop.sink);
+    if (std::exchange(job.units, delivery.units) != delivery.units)
+      shop.switchboard.post(to_root(Topic::shrunk, job));
+    delivery.when_stored = [&shop, job] {
+      shop.switchboard.post(to_root(Topic::completed, Completion{job}));
+    };
+    shop.sink->submit(std::move(delivery));
+  }
+}
+
 }  // namespace
 
-void run_worker(Workshop& workshop, Device& device, u64 number) {
+void run_worker(Workshop& workshop, Device& device, const RowSource* source, u64 number) {
   try {
-    Worker(workshop, device, number).run();
+    source != nullptr ? fill_jobs(workshop, *source, number) : Worker(workshop, device, number).run();
   } catch (const std::exception& error) {
     workshop.switchboard.fail(error.what());
   }

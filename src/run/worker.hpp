@@ -23,7 +23,14 @@ struct Workshop {
   std::unique_ptr<Sink> sink;  // last, since what it has queued refers to the rest
 };
 
-// Returns when the run stops. A failure goes to the switchboard.
-void run_worker(Workshop& workshop, Device& device, u64 number);
+// Rows that are known already, and that workers only have to put together.
+struct RowSource {
+  u64 batch_points = 1;
+  // It may cut points from the end of the delivery. All workers call it at once.
+  std::function<void(Delivery&, Sink&)> fill;
+};
+
+// Returns when the run stops. A failure goes to the switchboard. With a `source`, nothing is computed.
+void run_worker(Workshop& workshop, Device& device, const RowSource* source, u64 number);
 
 }  // namespace dynscan

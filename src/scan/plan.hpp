@@ -46,6 +46,7 @@ struct Plan {
   std::string orbit_type;  // the template that runs an orbit
   Names headers;           // under kernels/
   bool runs_fields = false;
+  bool chooses_units = false;  // The kernel can also run a `Choice` of the scan's units.
   KernelSettings stepper;
   std::vector<std::pair<std::string, std::string>> stepper_types;  // each a name and what it stands for
   std::vector<KernelPart> parts;

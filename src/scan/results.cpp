@@ -1,6 +1,7 @@
 #include "scan/results.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "kernels/axis.hpp"
 #include "kernels/launch.hpp"
@@ -26,6 +27,24 @@ u64 Result::row_bytes() const {
   u64 bytes = value_bytes();
   for (const Dimension& dimension : dimensions) bytes *= dimension.size;
   return bytes;
+}
+
+void repeat_value(std::string_view value, std::span<char> rows) {
+  if (rows.empty()) return;
+  std::memcpy(rows.data(), value.data(), value.size());
+  for (std::size_t done = value.size(); done < rows.size(); done *= 2)
+    std::memcpy(rows.data() + done, rows.data(), std::min(done, rows.size() - done));
+}
+
+void Result::blank(std::span<char> rows, dyn::i32 code) const {
+  Packer value;
+  switch (type) {
+    case ValueType::i32: value.put(code); break;
+    case ValueType::f32: value.put(std::numeric_limits<float>::quiet_NaN()); break;
+    case ValueType::f64: value.put(std::numeric_limits<double>::quiet_NaN()); break;
+    default: value.put('\0');
+  }
+  repeat_value(value.take(), rows);
 }
 
 Result bundle_marker() {

@@ -56,11 +56,21 @@ struct Result {
   bool per_bundle = false;
   u64 text_length = 0;
   Role role = Role::data;
+  bool is_late = false;  // It is blank until all points are done, and is then found from other results.
 
   u64 value_bytes() const;
   // For one point, or one bundle.
   u64 row_bytes() const;
+  // Fills rows that have no value: with NaN, empty words, counts of 0, or `code` for an integer.
+  void blank(std::span<char> rows, dyn::i32 code) const;
 };
+
+// The codes of integers that have no value at an inferred point, or none yet.
+constexpr dyn::i32 code_inferred = -7;
+constexpr dyn::i32 code_none = -1;
+
+// Fills `rows` with copies of `value`.
+void repeat_value(std::string_view value, std::span<char> rows);
 
 // The marker of all results for bundles.
 Result bundle_marker();

@@ -39,6 +39,18 @@ double Scan::output_bytes() const {
   return bytes;
 }
 
+bool Scan::has_late_results() const { return std::ranges::any_of(results, &Result::is_late); }
+
+bool Scan::draws() const {
+  for (std::size_t node = 0; node < system.graph.size(); ++node) {
+    const Term& term = system.graph[static_cast<Node>(node)];
+    if ((term.depends & on_noise) != 0 || term.op == Op::point_uniform || term.op == Op::point_normal ||
+        term.op == Op::wiener)
+      return true;
+  }
+  return system.is_field() && system.field().agents;
+}
+
 std::vector<std::span<const double>> Scan::tables() const {
   std::vector<std::span<const double>> all;
   for (const Axis& axis : axes) all.emplace_back(axis.table);

@@ -51,6 +51,30 @@ struct GnuplotFile {
   std::optional<Tna> tna;  // for AnT's layout in its place
 };
 
+// A *site* is a run of points that are computed, inferred or reused only as a whole: one point, a bundle, or
+// a carried line. Sites are numbered like points.
+//
+// A scan with a choice has only some of its sites, one after the other, and a layout to match.
+struct Choice {
+  std::span<const u64> sites;  // in order; empty for a whole scan
+  u64 site_points = 1;
+  // Bundles are not finished: their last result is their accumulators.
+  bool keeps_accumulators = false;
+
+  // The point of the whole scan.
+  u64 point(u64 own) const { return sites[own / site_points] * site_points + own % site_points; }
+};
+
+// What `refine` asks for.
+struct Refine {
+  std::vector<std::size_t> by;  // results
+  std::vector<u64> shape;       // the sizes of the axes that are refined
+  u64 start = 0;
+  std::optional<u64> audit;
+  u64 site_points = 1;
+  bool by_labels = false;  // Each bundle's starts are refined on their own.
+};
+
 struct Scan {
   System system;
   std::vector<Axis> axes;
@@ -65,10 +89,14 @@ struct Scan {
   u64 accumulator_words = 0;
   u64 scratch_words = 0;  // 32-bit words that finishing one bundle needs
   Pass last_pass = Pass::main;
-  std::vector<Reduction> reductions;  // Their results come after all others.
-  bool has_grids = true;              // With reductions: whether analyses have accumulators too.
-  Numbers cosines;                    // for the transforms of `frequency`
+  std::vector<Reduction> reductions;           // Their results come after all others.
+  bool has_grids = true;                       // With reductions: whether analyses have accumulators too.
+  Numbers cosines;                             // for the transforms of `frequency`
+  u64 entropy_box = 0;                         // its side, if `attractors` asks for entropies
+  std::vector<std::size_t> matched_variables;  // those by which it finds families
   Plan plan;
+  std::optional<Refine> refine;
+  Choice choice;
   // If results lie on a mesh, this gives it. A dimension with the role `mesh`, or an axis, counts its nodes.
   std::function<std::shared_ptr<const Mesh>()> mesh;
 
@@ -83,6 +111,9 @@ struct Scan {
   // The index of a result; -1 if there is none of that name.
   int result_index(std::string_view name) const;
   double output_bytes() const;
+  bool has_late_results() const;
+  // Whether anything is random, so that a point's results depend on its number.
+  bool draws() const;
   // The values that the axes give each point.
   std::size_t inputs() const;
   // All axes' tables, the cosines and a field's patterns, one after the other.

@@ -16,7 +16,18 @@ std::set<u64> ids_of(const Record& record, RestartEntry spilled) {
   return ids;
 }
 
+Bytes slot_with(std::string_view text, RestartEntry spilled) {
+  Bytes rest = Packer().put(spilled.id).put(spilled.bytes).put_bytes(spilled ? "" : text).take();
+  rest.resize(slot_bytes - sizeof(u64));
+  return Packer().put(checksum(rest)).take() + rest;
+}
+
 }  // namespace
+
+Bytes Checkpoint::fresh_slots(const Record& record, const Layout& layout) {
+  const Bytes slot = slot_with(encode_record(record, layout), {});
+  return slot + slot;
+}
 
 Checkpoint::Checkpoint(Path output, u64 offset, const Layout& layout)
     : output_(std::move(output)), offset_(offset), layout_(layout), folder_(output_) {}
@@ -70,9 +81,7 @@ void Checkpoint::commit(Record record) {
     spilled = file.add(text);
     file.sync();
   }
-  Bytes rest = Packer().put(spilled.id).put(spilled.bytes).put_bytes(spilled ? "" : text).take();
-  rest.resize(slot_bytes - sizeof(u64));
-  file_->write_at(offset_ + next_slot_ * slot_bytes, Packer().put(checksum(rest)).take() + rest);
+  file_->write_at(offset_ + next_slot_ * slot_bytes, slot_with(text, spilled));
 
   files_[next_slot_] = ids_of(record, spilled);
   if (const RestartEntry former = std::exchange(spilled_[next_slot_], spilled)) folder_.remove(former.id);

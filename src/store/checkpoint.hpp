@@ -13,6 +13,9 @@ class Checkpoint {
   // `offset` is where the slots lie in the file.
   Checkpoint(Path output, u64 offset, const Layout& layout);
 
+  // Both slots, for a short record in a file that is being made.
+  static Bytes fresh_slots(const Record& record, const Layout& layout);
+
   // The newer of the whole records. Throws if neither is whole.
   Record load();
   const RestartFolder& folder() const { return folder_; }

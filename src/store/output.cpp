@@ -109,7 +109,7 @@ Path output_path(const Path& name) {
   return path;
 }
 
-void create_output(const Path& path, const Scan& scan, const Provenance& provenance) {
+void create_output(const Path& path, const Scan& scan, const Provenance& provenance, const Path& reused) {
   // The claim makes a fixed name safe, and the next job then clears what a killed one left.
   Temporary draft(clear_draft_of(path));
   u64 record_offset = 0;
@@ -128,10 +128,13 @@ void create_output(const Path& path, const Scan& scan, const Provenance& provena
                                          readable_bytes(scan.output_bytes()), error.what()));
   }
   Checkpoint checkpoint(draft.path(), record_offset, scan.layout);
-  Record record{.unfinished = {{{0, scan.layout.units()}, {}}}, .history = {provenance}};
+  Record record = fresh_record(scan);
+  record.history = {provenance};
+  record.staging.reuses = reused.string();
   record.history[0].runs = 0;
   checkpoint.commit(record);
   checkpoint.commit(record);
+  RestartFolder(path).remove_stages();
   draft.publish(path);
 }
 

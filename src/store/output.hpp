@@ -31,8 +31,9 @@ void skip_store_cleanup();
 // Follows links, and refuses a name that cannot be an output file.
 Path output_path(const Path& name);
 
-// Replaces any file of that name in one step. The caller must hold the claim.
-void create_output(const Path& path, const Scan& scan, const Provenance& provenance);
+// Replaces any file of that name in one step. The caller must hold the claim. `reused` is an earlier output
+// that the scan is to take rows from.
+void create_output(const Path& path, const Scan& scan, const Provenance& provenance, const Path& reused = {});
 
 // False for an existing file that is plainly another program's. A damaged output or an empty file passes.
 bool may_be_output(const Path& path);

@@ -14,6 +14,8 @@ void from_json(const nlohmann::json& json, RestartEntry& entry) {
 }
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FailedPoints, count, first, last)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, version, backend, arithmetic, device, started, runs, revision)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Audit, inferred, sampled, wrong)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Staging, counted, reuses, reused, audit)
 NLOHMANN_JSON_SERIALIZE_ENUM(Pass, {{Pass::survey, "survey"}, {Pass::main, "main"}, {Pass::label, "label"}})
 
 namespace {
@@ -116,12 +118,18 @@ std::vector<RestartEntry> Record::entries() const {
   return all;
 }
 
+Record fresh_record(const Scan& scan) {
+  return {.unfinished = {{{0, scan.layout.units()}, {}}}, .lacks_late_results = scan.has_late_results()};
+}
+
 std::string encode_record(const Record& record, const Layout& layout) {
   Json all{{"sequence", record.sequence},
            {"unfinished", encode_ranges(record.unfinished, layout)},
            {"shared", Json::array()},
            {"history", record.history}};
   put_tally(record.tally, all);
+  if (record.staging.counted != 0 || !record.staging.reuses.empty()) all["staging"] = record.staging;
+  if (record.lacks_late_results) all["lacks_late_results"] = true;
   for (const Record::SharedBundle& open : record.shared) {
     all["shared"].push_back({{"bundle", open.bundle}, {"pass", open.pass}, {"grid", open.grid}});
     put_tally(open.tally, all["shared"].back());
@@ -133,6 +141,8 @@ std::string encode_record(const Record& record, const Layout& layout) {
 Record decode_record(std::string_view text, const Layout& layout) {
   const auto all = Json::parse(text);
   Record record{.unfinished = decode_ranges(all.at("unfinished"), layout), .tally = get_tally(all)};
+  record.staging = all.value("staging", Staging{});
+  record.lacks_late_results = all.value("lacks_late_results", false);
   all.at("sequence").get_to(record.sequence);
   for (Json run : all.at("history")) {
     run.emplace("revision", first_revision);

@@ -33,6 +33,21 @@ struct Provenance {
   u64 revision = arithmetic_revision;
 };
 
+// What a refined scan has inferred and checked, in sites.
+struct Audit {
+  u64 inferred = 0;
+  u64 sampled = 0;  // They were inferred, and then computed...
+  u64 wrong = 0;    // ...with another outcome.
+};
+
+// Of a scan whose rows are put together from stages; see src/stages/staged_run.hpp.
+struct Staging {
+  u64 counted = 0;     // The points before this one are in the tally, whether or not they are written.
+  std::string reuses;  // the path of an earlier output
+  u64 reused = 0;      // points
+  Audit audit;
+};
+
 struct Record {
   struct Unfinished {
     Range units;
@@ -55,10 +70,17 @@ struct Record {
   Tally tally{};
   std::vector<Provenance> history;
 
-  bool complete() const { return unfinished.empty() && shared.empty(); }
+  Staging staging;
+  bool lacks_late_results = false;
+
+  bool has_all_points() const { return unfinished.empty() && shared.empty(); }
+  bool complete() const { return has_all_points() && !lacks_late_results; }
   u64 points_done(const Layout& layout) const;
   std::vector<RestartEntry> entries() const;
 };
+
+// That of a scan which has yet to begin.
+Record fresh_record(const Scan& scan);
 
 // JSON, with ranges in points.
 std::string encode_record(const Record& record, const Layout& layout);

@@ -62,6 +62,11 @@ void RestartFolder::remove(u64 id) const {
   std::filesystem::remove(path_of(id), ignored);
 }
 
+void RestartFolder::remove_stages() const {
+  std::error_code ignored;
+  if (std::filesystem::remove_all(stages(), ignored) != 0) std::filesystem::remove(folder_, ignored);
+}
+
 void RestartFolder::keep_only(const std::set<u64>& ids) const {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder_, ignored)) {

@@ -22,6 +22,8 @@ class RestartFolder {
   bool holds(RestartEntry entry) const;
 
   void remove(u64 id) const;
+  Path stages() const { return folder_ / "dynscan-stages"; }
+  void remove_stages() const;
   // Only while no worker writes. Removes the folder too if that leaves it empty.
   void keep_only(const std::set<u64>& ids) const;
 

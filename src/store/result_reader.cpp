@@ -114,9 +114,11 @@ struct ResultReader::State {
         markers(markers_of(file, content, result)),
         row_values(markers ? values.size() / markers->size() : 1) {}
 
+  u64 slab_values() const { return divide_up(u64{1} << 20, values.value_bytes()); }
+
   void load(u64 index) {
     first = index;
-    end = index + std::min(values.size() - index, divide_up(u64{1} << 20, values.value_bytes()));
+    end = index + std::min(values.size() - index, slab_values());
     first_row = first / row_values;
     try {
       // A running job writes a marker after its data, so what is marked before they are read is whole.
@@ -162,6 +164,16 @@ StoredValue ResultReader::at(u64 index) {
   const u64 bytes = held.values.value_bytes();
   return {kind(), std::string_view(held.slab).substr((index - held.first) * bytes, bytes),
           !held.markers || held.slab_markers[index / held.row_values - held.first_row] != 0};
+}
+
+void ResultReader::append(u64 index, u64 count, Bytes& to) {
+  State& held = *state_;
+  const u64 bytes = held.values.value_bytes();
+  for (const u64 end = index + count; index < end; index = held.end) {
+    // Slabs with fixed borders serve a reader that goes backward too.
+    if (index < held.first || index >= held.end) held.load(index - index % held.slab_values());
+    to.append(held.slab, (index - held.first) * bytes, (std::min(end, held.end) - index) * bytes);
+  }
 }
 
 const Result& stored_result(const Scan& scan, std::string_view name) {

@@ -29,6 +29,8 @@ class ResultReader {
   ValueKind kind() const;
   // `index` is row-major. The bytes last until the next call.
   StoredValue at(u64 index);
+  // Appends the bytes of `count` values, whether or not they are computed.
+  void append(u64 index, u64 count, Bytes& to);
 
  private:
   struct State;

@@ -3,6 +3,7 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <iostream>
@@ -64,6 +65,8 @@ class KilledRuns : public BackendTest {
  protected:
   // `warning` is the only one that the scan may give.
   void survive(const std::string& yaml, int usual_kills, const std::string& warning = "none");
+
+  Names options;  // of the runs that are killed
 };
 
 void KilledRuns::survive(const std::string& yaml, int usual_kills, const std::string& warning) {
@@ -72,8 +75,9 @@ void KilledRuns::survive(const std::string& yaml, int usual_kills, const std::st
   std::mt19937 random(static_cast<unsigned>(kills));
   const auto some_run = [&] {
     const std::string batch = Names{"13", "32", "70", "209", "500"}[random() % 5];
-    return Command{run() + Names{"--batch-points", batch, "--threads", std::to_string(1 + random() % 2),
-                                 "--checkpoint-every", "40ms"},
+    return Command{run() + options +
+                       Names{"--batch-points", batch, "--threads", std::to_string(1 + random() % 2),
+                             "--checkpoint-every", "40ms"},
                    static_cast<int>(1 + random() % 3)};
   };
   std::map<std::string, int> seen;
@@ -81,6 +85,9 @@ void KilledRuns::survive(const std::string& yaml, int usual_kills, const std::st
     ASSERT_EQ(outcome.code, 0) << outcome.err;
     EXPECT_EQ(Data(path("scan.h5")).differing(unbroken), Names{});
     EXPECT_EQ(info("scan.h5", "/status_counts"), info("scan1.h5", "/status_counts"));
+    if (unbroken.has("status") && std::ranges::count(unbroken["status"], 7) != 0) {
+      EXPECT_EQ(info("scan.h5", "/refine"), info("scan1.h5", "/refine"));
+    }
     EXPECT_FALSE(exists("scan.h5.restart") || exists("scan.h5.lock") || exists("scan.h5.creating"));
     std::filesystem::remove(path("scan.h5"));
     ++seen["finished scans"];
@@ -136,6 +143,38 @@ TEST_P(Kills, LeaveTheSameBitsAsAnUnbrokenRun) {
 TEST_P(Kills, LoseNoPointOfAFlowMap) {
   Grid(2, 300, 0.3).save(path(""), twisted);
   survive(flow_map_yaml, 3);
+}
+
+TEST_P(Kills, LeaveARefinedAtlasAndItsAuditAsTheyWere) {
+  survive(henon + R"(
+scan: {b: {from: 0, to: 0.4, points: 150}, a: {from: 0, to: 1.6, points: 200}}
+orbit: {steps: 150000}
+analysis: {period: {max: 16}, last_states: {}}
+refine: {by: period, start: 17})",
+          6);
+}
+
+TEST_P(Kills, LeaveRefinedBasinsWithTheirFamiliesAsTheyWere) {
+  survive(henon + R"(
+scan: {a: [1.0, 1.066], x: {from: -2, to: 2, points: 70}, y: {from: -1, to: 1, points: 60}}
+orbit: {steps: 30000}
+analysis: {attractors: {match: true, entropy: {box: 5}}}
+refine: {by: attractor, start: 12})",
+          5);
+}
+
+TEST_P(Kills, LoseNothingThatIsReused) {
+  const std::string yaml = henon + R"(
+scan: {b: [0.1, 0.2, 0.3], a: {from: 1, to: 1.25, points: 129}}
+orbit: {steps: 300000}
+analysis: {statistics: [mean], last_states: {}})";
+  write("scan.yaml", yaml);
+  ASSERT_EQ(
+      dynscan({run("old.h5") + Names{"--set", "scan.a.points=65", "--set", "analysis.last_states=null"}})
+          .code,
+      0);
+  options = {"--reuse", "old.h5"};
+  survive(yaml, 4);
 }
 
 TEST_P(Kills, LoseNoHistoryOfAFlow) {

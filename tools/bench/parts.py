@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from .atlases import measure_atlases, measure_large_atlas
 from .delay_peer import measure_delay_exponents
 from .flow_maps import measure_flow_map
 from .program import Program, call
@@ -52,6 +53,12 @@ class Parts:
             Finding(f"{title}, cold cache", cold, f"{cold:.2f} s"),
             Finding(f"{title}, warm cache", warm, f"{warm:.2f} s"),
         ]
+
+    def refine(self) -> list[Finding]:
+        return measure_atlases(self.program, self.scale)
+
+    def atlas(self) -> list[Finding]:
+        return measure_large_atlas(self.program, self.scale)
 
     def busy(self) -> list[Finding]:
         # Too large to finish in the time, with orbits so long that the disk keeps up.

@@ -87,13 +87,23 @@ def variable_of(dataset: h5py.Dataset) -> Variable:
     return Variable(tuple(dimensions), dataset, attributes, dataset.chunks)
 
 
-def recorded_as_complete(file: h5py.File) -> bool:
+def complete_record(file: h5py.File) -> dict[str, Any] | None:
     """A complete scan stays so. Hence any record that says so will do, and one that cannot be read is passed over."""
-    if "checkpoint" not in file:
-        return "record" in file.attrs  # Only finished outputs are packed.
-    for slot in file["checkpoint/record"][...]:
+    if "checkpoint" in file:
+        texts = [slot[RECORD_OFFSET:].tobytes().rstrip(b"\0") for slot in file["checkpoint/record"][...]]
+    else:
+        texts = [file.attrs.get("record", "")]  # Only finished outputs are packed.
+    for text in texts:
         with suppress(ValueError, KeyError, TypeError):
-            record = json.loads(slot[RECORD_OFFSET:].tobytes().rstrip(b"\0"))
-            if record["unfinished"] == record["shared"] == []:
-                return True
-    return False
+            record: dict[str, Any] = json.loads(text)
+            if record["unfinished"] == record["shared"] == [] and not record.get("lacks_late_results"):
+                return record
+    return None
+
+
+def audit_attributes(contents: Contents, record: dict[str, Any] | None) -> dict[str, int]:
+    """Those of a refined scan. They lie in its record, since a file's attributes are written before it is computed."""
+    if record is None or not any("filled" in each.text("plot").split() for each in contents.results.values()):
+        return {}
+    audit = record.get("staging", {}).get("audit", {})
+    return {f"audit_{name}": audit.get(name, 0) for name in ("inferred", "sampled", "wrong")}

@@ -9,11 +9,13 @@ from ..errors import ConfigError
 from ..output.contents import MARKERS
 from .curves import MOST_CURVES, draw_bifurcations, draw_curves
 from .dimensions import Dimension, Role
+from .families import family_table
 from .maps import draw_map, draw_table, has_regions
 from .meshes import draw_mesh
 from .options import Options
 from .portraits import draw_portrait
 from .results import Kind
+from .shares import draw_shares
 from .values import draw_values
 from .view import View
 
@@ -54,7 +56,11 @@ def panels_of(view: View, portrait: bool) -> list[Panel]:
     if summed := [summed_part(view, each) for each in bins if each not in over]:
         view = view.noting(f"summed over {', '.join(summed)}")
     bundles = view.output.results.get(MARKERS["bundle"])
-    if view.result.kind is Kind.LABELS and bundles and set(over) & set(bundles.dimensions):
+    families = family_table(view)
+    if kind is Kind.SHARES and families and len(over) == 2 and over[1] is families[1]:
+        bands = view.keeping(over)
+        return [Panel(lambda axes, asked: draw_shares(axes, bands, over[0], over[1], asked), over[:1])]
+    if kind is Kind.LABELS and bundles and set(over) & set(bundles.dimensions) and not families:
         view = view.noting("labels are numbered anew in each bundle")
     component = next(iter(view.free(Role.COMPONENT)), None)
     samples = view.having(Role.TIME)

@@ -9,7 +9,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Colormap, to_rgb
 
 from ..output.contents import Array
-from .marks import FATES, NOT_COMPUTED, Data, Mark
+from .marks import FATES, INFERRED, NOT_COMPUTED, Data, Mark
 
 MOST_LISTED = 32
 FIRST_COLOURS = ["#2b6cb8", "#f29e1f", "#2a9d5c", "#d63a2f", "#8e5bbf", "#62c6e8", "#f0e03c", "#8a5226"]
@@ -52,7 +52,8 @@ def palette() -> Array:
     usable = (chroma > 0.06) & (chroma < 0.21) & (places[:, 0] > 0.47)
     candidates, places = candidates[usable], places[usable]
     chosen = [as_bytes(colour) for colour in FIRST_COLOURS]
-    taken = oklab(np.array(chosen + [as_bytes(mark.colour) for mark in FATES.values() if mark is not NOT_COMPUTED]))
+    marks = [as_bytes(mark.colour) for mark in FATES.values() if mark not in (NOT_COMPUTED, INFERRED)]
+    taken = oklab(np.array(chosen + marks))
     distance = np.linalg.norm(places[:, None] - taken, axis=2).min(axis=1)
     while len(chosen) < 256:
         best = np.argmax(distance)

@@ -11,6 +11,7 @@ from . import colours, scales
 from .borders import draw_borders, region_numbers
 from .colours import Paint
 from .dimensions import Dimension, Role, evenly_spaced, indices
+from .families import as_families
 from .labels import quantity, shortened
 from .legends import add_colour_bars, add_legend, swatches
 from .marks import Data, load
@@ -26,7 +27,7 @@ MOST_CELLS = 2048
 MOST_DOTS = 50_000
 MOST_WORDS = 16
 # The kinds whose equal values form regions, with their first ordinary value.
-REGIONS = {Kind.COUNTS: 1, Kind.LABELS: 0, Kind.FLAGS: 1}
+REGIONS = {Kind.COUNTS: 1, Kind.LABELS: 0, Kind.FAMILIES: 0, Kind.FLAGS: 1}
 
 
 def has_regions(view: View) -> bool:
@@ -95,6 +96,8 @@ def draw_map(axes: Axes, view: View, order: Sequence[Dimension], options: Option
         else:
             view = view.thinned(dimension, MOST_CELLS)
     data = load(view, order, {each: min(len(view.picks[each]), MOST_CELLS) for each in order} if binned else None)
+    if view.result.kind is Kind.LABELS and (families := as_families(view, order, data)):
+        data, view = families, view.noting("numbered by family")
     painted = paint(view, order, data, options)
 
     spans = [lay_out(axes, side, view, dimension) for side, dimension in zip("xy", order, strict=False)]

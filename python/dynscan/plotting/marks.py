@@ -26,13 +26,14 @@ GAVE_UP = Mark("gave up", "#ff00ff")
 UNSTABLE = Mark("unstable cycle", "#00ff00")
 NO_CROSSING = Mark("no crossing", "#d9c3a0")
 LEFT_DATA = Mark("left data", "#a8c8c0")
+INFERRED = Mark("inferred", "#dcdce6")
 UNDEFINED = Mark("undefined", GREY)
 NO_SYMBOLS = Mark("no symbols", GREY)
 MINUS_INFINITY = Mark("−∞", "#00ffff")
 PLUS_INFINITY = Mark("+∞", "#ff9ec8")
 
 # What became of an orbit has the same colour in every picture.
-FATES = {mark.label: mark for mark in (NOT_COMPUTED, DIVERGED, GAVE_UP, UNSTABLE, NO_CROSSING, LEFT_DATA)}
+FATES = {mark.label: mark for mark in (NOT_COMPUTED, DIVERGED, GAVE_UP, UNSTABLE, NO_CROSSING, LEFT_DATA, INFERRED)}
 # Codes with any other meaning take these colours in turn.
 COLOURS_OF_CODES = (DARK, GREY, "#4a3a2a", "#5a6e82", "#9a9a6a")
 COLOURS_OF_STATUSES = ("#6b2f5f", "#7f9fd0", "#2f4f2f")
@@ -78,7 +79,13 @@ def load(view: View, order: Sequence[Dimension], cells: dict[Dimension, int] | N
             # An early end and an unstable cycle void a value, unless it is one like an escape time. Other statuses
             # leave it standing, such as the exponents of a flow that came to rest before it crossed its section.
             voids = mark in (DIVERGED, LEFT_DATA, UNSTABLE) and not result.has("survives")
-            causes.append((mark, (status == code) & (True if voids else failed)))
+            if mark is not INFERRED:
+                causes.append((mark, (status == code) & (True if voids else failed)))
+            elif not result.has("filled") and result.kind is not Kind.FLAGS:
+                causes.append((mark, status == code))
+            elif result.words and (fates := [each for each, mask in causes if (mask & failed).any()]):
+                # An empty word does not tell why it is empty, but the computed points around it do.
+                causes.append((fates[0], (status == code) & failed))
 
     good = np.ones(values.shape, bool)
     marks: dict[Mark, Array] = {}

@@ -19,12 +19,14 @@ class Kind(Enum):
     STATES = "states"
     HISTOGRAM = "histogram"
     LABELS = "labels"
+    SHARES = "shares"
     COUNTS = "counts"
     EXPONENTS = "exponents"
     PLAIN = ""
     SIGNED = "signed"
     LOGARITHMIC = "logarithmic"
     FLAGS = "flags"
+    FAMILIES = "families"
     ERROR = "error"
     TIMES = "times"
 
@@ -108,8 +110,12 @@ class Output:
 
     def ancillary(self, result: Result, kind: Kind | str) -> Result | None:
         """The result that goes with this one and has that kind or modifier, such as its error or its times."""
-        named = (self.results.get(name) for name in result.variable.text("ancillary_variables").split())
-        fitting = (each for each in named if each and set(each.dimensions) <= set(result.dimensions))
+        names = result.variable.text("ancillary_variables").split()
+        named = (self.results.get(name) or self.results.get(name.replace("/", "_")) for name in names)
+        # A table of families has a dimension of its own, along which labels look it up.
+        fitting = (
+            each for each in named if each and (kind is Kind.FAMILIES or set(each.dimensions) <= set(result.dimensions))
+        )
         return next((each for each in fitting if each.has(kind if isinstance(kind, str) else kind.value)), None)
 
     def _dimension(self, name: str, size: int) -> Dimension:

@@ -8,7 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from .colours import MOST_LISTED, Paint, paint_categories
 from .dimensions import Dimension
-from .marks import Data
+from .marks import INFERRED, Data
 from .options import Options
 from .reading import read
 from .scales import paint_linear
@@ -25,7 +25,10 @@ def paint_tongues(view: View, order: Sequence[Dimension], data: Data, options: O
     if numerators is None or denominators is None:
         return None
     p, q = (np.broadcast_to(read(each, order), data.values.shape) for each in (numerators, denominators))
-    locked = data.good & (q > 0)
+    # At an inferred point the quantity is missing, but its ratio may have been filled in.
+    inferred = data.marks.get(INFERRED, np.zeros_like(data.good))
+    locked = (data.good | inferred) & (q > 0)
+    marks = {mark: mask & ~locked for mark, mask in data.marks.items() if (mask & ~locked).any()}
     if not locked.any():
         return None
     # Ratios are in lowest terms, so equal ones have equal quotients, and these sort them for the legend.
@@ -34,14 +37,14 @@ def paint_tongues(view: View, order: Sequence[Dimension], data: Data, options: O
     ranks[locked] = inverse
     names = np.column_stack([p[locked][first], q[locked][first]]).astype(int)
     tongues = paint_categories(
-        Data(ranks, data.marks, locked),
+        Data(ranks, marks, locked),
         lambda rank: "{}/{}".format(*names[rank]).replace("-", "\N{MINUS SIGN}"),
         -MOST_LISTED,  # A rank is no number whose colour should be the same in every picture.
         options.colours,
         MOST_NAMED,
     )
     rest = paint_linear(
-        Data(data.values, data.marks, data.good & ~locked), replace(options, colours=UNLOCKED), outliers=False
+        Data(data.values, marks, data.good & ~locked), replace(options, colours=UNLOCKED), outliers=False
     )
     rest.rgb[locked] = tongues.rgb[locked]
     return Paint(rest.rgb, tongues.legends, rest.bars)

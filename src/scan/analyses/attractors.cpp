@@ -6,6 +6,7 @@
 #include "kernels/analyses/attractors.hpp"
 #include "kinds/clock.hpp"
 #include "model/derivative.hpp"
+#include "scan/analyses/basins.hpp"
 #include "scan/analyses/list.hpp"
 
 namespace dynscan {
@@ -258,7 +259,8 @@ void plan_table(u64 labels, KernelPart& part, Planner& planner) {
 void plan_attractors(Setting& options, Planner& planner) {
   Scan& scan = planner.scan;
   System& system = scan.system;
-  options.as_map({"by", "max", "max_period", "tolerance", "resolution", "window", "transient"});
+  options.as_map(
+      {"by", "max", "max_period", "tolerance", "resolution", "window", "transient", "match", "entropy"});
   if (system.dimension() > most_variables)
     options.fail(fmt::format("attractors are told apart in up to {} variables", most_variables));
   if (!system.noises.empty())
@@ -299,6 +301,7 @@ void plan_attractors(Setting& options, Planner& planner) {
   scan.last_pass = Pass::label;
   plan_labels(part, planner);
   plan_table(std::min(most, orbits), part, planner);
+  plan_basin_results(options, read_terms(options, system), planner);
   scan.plan.parts.push_back(part);
 }
 

@@ -92,7 +92,7 @@ std::string obstacle_to_refining(const Scan& scan) {
   return "";
 }
 
-bool read_refine(Setting& options, const Scan& scan) {
+bool read_refining(Setting& options, const Scan& scan) {
   const std::string obstacle = obstacle_to_refining(scan);
   const bool name_taken = std::any_of(scan.axes.begin(), scan.axes.end(), [](const Axis& axis) {
     return axis.name == "multiplier" || index_of(axis.targets, "multiplier");
@@ -156,7 +156,7 @@ void plan_period(Setting& options, Planner& planner) {
   const u64 longest = options.get("max", "64").count(1, longest_sequence - 1);
   const PeriodTolerance tolerance = read_period_tolerance(options, scan);
   const bool by_last = compares_last(options, tolerance, scan);
-  const bool refines = read_refine(options, scan);
+  const bool refines = read_refining(options, scan);
 
   KernelPart part =
       scan.system.is<Ode>() ? plan_for_flow(options, longest, planner) : plan_for_map(options, longest, scan);
