@@ -7,7 +7,7 @@ system:
     x: 1 + y - a*x^2
     y: b*x
 scan:
-  a: {from: 1.055, to: 1.085, points: 121}
+  a: {from: 1.055, to: 1.085, points: 101}
   x: {from: -1.5, to: 1.5, points: 100}
   y: {from: -0.45, to: 0.45, points: 50}
 orbit: {steps: 30000}

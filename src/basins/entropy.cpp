@@ -38,6 +38,8 @@ BoxEntropy::BoxEntropy(const Scan& scan) : slab_points_(usual_slab_points) {
 }
 
 void BoxEntropy::add(const std::vector<dyn::i32>& labels) {
+  points_ += labels.size();
+  unlabelled_ += std::ranges::count_if(labels, [](dyn::i32 label) { return label < dyn::label_diverged; });
   std::vector<dyn::i32> box;
   for (u64 layer = 0; layer_points_ != 0 && layer + layer_points_ <= labels.size(); layer += layer_points_) {
     for (const u64 corner : corners_) {
@@ -65,8 +67,9 @@ void BoxEntropy::add_box(std::vector<dyn::i32>& labels) {
   }
 }
 
-double BoxEntropy::of_basins() const { return boxes_ == 0 ? NAN : sum_ / static_cast<double>(boxes_); }
-
-double BoxEntropy::of_boundaries() const { return mixed_ == 0 ? NAN : sum_ / static_cast<double>(mixed_); }
+// Orbits are slow to settle near one attractor more than near another, so leaving many out would mislead.
+double BoxEntropy::mean_over(u64 boxes) const {
+  return boxes == 0 || 20 * unlabelled_ > points_ ? NAN : sum_ / static_cast<double>(boxes);
+}
 
 }  // namespace dynscan

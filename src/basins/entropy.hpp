@@ -15,11 +15,13 @@ class BoxEntropy {
   u64 slab_points() const { return slab_points_; }
   void add(const std::vector<dyn::i32>& labels);
 
-  // The mean over all boxes, and over those with several labels. NaN if there are none.
-  double of_basins() const;
-  double of_boundaries() const;
+  // The mean over all boxes, and over those with several labels. NaN if there are none, or too many labels
+  // are missing.
+  double of_basins() const { return mean_over(boxes_); }
+  double of_boundaries() const { return mean_over(mixed_); }
 
  private:
+  double mean_over(u64 boxes) const;
   void add_box(std::vector<dyn::i32>& labels);
 
   u64 slab_points_;
@@ -29,6 +31,8 @@ class BoxEntropy {
   double sum_ = 0;
   u64 boxes_ = 0;
   u64 mixed_ = 0;
+  u64 points_ = 0;
+  u64 unlabelled_ = 0;
 };
 
 }  // namespace dynscan

@@ -107,10 +107,13 @@ class Matching {
       }
       sizes.push_back(high - low);
     }
+    // A variable that rests at 0 has a range of mere noise.
+    const double least = sizes.empty() ? 0 : std::ranges::max(sizes) / 100;
+    for (double& size : sizes) size = std::max(size, least);
     return sizes;
   }
 
-  // The root mean square over the variables, so that one which is mere noise around 0 decides little.
+  // The root mean square over the variables.
   static double distance(const Attractor& a, const Attractor& b, const std::vector<double>& sizes) {
     double sum = 0;
     for (std::size_t i = 0; i < a.extent.size(); ++i) {
@@ -133,14 +136,27 @@ class Matching {
       ++both[{a, b}];
     }
     const std::vector<double> size = sizes(first, second);
+    const auto between = [&](std::size_t a, std::size_t b) {
+      return distance(in(first)[a], in(second)[b], size);
+    };
+    // No attractor has come or gone, and all others lie at least twice as far.
+    const auto is_only_choice = [&](std::size_t a, std::size_t b) {
+      if (here.size() != there.size()) return false;
+      for (std::size_t other = 0; other < here.size(); ++other) {
+        if ((other != a && between(other, b) < 2 * between(a, b)) ||
+            (other != b && between(a, other) < 2 * between(a, b)))
+          return false;
+      }
+      return true;
+    };
     for (std::size_t a = 0; a < here.size(); ++a) {
       for (std::size_t b = 0; b < there.size(); ++b) {
         const auto found = both.find({a, b});
         const double shared = found == both.end() ? 0 : found->second;
         const double overlap = shared == 0 ? 0 : shared / (here[a] + there[b] - shared);
-        const double apart = distance(in(first)[a], in(second)[b], size);
+        const double apart = between(a, b);
         const bool is_akin = may_turn_into(in(first)[a], in(second)[b]);
-        if (overlap > much_overlap || (is_akin && apart < near))
+        if (overlap > much_overlap || (is_akin && (apart < near || (gap == 0 && is_only_choice(a, b)))))
           links.push_back({gap, apart + near * (1 - overlap + (is_akin ? 0 : 1)), firsts_[first] + a,
                            firsts_[second] + b});
       }

@@ -1,10 +1,14 @@
 #include "refine/levels.hpp"
 
+#include <map>
+
 namespace dynscan {
 namespace {
 
 // a * b / c, rounded down.
-u64 scaled(u64 a, u64 b, u64 c) { return static_cast<u64>(static_cast<__uint128_t>(a) * b / c); }
+u64 scaled(u64 a, u64 b, u64 c) {
+  return (a | b) >> 32 == 0 ? a * b / c : static_cast<u64>(static_cast<__uint128_t>(a) * b / c);
+}
 
 bool begins_earlier(const Range& a, const Range& b) { return a.begin < b.begin; }
 
@@ -68,31 +72,30 @@ Runs subtracted(const Runs& a, const Runs& b) {
   return rest;
 }
 
-Levels::Levels(const Refine& refine) {
+Levels::Levels(const Refine& refine) : few_points_(std::min<u64>(refine.start, 16)) {
   std::copy_backward(refine.shape.begin(), refine.shape.end(), points_.end());
   for (u64 side = refine.start - 1;; side *= 2, ++finest_) {
     Extents& cells = cells_.emplace_back();
     for (std::size_t axis = 0; axis < refined_axes; ++axis)
-      cells[axis] = std::max<u64>(std::min(points_[axis] - 1, side), 1);
+      cells[axis] = corners_along(axis) == 1 ? points_[axis] : std::min(points_[axis] - 1, side);
     if (side + 1 >= std::ranges::max(points_)) return;
   }
 }
 
 Extents Levels::nodes(int level) const {
   Extents nodes = cells(level);
-  for (std::size_t axis = 0; axis < refined_axes; ++axis)
-    nodes[axis] = std::min(nodes[axis] + 1, points_[axis]);
+  for (std::size_t axis = 0; axis < refined_axes; ++axis) nodes[axis] += corners_along(axis) - 1;
   return nodes;
 }
 
 u64 Levels::place(int level, std::size_t axis, u64 node) const {
   const u64 count = cells(level)[axis];
-  return count == points_[axis] - 1 ? node : scaled(node, points_[axis] - 1, count);
+  return count + 1 >= points_[axis] ? node : scaled(node, points_[axis] - 1, count);
 }
 
 u64 Levels::cell_at(int level, std::size_t axis, u64 place) const {
   const u64 count = cells(level)[axis];
-  if (place + 1 >= points_[axis]) return count - 1;
+  if (count + 1 >= points_[axis]) return std::min(place, count - 1);
   const u64 cell = std::min(scaled(place + 1, count, points_[axis] - 1), count - 1);
   return this->place(level, axis, cell) <= place ? cell : cell - 1;
 }
@@ -100,7 +103,7 @@ u64 Levels::cell_at(int level, std::size_t axis, u64 place) const {
 Runs Levels::corners(int level, const Runs& cells) const {
   const Extents to = nodes(level);
   return mapped(cells, this->cells(level), to, [&](std::size_t axis, Range side) {
-    return Range{side.begin, std::min(side.end + 1, to[axis])};
+    return Range{side.begin, side.end + corners_along(axis) - 1};
   });
 }
 
@@ -115,7 +118,6 @@ Runs Levels::widened(int level, const Runs& cells, u64 radius) const {
 Runs Levels::halved(int level, const Runs& cells) const {
   const Extents& to = this->cells(level + 1);
   return mapped(cells, this->cells(level), to, [&](std::size_t axis, Range side) {
-    if (points_[axis] == 1) return side;
     if (to[axis] < points_[axis] - 1) return Range{2 * side.begin, 2 * side.end};
     return Range{place(level, axis, side.begin), place(level, axis, side.end)};
   });

@@ -13,7 +13,7 @@
 
 namespace dynscan {
 
-// Fewer axes are led by ones of a single point, which have one cell and one node.
+// Fewer axes are led by ones of a single point.
 constexpr std::size_t refined_axes = 3;
 using Extents = std::array<u64, refined_axes>;
 
@@ -44,6 +44,9 @@ class Levels {
   u64 sites() const { return points_[0] * points_[1] * points_[2]; }
   const Extents& cells(int level) const { return cells_[static_cast<std::size_t>(level)]; }
   Extents nodes(int level) const;
+  // The corners that a cell has along an axis. Where that has only a few points, they may well be far apart,
+  // and each has cells of its own.
+  u64 corners_along(std::size_t axis) const { return points_[axis] <= few_points_ ? 1 : 2; }
 
   // A node's index along the scan's axis.
   u64 place(int level, std::size_t axis, u64 node) const;
@@ -62,6 +65,7 @@ class Levels {
  private:
   Extents points_{1, 1, 1};
   std::vector<Extents> cells_;
+  u64 few_points_;
   int finest_ = 0;
 };
 
@@ -71,7 +75,7 @@ struct Stroke {
   u64 value = 0;
 };
 
-// The strokes of one round, in order. A later coat covers an earlier one.
+// The strokes of one level, in order. A later coat covers an earlier one.
 struct Coat {
   int level = 0;
   std::span<const Stroke> strokes;

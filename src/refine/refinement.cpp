@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "base/threads.hpp"
 #include "refine/audit.hpp"
 #include "refine/classes.hpp"
 
@@ -11,6 +12,7 @@ namespace dynscan {
 namespace {
 
 using ClassList = std::vector<dyn::u32>;
+constexpr dyn::u32 no_class = ~0U;
 
 class Refinement {
  public:
@@ -19,39 +21,37 @@ class Refinement {
 
   void descend() {
     const Extents& coarsest = levels_.cells(0);
-    Runs fresh{{0, coarsest[0] * coarsest[1] * coarsest[2]}};
+    Runs cells{{0, coarsest[0] * coarsest[1] * coarsest[2]}};
     Runs expected;  // the halves of mixed cells
-    for (int level = 0; !fresh.empty(); ++level) {
-      const bool is_last = level == levels_.finest();
+    for (int level = 0; level < levels_.finest(); ++level) {
+      const int left = levels_.finest() - level;
       // Each level has about twice the points of the one before.
-      supply_.expect(std::ldexp(0.9, level - levels_.finest()));
-      Runs seen, mixed, near_surprises;
-      for (int round = 0; !fresh.empty() && round < (is_last ? last_rounds : early_rounds); ++round) {
-        const Runs found = examine(level, fresh);
-        const Runs near =
-            levels_.widened(level, subtracted(found, expected), is_last ? last_reach : early_reach);
-        seen = united(std::move(seen), fresh);
-        mixed = united(std::move(mixed), found);
-        near_surprises = united(std::move(near_surprises), near);
-        fresh = subtracted(near, seen);
-      }
-      if (is_last) return;
-      const u64 radius = level + 1 == levels_.finest() ? 0 : 1;
-      fresh = levels_.halved(level, united(levels_.widened(level, mixed, radius), near_surprises));
+      supply_.expect(std::ldexp(0.9, -left));
+      const Runs mixed = examine(level, cells);
+      const Runs near_surprises = levels_.widened(level, subtracted(mixed, expected), left == 1 ? 1 : 2);
+      cells = levels_.halved(level, united(levels_.widened(level, mixed, left == 1 ? 0 : 1), near_surprises));
       expected = levels_.halved(level, mixed);
+    }
+    supply_.expect(0.9);
+    Runs seen;
+    for (int round = 0; round < last_rounds; ++round) {
+      const Runs surprises = subtracted(examine(levels_.finest(), cells), expected);
+      seen = united(std::move(seen), cells);
+      cells = subtracted(levels_.widened(levels_.finest(), surprises, 1), seen);
     }
   }
 
   void audit(Audit& audit) {
     u64 inferred = levels_.sites();
     for (const Known& each : known_) inferred -= each.classes.size();
-    const Words sample = unknown_among(draw_audit(scan_, first_, levels_.sites(), inferred));
-    const ClassList actual = classes_of(sample);
+    ClassList actual;
+    const Words sample = unknown_among(draw_audit(scan_, first_, levels_.sites(), inferred), actual);
+    actual = classes_of(sample);
     const std::vector<Coat> coats = recipe_.coats();
     for (u64 i = 0; i < sample.size(); ++i) {
       u64 guess = 0;
-      paint(levels_, coats, {sample[i] - first_, sample[i] - first_ + 1},
-            [&](Range, u64 value) { guess = value; });
+      const Range site{sample[i] - first_, sample[i] - first_ + 1};
+      paint(levels_, coats, site, [&](Range, u64 value) { guess = value; });
       audit.wrong += classes_.agree(guess, actual[i]) ? 0 : 1;
     }
     audit.sampled += sample.size();
@@ -72,34 +72,41 @@ class Refinement {
 
  private:
   // A round costs at least the time of one orbit, however few it has.
-  static constexpr int early_rounds = 2, last_rounds = 4;
-  // In cells, around a surprise.
-  static constexpr u64 early_reach = 2, last_reach = 1;
+  static constexpr int last_rounds = 3;
 
   struct Known {
     Stage stage;
     ClassList classes;
   };
 
-  Words unknown_among(const Words& sites) const {
-    std::vector<bool> is_known(sites.size());
-    for (const Known& each : known_)
-      for_each_common(sites, each.stage.sites, [&](std::size_t i, std::size_t) { is_known[i] = true; });
+  // Gives the sites their classes from the stages from `first` on.
+  void look_up(const Words& sites, std::size_t first, ClassList& classes) const {
+    in_parallel(sites.size(), [&](u64 begin, u64 end) {
+      for (const Known& each : std::span(known_).subspan(first)) {
+        for_each_common(std::span(sites).subspan(begin, end - begin), each.stage.sites,
+                        [&](std::size_t i, std::size_t j) { classes[begin + i] = each.classes[j]; });
+      }
+    });
+  }
+
+  Words unknown_among(const Words& sites, ClassList& classes) const {
+    classes.assign(sites.size(), no_class);
+    look_up(sites, 0, classes);
     Words unknown;
+    unknown.reserve(static_cast<std::size_t>(std::ranges::count(classes, no_class)));
     for (std::size_t i = 0; i < sites.size(); ++i) {
-      if (!is_known[i]) unknown.push_back(sites[i]);
+      if (classes[i] == no_class) unknown.push_back(sites[i]);
     }
     return unknown;
   }
 
   // Computes those that are not known yet.
   ClassList classes_of(const Words& sites) {
-    for (const Stage& stage : supply_.obtain(unknown_among(sites)))
+    ClassList classes;
+    const std::size_t earlier = known_.size();
+    for (const Stage& stage : supply_.obtain(unknown_among(sites, classes)))
       known_.push_back({stage, classes_.add(stage)});
-    ClassList classes(sites.size());
-    for (const Known& each : known_)
-      for_each_common(sites, each.stage.sites,
-                      [&](std::size_t i, std::size_t j) { classes[i] = each.classes[j]; });
+    look_up(sites, earlier, classes);
     return classes;
   }
 
@@ -126,26 +133,28 @@ class Refinement {
     };
 
     const Extents& extents = levels_.cells(level);
+    const u64 across = levels_.corners_along(2) - 1;
     Runs mixed;
     std::vector<Stroke> strokes;
     std::vector<const dyn::u32*> edges;  // the lines of nodes along a line of cells
     for (const Range& run : cells) {
       for_each_line(run, extents, [&](u64 i, u64 j, Range part) {
         edges.clear();
-        for (u64 layer = i; layer < std::min(i + 2, nodes[0]); ++layer) {
-          for (u64 line = j; line < std::min(j + 2, nodes[1]); ++line)
+        for (u64 layer = i; layer < i + levels_.corners_along(0); ++layer) {
+          for (u64 line = j; line < j + levels_.corners_along(1); ++line)
             edges.push_back(classes_from((layer * nodes[1] + line) * nodes[2] + part.begin));
         }
         for (u64 k = 0, cell = (i * extents[1] + j) * extents[2] + part.begin; k < part.size(); ++k, ++cell) {
           const u64 value = edges[0][k];
           const auto agrees = [&](const dyn::u32* edge) {
-            return classes_.agree(edge[k], value) && classes_.agree(edge[k + 1], value);
+            return classes_.agree(edge[k], value) && classes_.agree(edge[k + across], value);
           };
           if (!std::ranges::all_of(edges, agrees)) {
             extend(mixed, {cell, cell + 1});
           } else if (level == levels_.finest()) {
             continue;  // It has no sites but its corners.
-          } else if (k != 0 && !strokes.empty() && strokes.back().cells.end == cell) {
+          } else if (k != 0 && !strokes.empty() && strokes.back().cells.end == cell &&
+                     strokes.back().value == value) {
             ++strokes.back().cells.end;
           } else {
             strokes.push_back({{cell, cell + 1}, value});
@@ -153,7 +162,7 @@ class Refinement {
         }
       });
     }
-    if (!strokes.empty()) recipe_.rounds.emplace_back(level, std::move(strokes));
+    if (level < levels_.finest()) recipe_.strokes.push_back(std::move(strokes));
     return mixed;
   }
 

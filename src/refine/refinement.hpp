@@ -2,8 +2,9 @@
 //
 // A cell is *mixed* if its corners differ. Mixed cells and their neighbours are halved, level by level. A
 // mixed cell within one that was not mixed is a *surprise*: an island, a thin spike or speckle, which is
-// likely to go on nearby. So the cells around it are looked at too, in further rounds on the same level. That
-// finds more than the neighbours of a smooth border would, and the last halving leaves those out.
+// likely to go on nearby. So more cells around it are halved, and on the last level its neighbours are
+// looked at in further rounds. That finds more than the neighbours of a smooth border would, and the last
+// halving leaves those out.
 #pragma once
 
 #include "refine/levels.hpp"

@@ -151,6 +151,7 @@ void Coordinator::start_commit(bool last) {
       start_.checkpoint->commit(draft.record);
       start_.checkpoint->sweep();
     }
+    start_.after_commit();
     return std::move(draft);
   });
 }

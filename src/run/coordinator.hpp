@@ -17,6 +17,7 @@ struct StartingPoint {
   Record record;
   std::vector<Ledger::Grid> grids;
   Range later;  // units that are unfinished too, but that this run is to leave alone
+  std::function<void()> after_commit = [] {};
 };
 
 struct Ending {

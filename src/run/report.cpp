@@ -71,6 +71,12 @@ std::string describe_tally(const Tally& tally) {
 
 void print_summary(const Scan& scan, const Path& output, const RunSummary& summary) {
   const Record& record = summary.ending.record;
+  if (record.staging.counted < scan.layout.points && (scan.refine || !record.staging.reuses.empty()) &&
+      !record.complete()) {
+    say(fmt::format("stopped by {}; what has been computed waits in {}.restart; to go on: {}",
+                    summary.ending.stop_reason, output.string(), resume_command(output)));
+    return;
+  }
   if (!record.complete()) {
     say(fmt::format("stopped by {} with {} of {} done; to go on: {}", summary.ending.stop_reason,
                     grouped(record.points_done(scan.layout)), counted(scan.layout.points, "point"),

@@ -1,5 +1,7 @@
 #include "stages/assembly.hpp"
 
+#include "base/threads.hpp"
+
 namespace dynscan {
 namespace {
 
@@ -34,15 +36,15 @@ char combined_status(char earlier, char later) {
 
 std::vector<Coat> Recipe::coats() const {
   std::vector<Coat> coats;
-  for (const auto& [level, strokes] : rounds) coats.push_back({level, strokes});
+  for (const std::vector<Stroke>& each : strokes) coats.push_back({static_cast<int>(coats.size()), each});
   return coats;
 }
 
 void Recipe::publish(StageFolder& folder) const {
   // The strokes come first, so that they are aligned.
   Packer out;
-  out.put(first_site).put<u64>(rounds.size());
-  for (const auto& [level, strokes] : rounds) out.put<u64>(static_cast<u64>(level)).put_list(strokes);
+  out.put(first_site).put<u64>(strokes.size());
+  for (const std::vector<Stroke>& each : strokes) out.put_list(each);
   const Bytes text = out.put_bytes(values).put_bytes(pack_texts(stages)).take();
   const Words size{text.size()};
   folder.create(recipe_name, {.sites = size, .site_bytes = size},
@@ -56,7 +58,7 @@ Assembly::Assembly(const Scan& scan, const StageFolder& folder)
   first_site_ = in.get<u64>();
   coats_.resize(in.get<u64>());
   for (Coat& coat : coats_) {
-    coat.level = static_cast<int>(in.get<u64>());
+    coat.level = static_cast<int>(&coat - coats_.data());
     const std::string_view strokes = in.get_bytes();
     coat.strokes = {reinterpret_cast<const Stroke*>(strokes.data()), strokes.size() / sizeof(Stroke)};
   }
@@ -64,7 +66,7 @@ Assembly::Assembly(const Scan& scan, const StageFolder& folder)
   for (const std::string& name : unpack_texts(in.get_bytes())) stages_.push_back(folder.open(name));
 }
 
-void Assembly::fill(Delivery& delivery, Sink& sink) const {
+void Assembly::fill(Delivery& delivery, Sink& sink, bool has_idle_cores) const {
   Range& units = delivery.units;
   const u64 bundle = scan_.layout.bundle_points;
   const bool begins_bundle = units.begin % bundle == 0;
@@ -80,10 +82,15 @@ void Assembly::fill(Delivery& delivery, Sink& sink) const {
       result.blank(room, code_none);
       continue;
     }
-    infer(i, rows, room);
-    for (const Stage& stage : stages_) {
-      if (const char* from = stage.rows(i)) scatter(stage, result, from, rows, room);
-    }
+    const auto fill_part = [&](u64 begin, u64 end) {
+      const Range part{rows.begin + begin, rows.begin + end};
+      const std::span<char> own = room.subspan(begin * result.row_bytes(), part.size() * result.row_bytes());
+      infer(i, part, own);
+      for (const Stage& stage : stages_) {
+        if (const char* from = stage.rows(i)) scatter(stage, result, from, part, own);
+      }
+    };
+    has_idle_cores ? in_parallel(rows.size(), fill_part) : fill_part(0, rows.size());
   }
 }
 

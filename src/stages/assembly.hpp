@@ -12,8 +12,8 @@ struct Recipe {
   Names stages;
   // If it is refined.
   u64 first_site = 0;
-  std::vector<std::pair<int, std::vector<Stroke>>> rounds;  // each with its level
-  Bytes values;                                             // of each class
+  std::vector<std::vector<Stroke>> strokes;  // of each level
+  Bytes values;                              // of each class
 
   std::vector<Coat> coats() const;
   // For all ranks, which then share one copy on each node.
@@ -26,7 +26,7 @@ class Assembly {
   Assembly(const Scan& scan, const StageFolder& folder);
 
   // Cuts the delivery to whole bundles, or to a part of one.
-  void fill(Delivery& delivery, Sink& sink) const;
+  void fill(Delivery& delivery, Sink& sink, bool has_idle_cores) const;
 
  private:
   void infer(std::size_t index, Range rows, std::span<char> room) const;

@@ -154,6 +154,8 @@ Stage StageRunner::compute(const std::string& name, std::span<const u64> sites, 
   }
   Record record = start.value().record;
   if (!record.has_all_points()) {
+    // Job scripts tell by the output's own checkpoints whether a run that was killed has got anywhere.
+    start->after_commit = [whole = plan_.start->checkpoint]() mutable { whole->commit(whole->load()); };
     const Ending ending = order(name, std::move(start));
     if (!ending.has_done_all) throw StagesStopped();
     record = ending.record;
@@ -194,8 +196,9 @@ RankOutcome StageRunner::run_assembly(std::optional<StartingPoint> start) {
   std::optional<Assembly> assembly;
   world_.together([&] { assembly.emplace(scan, folder_); });
   const double unit_bytes = scan.output_bytes() / static_cast<double>(scan.layout.units());
-  const RowSource source{static_cast<u64>(std::clamp(batch_bytes / unit_bytes, 1.0, 0x1p60)),
-                         [&](Delivery& delivery, Sink& sink) { assembly->fill(delivery, sink); }};
+  const RowSource source{
+      static_cast<u64>(std::clamp(batch_bytes / unit_bytes, 1.0, 0x1p60)),
+      [&](Delivery& delivery, Sink& sink) { assembly->fill(delivery, sink, hardware_.backend == "cuda"); }};
   // The ledger has no bundles to keep together.
   const Scan units{.layout = {scan.layout.points, scan.layout.line_points}};
   return run_rank(world_, hardware_,

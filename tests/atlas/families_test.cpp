@@ -54,6 +54,20 @@ analysis: {attractors: {match: true}})");
   }
 }
 
+TEST_P(Families, WellsKeepTheirsThoughTheirBasinsTradePlacesAndAVariableRestsAtZero) {
+  const Data data = scan(R"(
+system: {type: map, state: {x: 0, v: 0}, parameters: {drag: 0, k: 1}, equations: {x: x + 0.05*v, v: v + 0.05*(k*x - x^3 - drag*v)}}
+scan: {k: [1, 2.2], drag: [0.4, 0.9], x: {from: -3, to: 3, points: 12}, v: {from: -3, to: 3, points: 12}}
+orbit: {steps: 6000}
+analysis: {attractors: {match: true}})");
+  for (const double side : {-1, 1}) {
+    const auto [families, rows] =
+        families_where(data, [&](std::size_t row) { return side * data["attractors/point"][2 * row] > 0; });
+    EXPECT_EQ(rows, 4);
+    EXPECT_EQ(families.size(), 1U);
+  }
+}
+
 TEST_P(Families, EntropiesAreThoseOfTheBoxes) {
   // Of the 2 x 3 whole boxes, the cut at 2 parts three into 2/5 and 3/5. That at 5 parts none.
   const Data data = scan(R"yaml(
@@ -64,6 +78,9 @@ analysis: {attractors: {entropy: {box: 5}}})yaml");
   const double parted = -0.4 * std::log(0.4) - 0.6 * std::log(0.6);
   EXPECT_TRUE(agree(data["basin_entropy"], {parted / 2, 0}, 1e-15));
   EXPECT_TRUE(agree(data["boundary_entropy"], {parted, NAN}, 1e-15));
+  EXPECT_TRUE(
+      agree(scan(read_file(path("scan.yaml")), {"--set", "analysis.attractors.max=1"})["basin_entropy"],
+            {NAN, NAN}));
   EXPECT_TRUE(contains(dynscan({run("large.h5") + Names{"--set", "analysis.attractors.entropy.box=13"}}).err,
                        "does not fit the 12 points of x"));
 }

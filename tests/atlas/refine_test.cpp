@@ -63,12 +63,20 @@ TEST_P(Refining, ComputesAlongTheBordersAndItsAuditCoversTheTruth) {
   EXPECT_EQ(info("scan2.h5", "/status_counts/inferred"), info("scan2.h5", "/refine/inferred"));
   EXPECT_EQ(std::stod(info("scan2.h5", "/status_counts/diverged")), std::ranges::count(refined["status"], 2));
   EXPECT_NEAR(figure("sampled"), 20000, 400);
-  const double expected = figure("sampled") * found.wrong / (1 - found.computed);
-  EXPECT_NEAR(figure("wrong"), expected, 3 * std::sqrt(expected));
   EXPECT_FALSE(exists("scan2.h5.restart"));
+  EXPECT_GT(std::stoi(info("scan2.h5", "/checkpoints")), std::stoi(info("scan1.h5", "/checkpoints")) + 4);
 
   EXPECT_EQ(scan(henon_plane, refine + Names{"--batch-points", "1777"}, 3).differing(refined), Names{});
   EXPECT_EQ(info("scan3.h5", "/refine"), info("scan2.h5", "/refine"));
+
+  constexpr int seeds = 8;
+  double wrong = 0;
+  for (int seed = 0; seed < seeds; ++seed) {
+    dynscan({run() + refine + Names{"--overwrite", "--set", "seed=" + std::to_string(seed)}});
+    wrong += std::stod(info("scan.h5", "/refine/wrong"));
+  }
+  const double expected = seeds * figure("sampled") * found.wrong / (1 - found.computed);
+  EXPECT_NEAR(wrong, expected, 3 * std::sqrt(expected));
 }
 
 // The period is 2 in a ball, and 1 around it.
@@ -127,7 +135,7 @@ analysis: {winding: {of: theta, max: 4}, period: {max: 4, refine: false}, symbol
                                    {"winding_p", "winding_q"}, {"winding", "period"});
   EXPECT_LT(ratios.computed, 0.4);
   EXPECT_LT(ratios.wrong, 2e-3);
-  EXPECT_LT(compare(scan(yaml + "refine: {by: [symbols, period], start: 20}"), dense, {"symbols", "period"},
+  EXPECT_LT(compare(scan(yaml + "refine: {by: [symbols, period], start: 40}"), dense, {"symbols", "period"},
                     {"winding_q"})
                 .wrong,
             2e-3);

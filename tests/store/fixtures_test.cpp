@@ -92,6 +92,9 @@ TEST_P(Format1, AFlowFromDataResumes) { check_resumes("gridded"); }
 
 TEST_P(Format1, AFlowMapResumes) { check_resumes("flowmap"); }
 
+// It has finished stages, and orbits in flight in another.
+TEST_P(Format1, ARefinedScanResumes) { check_resumes("refined"); }
+
 TEST_P(Format1, AgentsResume) { check_resumes("agents"); }
 
 }  // namespace

@@ -50,9 +50,9 @@ def measure_atlases(program: Program, scale: float) -> list[Finding]:
     for config, axes, halvings in ATLASES:
         side = (START - 1) * 2 ** max(1, halvings + round(np.log2(scale) / 2)) + 1
         seconds, periods = [], []
-        for setting in ("refine=null", refine):
-            program.compile_ahead(config, [*sized(axes, side), setting])
-            report = program.run(config, [*sized(axes, side), setting])
+        for settings in ([refine, "refine=null", *sized(axes, side)], [refine, *sized(axes, side)]):
+            program.compile_ahead(config, settings)
+            report = program.run(config, settings)
             seconds.append(report["command_seconds"])
             periods.append(program.read(["period"])["period"].astype(np.int8))
         computed, wrong = plain_quadtree(periods[0])

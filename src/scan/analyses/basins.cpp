@@ -50,12 +50,12 @@ void plan_entropy(Setting& entropy, Planner& planner) {
   }
   planner.add_result({.name = "basin_entropy",
                       .description = "the mean entropy of the labels in a box of starts, in nats",
-                      .meaning = {"basin entropy"},
+                      .meaning = {.long_name = "basin entropy", .nan_meaning = "not_settled"},
                       .per_bundle = true,
                       .is_late = true});
   planner.add_result({.name = "boundary_entropy",
                       .description = "the same mean over the boxes that hold several labels",
-                      .meaning = {.long_name = "boundary entropy", .nan_meaning = "no_boundary"},
+                      .meaning = {"boundary entropy"},
                       .per_bundle = true,
                       .is_late = true});
 }

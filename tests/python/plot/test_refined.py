@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
 from pictures import Picture, scan
 
 TONGUES = """
@@ -29,17 +28,17 @@ def test_an_inferred_point_shows_only_what_was_filled_in(tmp_path: Path) -> None
     path = scan(tmp_path, TONGUES)
     assert list(Picture(path, "winding").legend) == ["0/1"]
     for result in ("period", "multiplier", "status"):
-        assert Picture(path, result).entry(4, 4) == "inferred"
-    assert Picture(path, "period").entry(0, 0) == "1"
+        assert Picture(path, result).entry(0.05, 0.95) == "inferred"
+    assert Picture(path, "period").entry(0, 0.9) == "1"
 
 
 def test_a_family_keeps_its_colour_among_the_basins_and_the_shares(tmp_path: Path) -> None:
     path = scan(tmp_path, HYSTERESIS)
     basins = Picture(path, "attractor")
-    assert [[basins.entry(h, x) for x in (0, 3)] for h in range(3)] == [["0", "0"], ["0", "1"], ["1", "1"]]
+    assert [[basins.entry(h, x) for x in (-1.5, 1.5)] for h in (-0.6, 0, 0.6)] == [["0", "0"], ["0", "1"], ["1", "1"]]
     shares = Picture(path, "attractors_share")
     assert list(shares.legend) == ["0", "1"]
-    assert all(np.array_equal(shares.legend[name], basins.legend[name]) for name in "01")
+    assert all(shares.legend[name].get_facecolor() == basins.legend[name].get_facecolor() for name in "01")
     lower, upper = (band.get_paths()[0] for band in shares.axes.collections)
     assert lower.contains_points([(-0.5, 0.9), (0, 0.45)]).all()
     assert upper.contains_points([(0, 0.55), (0.5, 0.1)]).all()
