@@ -14,6 +14,7 @@ dependencies:
   - fmt
   - cli11
   - nlohmann_json
+  - eigen >=3.4
   - xxhash
   - sleef
   - gtest

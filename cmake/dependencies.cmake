@@ -8,6 +8,7 @@ find_package(yaml-cpp QUIET)
 find_package(fmt 8 QUIET)
 find_package(CLI11 2 QUIET)
 find_package(nlohmann_json 3.9 QUIET)
+find_package(Eigen3 QUIET NO_MODULE)
 foreach(name IN ITEMS xxhash sleef)
   find_path(${name}_INCLUDE_DIR ${name}.h)
   find_library(${name}_LIBRARY ${name})
@@ -15,7 +16,7 @@ foreach(name IN ITEMS xxhash sleef)
     set(${name}_FOUND TRUE)
   endif()
 endforeach()
-set(needed HDF5 yaml-cpp fmt CLI11 nlohmann_json xxhash sleef)
+set(needed HDF5 yaml-cpp fmt CLI11 nlohmann_json Eigen3 xxhash sleef)
 # libdeflate packs faster than the zlib that comes with HDF5.
 find_path(deflate_INCLUDE_DIR libdeflate.h)
 find_library(deflate_LIBRARY deflate)
@@ -64,7 +65,7 @@ target_include_directories(dynscan_dependencies SYSTEM INTERFACE
 target_link_libraries(dynscan_dependencies INTERFACE
   ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} fmt::fmt nlohmann_json::nlohmann_json ${xxhash_LIBRARY}
   $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> Threads::Threads ${CMAKE_DL_LIBS}
-  ${sleef_LIBRARY} Iconv::Iconv)
+  ${sleef_LIBRARY} Iconv::Iconv Eigen3::Eigen)
 if(deflate_INCLUDE_DIR AND deflate_LIBRARY)
   target_include_directories(dynscan_dependencies SYSTEM INTERFACE ${deflate_INCLUDE_DIR})
   target_link_libraries(dynscan_dependencies INTERFACE ${deflate_LIBRARY})

@@ -68,7 +68,7 @@ require_programs() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build ccache libyaml-cpp-dev libfmt-dev libcli11-dev nlohmann-json3-dev \
-    libxxhash-dev libsleef-dev libdeflate-dev "$@"
+    libxxhash-dev libsleef-dev libdeflate-dev libeigen3-dev "$@"
 }
 
 module_target=()

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "cluster/world.hpp"
+#include "curves/curves.hpp"
 #include "export/cells.hpp"
 #include "run/destination.hpp"
 
@@ -44,6 +45,12 @@ struct ExportRequest {
   Path output;  // empty for standard output
 };
 
+struct CurvesRequest {
+  Path input;
+  Path output;  // empty for standard output
+  CurveOptions options;
+};
+
 // What `dynscan ftle` is given.
 struct FlowMapArguments {
   Path coords;
@@ -64,6 +71,7 @@ ExitCode check_command(const CheckRequest& request);
 ExitCode info_command(const Path& path, bool json);
 ExitCode pack_command(const PackRequest& request);
 ExitCode export_command(const ExportRequest& request);
+ExitCode curves_command(const CurvesRequest& request);
 ExitCode convert_command(const Path& from, const Path& system, const Path& to, bool overwrite);
 ExitCode devices_command();
 // Replaces this process with dynscan-plot.

@@ -128,6 +128,24 @@ CLI::App& add_export(CLI::App& app, ExportRequest& request) {
   return command;
 }
 
+CLI::App& add_curves(CLI::App& app, CurvesRequest& request) {
+  CLI::App& command =
+      add_command(app, "curves", "Follow the bifurcation curves of a scan over two parameters",
+                  "dynscan curves henon.h5 -o curves.csv --max-period 4");
+  add_path(command, "OUTPUT", request.input, "A finished scan of a map or an ODE")->required();
+  add_path(command, "-o,--output", request.output, "The curves as CSV. Default: standard output");
+  const auto add_count = [&](const std::string& name, int& count, u64 most, const std::string& help) {
+    add_text(command, name, "N", help, [name, most, &count](const std::string& text) {
+      count = static_cast<int>(count_of(name, text, 1, most));
+    });
+  };
+  add_count("--max-period", request.options.max_period, 256, "The longest cycle that is sought. Default: 8");
+  add_count("--lines", request.options.lines, 1024,
+            "The rows, and the columns, that are searched. Default: 128 for a map, 8 for a flow");
+  add_count("--threads", request.options.threads, most_threads, "Default: all cores");
+  return command;
+}
+
 CLI::App& add_ftle(CLI::App& app, FlowMapArguments& given) {
   CLI::App& command =
       add_command(app, "ftle", "Find the finite-time Lyapunov exponents of a flow map on a mesh",
@@ -202,6 +220,8 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
   const CLI::App& plot = add_command(app, "plot", "Draw a result as a picture", "dynscan plot henon.h5");
   ExportRequest exported;
   const CLI::App& exporter = add_export(app, exported);
+  CurvesRequest followed;
+  const CLI::App& curves = add_curves(app, followed);
 
   CLI::App& convert =
       add_command(app, "convert", "Turn an XPPAUT model, or a scan of AnT or AnTGPU, into YAML",
@@ -251,6 +271,7 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
   if (devices) return devices_command();
   if (plot) throw InputError("plot must be the first argument; see dynscan plot --help");
   if (exporter) return export_command(exported);
+  if (curves) return curves_command(followed);
   if (convert) return convert_command(input, arguments.config.system, request.output, request.overwrite);
   return info_command(input, json);
 }
@@ -258,7 +279,8 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
 // Under a launcher, rank 0 speaks for the commands that all ranks run together. Any other is each task's own,
 // unless it only repeats rank 0's.
 bool speaks_for(const Names& words) {
-  const bool alone = words.size() > 1 && index_of({"export", "convert", "info", "plot", "devices"}, words[1]);
+  const bool alone =
+      words.size() > 1 && index_of({"export", "curves", "convert", "info", "plot", "devices"}, words[1]);
   return alone ? !repeats_rank_0(words) : launcher_rank().value_or(0) == 0;
 }
 
