@@ -95,7 +95,7 @@ ExitCode curves_command(const CurvesRequest& request) {
   write_curves(output, content.scan, found.curves);
   output.finish();
   report_curves(found.curves);
-  report_borders(found.borders, source, request.options.max_period);
+  report_borders(found.borders, source, found.max_period);
   return exit_complete;
 }
 

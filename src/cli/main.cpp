@@ -139,7 +139,8 @@ CLI::App& add_curves(CLI::App& app, CurvesRequest& request) {
       count = static_cast<int>(count_of(name, text, 1, most));
     });
   };
-  add_count("--max-period", request.options.max_period, 256, "The longest cycle that is sought. Default: 8");
+  add_count("--max-period", request.options.max_period, 256,
+            "The longest cycle that is sought. Default: 8 for a map, 4 for a flow");
   add_count("--lines", request.options.lines, 1024,
             "The rows, and the columns, that are searched. Default: 128 for a map, 8 for a flow");
   add_count("--threads", request.options.threads, most_threads, "Default: all cores");

@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace dynscan::curves {
 namespace {
 
-// Newton's method ends with a correction below the first. If rounding stops it before, the state must be
-// within the second, and the coordinates within the third.
+// Newton's method ends with an error below one of the first two. If rounding stops it before, the last two
+// must hold.
 constexpr double converged = 2e-11;
+constexpr double roughly_converged = 2e-7;
 constexpr double state_accuracy = 3e-9;
 constexpr double plane_accuracy = 2e-10;
 
@@ -58,7 +60,8 @@ double Continuation::condition_at(const Vector& u, const Lap& lap) const {
 }
 
 std::optional<Lap> Continuation::lap_at(const Vector& u, const Vector& anchor) {
-  return run_lap(model_, {cycle_, u, anchor, condition_.margin});
+  return run_lap(model_,
+                 {cycle_, u, anchor, condition_.margin, is_rough() ? rough_tolerance : fine_tolerance});
 }
 
 Vector Continuation::normal_to(const Vector& direction, const Vector& u) const {
@@ -104,13 +107,23 @@ std::optional<Solution> Continuation::correct(const Vector& guess, const Vector&
     for (const double each : step.entries) size = std::max(size, std::abs(each));
     change = units;
     for (int j = 0; j < count; ++j) change[j] *= -step.entries[j] / std::max(1.0, size / 0.2);
-    u = moved(std::move(u), 1, change);
+    Vector before = std::exchange(u, moved(u, 1, change));
     const double in_plane = std::hypot(change[count - 2], change[count - 1]);
     const bool stalls = iteration > trusted_from + 1 && size > 0.5 * size_before;
-    if (iteration >= trusted_from &&
-        (size < converged || (stalls && size < state_accuracy && in_plane < plane_accuracy)))
-      return Solution{std::move(u), std::move(*lap), std::move(gradient), {}, in_plane};
-    if (distance(guess, u) > reach || (stalls && size > size_before && iteration > 4)) return std::nullopt;
+    const bool is_costly = cycle_.type == Cycle::Type::of_flow;
+    // While the corrections shrink fast, the next would be smaller again by about the last ratio.
+    const double left =
+        is_costly && iteration > trusted_from ? size * std::clamp(size / size_before, 0.02, 1.0) : size;
+    if (iteration >= trusted_from && (left < (is_rough() ? roughly_converged : converged) ||
+                                      (stalls && size < state_accuracy && in_plane < plane_accuracy)))
+      return Solution{std::move(u), std::move(*lap), std::move(gradient), {},
+                      {},           in_plane,        std::move(before),   guess};
+    if (distance(guess, u) > reach || (stalls && size > size_before && iteration > (is_costly ? 2 : 4)))
+      return std::nullopt;
+    // Only stable cycles are sought along a line, and the multipliers soon show one that is far from it.
+    if (is_rough() && iteration > 0 &&
+        std::any_of(lap->spectrum.begin(), lap->spectrum.end(), [](auto each) { return std::abs(each) > 4; }))
+      return std::nullopt;
     value_before = value;
     size_before = size;
   }
@@ -129,18 +142,16 @@ bool Continuation::add_gradient(Solution& solution) {
   std::vector<Vector> directions =
       is_costly ? free_directions(solution.lap, {}, units) : std::vector<Vector>{};
   for (std::size_t j = 0; j < count && !is_costly; ++j) directions.push_back(unit_vector(count, j, units[j]));
-  const std::optional<Lap> here = lap_at(solution.u, solution.u);
-  if (!here) return false;
+  const Vector& from = solution.lap_unknowns;
+  const double nudge = is_costly ? 3e-7 : 1e-8;
   solution.gradient.assign(count, 0);
-  const double nudge = is_costly ? 1e-7 : 1e-8;
   for (const Vector& direction : directions) {
-    const Vector u = moved(solution.u, nudge, direction);
-    const std::optional<Lap> there = lap_at(u, solution.u);
+    const Vector u = moved(from, nudge, direction);
+    const std::optional<Lap> there = lap_at(u, solution.anchor);
     if (!there) return false;
-    const double slope = (condition_at(u, *there) - condition_at(solution.u, *here)) / nudge;
-    solution.gradient = moved(std::move(solution.gradient), slope, normal_to(direction, solution.u));
+    const double slope = (condition_at(u, *there) - condition_at(from, solution.lap)) / nudge;
+    solution.gradient = moved(solution.gradient, slope, normal_to(direction, solution.u));
   }
-  solution.lap = *here;
   return all_finite(solution.gradient);
 }
 
@@ -163,26 +174,27 @@ std::optional<Solution> Continuation::solve(Vector guess) {
 std::optional<Solution> Continuation::begin(const Vector& guess) {
   std::optional<Lap> lap = lap_at(guess, guess);
   if (!lap) return std::nullopt;
-  Solution rough{guess, std::move(*lap)};
+  Solution rough{.u = guess, .lap = std::move(*lap), .lap_unknowns = guess, .anchor = guess};
   Vector upward(guess.size());
   upward.end()[-2] = upward.end()[-1] = 1;
   if (!add_tangent(rough, upward)) return std::nullopt;
-  std::optional<Solution> first = correct(guess, normal_to(rough.tangent, guess), rough.gradient, 1e-3);
+  std::optional<Solution> first = correct(guess, normal_to(rough.tangent, guess), rough.gradient, 3e-3);
   if (first) first->tangent = rough.tangent;
   return first;
 }
 
 std::optional<Solution> Continuation::advance(const Solution& from, double& length, double bend) {
-  constexpr double most_turn = 0.3;  // of the tangent, in radians
+  const double most_turn = cycle_.type == Cycle::Type::of_flow ? 0.45 : 0.3;  // of the tangent, in radians
   const double shortest = cycle_.type == Cycle::Type::of_flow ? 1e-5 : 1e-9;
   const Vector normal = normal_to(from.tangent, from.u);
-  for (; length > shortest; length *= 0.4) {
-    const Vector guess = moved(from.u, length, from.tangent);
+  for (double most_growth = 2; length > shortest; length *= 0.5, most_growth = 1.1) {
+    const Vector ahead = moved(from.u, length, from.tangent);
+    const Vector guess = from.curvature.empty() ? ahead : moved(ahead, length * length / 2, from.curvature);
     std::optional<Solution> next = correct(guess, normal, from.gradient, most_turn * length);
     if (!next) continue;
     const Position a = from.position();
     const Position b = next->position();
-    const Position aim = position_of(guess);
+    const Position aim = position_of(ahead);
     // A parabola strays from its chord by a quarter of what it strays from its tangent.
     const double chord = std::hypot(b[0] - a[0], b[1] - a[1]);
     const double stray =
@@ -190,8 +202,10 @@ std::optional<Solution> Continuation::advance(const Solution& from, double& leng
     if (stray > 2 * bend || !add_tangent(*next, from.tangent)) continue;
     const double turn = distance(from.u, moved(from.u, 1, moved(next->tangent, -1, from.tangent)));
     if (turn > most_turn && length > 10 * shortest) continue;
-    length *=
-        std::clamp(std::min(0.6 * most_turn / (turn + 1e-9), std::sqrt(bend / (stray + 1e-300))), 0.5, 2.0);
+    next->curvature =
+        moved(Vector(guess.size()), 1 / distance(from.u, next->u), moved(next->tangent, -1, from.tangent));
+    length *= std::clamp(std::min(0.6 * most_turn / (turn + 1e-9), std::sqrt(bend / (stray + 1e-300))), 0.5,
+                         most_growth);
     return next;
   }
   return std::nullopt;
@@ -231,7 +245,7 @@ Continuation::Root Continuation::locate(const Solution& a, const Solution& b, co
     if (found && with_tangents && !add_tangent(*found, a.tangent)) found.reset();
     failed = failed || !found;
     const double value = found ? measure(*found) : -INFINITY;
-    if (std::abs(value) * length <= (with_tangents ? 1e-6 : 1e-11) * spread && found)
+    if (std::abs(value) * length <= (with_tangents || is_rough() ? 1e-6 : 1e-11) * spread && found)
       return {std::move(*found), true};
     const int end = value >= 0 ? 0 : 1;
     if (end == 0) root.at = std::move(*found);
@@ -239,10 +253,10 @@ Continuation::Root Continuation::locate(const Solution& a, const Solution& b, co
     shares[end] = share;
     values[end] = value;
     last_end = end;
-    if ((shares[1] - shares[0]) * length < 1e-11) break;
+    if ((shares[1] - shares[0]) * length < (is_rough() ? 1e-7 : 1e-11)) break;
   }
   // Rounding may keep a measure from getting smaller.
-  root.exact = std::abs(measure(root.at)) * length <= 1e-7 * spread;
+  root.exact = std::abs(measure(root.at)) * length <= (is_rough() ? 1e-5 : 1e-7) * spread;
   return root;
 }
 

@@ -19,8 +19,12 @@ struct Solution {
   Vector u;  // the unknowns
   Lap lap;
   Vector gradient;   // of the condition
+  Vector curvature;  // the change of the tangent with the arclength, if a point came before
   Vector tangent;    // of length 1 in the unknowns' units
   double error = 0;  // Newton's last correction of the coordinates
+
+  // Where the lap was run, which is before that correction, and its anchor.
+  Vector lap_unknowns, anchor;
 
   Position position() const { return position_of(u); }
 };
@@ -60,6 +64,8 @@ class Continuation {
   // Newton's method, within the plane through `guess` on which `normal` stands. It gives up if it gets
   // farther than `reach`.
   std::optional<Solution> correct(const Vector& guess, const Vector& normal, Vector gradient, double reach);
+  // A flow's cycle along a line is solved only roughly, as it is a mere guess for the curves.
+  bool is_rough() const { return !condition_.kind && cycle_.type == Cycle::Type::of_flow; }
   bool add_gradient(Solution& solution);
   bool add_tangent(Solution& solution, const Vector& orientation);
   Vector normal_to(const Vector& direction, const Vector& u) const;

@@ -116,7 +116,7 @@ Curve curve_of(Model& model, const Track& track) {
       const double coordinate = solution.position()[side];
       const double edge = coordinate < 0.5 ? 0 : 1;
       point.parameters[side] =
-          model.sides[side].value(std::abs(coordinate - edge) < 1e-13 ? edge : coordinate);
+          model.sides[side].value(std::abs(coordinate - edge) < 2e-11 ? edge : coordinate);
     }
     // Of a flow's points, the one that continues the row before. Of a map's, the one on the border, if any.
     auto chosen = states->begin();
@@ -149,14 +149,16 @@ std::string_view name_of(Bifurcation kind) {
 Curves find_curves(const Scan& scan, const LabelGrid& grid, const CurveOptions& options) {
   curves::Model model(scan);
   measure_sizes(model, curves::sample_points(model, grid));
+  const int max_period = options.max_period > 0 ? options.max_period : model.is_flow ? 4 : 8;
   const int wanted = options.lines > 0 ? options.lines : model.is_flow ? 8 : 128;
   const std::vector<curves::Line> lines = curves::lines_of(model, grid, wanted);
   std::vector<curves::LineSearch> searches(lines.size());
   curves::for_each_task(model, lines.size(), options.threads, [&](curves::Model& own, std::size_t k) {
-    searches[k] = search_line(own, lines[k], options.max_period);
+    searches[k] = search_line(own, lines[k], max_period);
   });
   const std::vector<curves::Track> tracks = curves::follow_all(model, searches, options.threads);
-  Curves found{std::vector<Curve>(tracks.size()), count_borders(lines, searches, tracks, options.max_period)};
+  Curves found{std::vector<Curve>(tracks.size()), count_borders(lines, searches, tracks, max_period),
+               max_period};
   curves::for_each_task(model, tracks.size(), options.threads, [&](curves::Model& own, std::size_t k) {
     found.curves[k] = curves::curve_of(own, tracks[k]);
   });

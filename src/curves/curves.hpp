@@ -24,9 +24,9 @@ struct LabelGrid {
 };
 
 struct CurveOptions {
-  int max_period = 8;
-  int lines = 0;    // how many rows, and how many columns, are searched; 0 chooses by the kind of system
-  int threads = 0;  // 0 for all cores. The result does not depend on it.
+  int max_period = 0;  // 0 chooses by the kind of system
+  int lines = 0;       // how many rows, and how many columns, are searched; 0 chooses by the kind of system
+  int threads = 0;     // 0 for all cores. The result does not depend on it.
 };
 
 struct CurvePoint {
@@ -57,6 +57,7 @@ struct BorderCount {
 struct Curves {
   std::vector<Curve> curves;  // by period and kind
   BorderCount borders;
+  int max_period = 0;  // that was sought
 };
 
 // The positions of the two parameter axes among the scan's. Throws an InputError that names the cause if

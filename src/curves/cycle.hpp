@@ -1,8 +1,9 @@
 // Cycles and equilibria as the zeros of smooth equations.
 //
-// The unknowns are, in order: a state; for a forced flow's cycle, the time at that state; for any flow's
-// cycle, the duration of each leg; and the two coordinates. The equations say that the orbit closes, and that
-// each leg of a flow ends on its surface. There are two fewer than unknowns.
+// For a map or an equilibrium, the unknowns are a state and the two coordinates. A flow's cycle is found by
+// multiple shooting. Its unknowns are the state at the start of each leg, with the time if it is forced; then
+// the legs' durations; then the coordinates. The equations say that the legs join up, and where each ends.
+// There are always two fewer than unknowns.
 #pragma once
 
 #include <optional>
@@ -15,6 +16,8 @@ namespace dynscan::curves {
 // What stays the same while a cycle is followed.
 struct Cycle {
   enum class Type { of_map, equilibrium, of_flow };
+
+  bool is_smooth() const { return legs.back().margin < 0; }
 
   Type type = Type::of_map;
   int period = 0;  // where it was found
@@ -36,28 +39,40 @@ struct Lap {
   Vector mean;                  // of the signature
 };
 
+// Of a flow's steps; see RadauStep. The rough one serves the search for bifurcations.
+constexpr double fine_tolerance = 5e-7;
+constexpr double rough_tolerance = 2e-5;
+
 struct LapRequest {
   const Cycle& cycle;
   const Vector& unknowns;
-  // A smooth autonomous cycle could begin anywhere. It begins on the plane across the flow at this state.
+  // The legs of a smooth autonomous cycle could begin anywhere. They begin on the planes across the flow at
+  // the states of these unknowns.
   const Vector& anchor;
   int watched = -1;
-  double tolerance = 1e-7;
+  double tolerance = fine_tolerance;
 };
 
 // None if the orbit fails.
 std::optional<Lap> run_lap(Model& model, const LapRequest& request);
 
 inline Position position_of(const Vector& unknowns) { return {unknowns.end()[-2], unknowns.end()[-1]}; }
+// The unknowns at the start of each of a flow's legs.
+inline int node_size(const Model& model) { return model.n + (model.is_forced ? 1 : 0); }
+Place start_of_leg(const Model& model, const Cycle& cycle, const Vector& unknowns, int leg);
 // 0 unless it is a flow's cycle.
 double lap_time(const Cycle& cycle, const Vector& unknowns);
 // For each unknown, the change that counts as much as a whole side of the plane.
 Vector units_of(const Model& model, const Cycle& cycle, const Vector& unknowns);
 
+// Cuts the legs of a flow's cycle into shorter ones, within which errors cannot grow as much. False if the
+// orbit fails.
+bool split_legs(Model& model, Cycle& cycle, Vector& unknowns);
+
 // A map's states, or the points of a flow's section, or the equilibrium. None if the orbit fails.
 std::optional<std::vector<Vector>> states_of(Model& model, const Cycle& cycle, const Vector& unknowns);
-// Whether these are several laps of a shorter cycle.
-bool repeats_itself(const Model& model, const std::vector<Vector>& states);
+// Whether it is several laps of a shorter cycle.
+bool is_multiple(Model& model, const Cycle& cycle, const Vector& unknowns);
 
 bool is_stable(const Cycle& cycle, const Lap& lap);
 // It changes its sign at a bifurcation of that kind, which must not be `border`.

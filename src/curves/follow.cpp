@@ -11,12 +11,13 @@ namespace {
 struct Pace {
   double longest_step;
   double bend;
-  double same;  // curves that are closer than this are one
+  double same;   // curves that are closer than this are one
+  double crawl;  // after many steps in a row that are shorter, the curve is given up
   int most_points;
   u64 most_flow_steps;
 };
-constexpr Pace cheap_pace{0.01, 1e-5, 1e-10, 20'000, 1};
-constexpr Pace costly_pace{0.04, 1e-4, 3e-8, 600, 400'000};
+constexpr Pace cheap_pace{0.01, 1e-5, 1e-10, 1e-7, 20'000, 1};
+constexpr Pace costly_pace{0.05, 2e-4, 3e-8, 1.5e-3, 600, 600'000};
 
 const Pace& pace_of(const Cycle& cycle) {
   return cycle.type == Cycle::Type::of_flow ? costly_pace : cheap_pace;
@@ -58,6 +59,8 @@ class Follower {
   std::optional<Track> run() {
     std::optional<Solution> first = curve_.begin(seed_.unknowns);
     if (!first || !first->lap.violated.empty() || !first->lap.watched_matters) return std::nullopt;
+    const auto has_it = [&](const Track& track) { return passes_through(model_, track, first->position()); };
+    if (std::any_of(known_.begin(), known_.end(), has_it) || has_collapsed(*first)) return std::nullopt;
     longest_lap_ = 10 * lap_time(cycle_, first->u);
     points_.push_back(std::move(*first));
     const Solution start = points_[0];
@@ -104,9 +107,7 @@ class Follower {
   // A fold of a doubled cycle ends where that shrinks to the undoubled one, whose flip solves the same
   // equations.
   bool has_collapsed(const Solution& point) {
-    if (cycle_.type != Cycle::Type::of_map) return false;
-    const auto states = states_of(model_, cycle_, point.u);
-    return !states || repeats_itself(model_, *states);
+    return seed_.condition.kind != Bifurcation::flip && is_multiple(model_, cycle_, point.u);
   }
 
   // Where another attempt at this curve was cut short, this one takes over, and must not repeat it.
@@ -128,11 +129,16 @@ class Follower {
     const u64 last_flow_step = model_.steps_taken + pace.most_flow_steps;
     std::size_t tip = 0;  // where it last turned back; 0 once that is settled
     double length = pace.longest_step / 8;
+    int crawled = 0;
     bool ended = false;
     for (int count = 0; count < pace.most_points && model_.steps_taken < last_flow_step && !ended; ++count) {
       length = std::min(length, pace.longest_step);
       std::optional<Solution> next = curve_.advance(points_.back(), length, pace.bend);
       if (!next || lap_time(cycle_, next->u) > longest_lap_) break;
+      const bool crawls =
+          length < pace.crawl || gap_between(points_.back().position(), next->position()) < pace.crawl / 10;
+      crawled = crawls ? crawled + 1 : std::max(crawled - 1, 0);
+      if (crawled > 15) break;
       if (std::optional<Solution> end = end_between(points_.back(), *next)) {
         if (end->tangent.empty()) end->tangent = next->tangent;
         next = std::move(end);
@@ -203,10 +209,6 @@ bool passes_through(Model& model, const Track& track, const Position& position) 
 }
 
 std::optional<Track> follow(Model& model, const Seed& seed, const std::vector<Track>& known) {
-  const auto has_seed = [&](const Track& track) {
-    return passes_through(model, track, position_of(seed.unknowns));
-  };
-  if (std::any_of(known.begin(), known.end(), has_seed)) return std::nullopt;
   return Follower(model, seed, known).run();
 }
 

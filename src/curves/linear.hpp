@@ -30,10 +30,13 @@ class Lu {
  public:
   void factor(const Matrix& matrix);
   // Replaces each column of `sides` by its solution.
-  void solve(Matrix& sides) const;
+  void solve(Matrix& sides);
 
  private:
-  Matrix factors_;
+  // Each of their rows holds a column of a factor, without the diagonal, and padded with zeros.
+  Matrix upper_, lower_;
+  Vector inverses_;  // of the diagonal
+  Vector work_;
   std::vector<int> pivots_;
 };
 

@@ -10,7 +10,7 @@ namespace {
 
 // A return within this share of the variables' sizes is worth trying Newton's method on.
 constexpr double close_return = 0.03;
-constexpr double probe_tolerance = 3e-5;
+constexpr double probe_tolerance = 2e-4;
 
 // The point of the scan is only where the start comes from, so the time is read at the first.
 double orbit_time(const Model& model) {
@@ -56,11 +56,9 @@ class Prober {
   bool try_cycle(Cycle cycle, Vector guess) {
     guess.insert(guess.end(), position_.begin(), position_.end());
     std::optional<Solution> solution = Continuation(model_, cycle, {.fixed_at = position_[0]}).solve(guess);
-    bool good = solution && solution->lap.violated.empty() && is_stable(cycle, solution->lap);
-    if (good && cycle.type != Cycle::Type::equilibrium) {
-      const auto states = states_of(model_, cycle, solution->u);
-      good = states && !repeats_itself(model_, *states) && !is_at_rest(cycle, solution->u);
-    }
+    const bool good = solution && solution->lap.violated.empty() && is_stable(cycle, solution->lap) &&
+                      !is_multiple(model_, cycle, solution->u) && !is_at_rest(cycle, solution->u) &&
+                      (cycle.type != Cycle::Type::of_flow || split_legs(model_, cycle, solution->u));
     model_.move_to(position_);
     if (!good) return false;
     cycle.rate = 0;
@@ -108,9 +106,15 @@ class Prober {
   bool try_flow_cycle(int period, Place first, Place last, const std::vector<Trajectory::Jump>& jumps) {
     Cycle cycle{Cycle::Type::of_flow, period};
     const double duration = last.time - first.time;
+    Vector guess;
     Vector durations;
+    const auto add_node = [&](const Place& at) {
+      guess.insert(guess.end(), at.x.begin(), at.x.end());
+      if (model_.is_forced) guess.push_back(at.time);
+    };
     if (jumps.empty() || jumps.back().after.time < first.time) {
       cycle.legs.push_back({last.modes});
+      add_node(first);
       durations.push_back(duration);
     } else {
       last = jumps.back().after;
@@ -121,14 +125,14 @@ class Prober {
                                    [&](const auto& a, const auto& b) { return miss(a) < miss(b); });
       for (first = jump->after; ++jump != jumps.end();) {
         cycle.legs.push_back(jump->leg);
+        add_node(jump[-1].after);
         durations.push_back(jump->after.time - jump[-1].after.time);
       }
       if (durations.empty()) return false;
     }
     cycle.turns = turns_between(first.x, last.x);
-    Vector guess = first.x;
-    if (model_.is_forced) guess.push_back(first.time);
-    if (cycle.legs[0].margin < 0 && model_.is_forced) {
+
+    if (cycle.is_smooth() && model_.is_forced) {
       // The modes of the force's own switches would be those of a later period.
       guess.back() = model_.start_time();
       cycle.legs[0].modes = model_.modes_at(model_.free_place(first.x, guess.back()));

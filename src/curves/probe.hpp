@@ -7,7 +7,7 @@ namespace dynscan::curves {
 
 struct Attractor {
   Cycle cycle;
-  Solution solution;
+  Solution solution;  // Only its unknowns and its mean still hold after a flow's legs are split.
 };
 
 // The scan's own start at one of its points.

@@ -63,6 +63,14 @@ const Tableau& tableau() {
   return made;
 }
 
+// The integral from the start to a node of what has these values at the nodes.
+double integral_to(const Stages& weights, const Stages& values) {
+  double sum = 0;
+#pragma GCC unroll 7
+  for (int j = 0; j < stages; ++j) sum += weights[j] * values[j];
+  return sum;
+}
+
 // The size of the last Chebyshev term of the polynomial that is 0 at the start and `change` at the nodes.
 template <class Change>
 double last_term(const Change& change) {
@@ -79,6 +87,7 @@ void RadauStep::interpolate(double share, double* change) const {
   std::fill_n(change, model_.n, 0);
   for (int j = 0; j < stages; ++j) {
     double weight = t.leading[j] * share;
+#pragma GCC unroll 7
     for (int k = 0; k < stages; ++k) weight *= k == j ? 1 : share - t.nodes[k];
     for (int i = 0; i < model_.n; ++i) change[i] += weight * changes_(j, i);
   }
@@ -156,12 +165,11 @@ bool RadauStep::take(const Place& from, double length) {
   double before = INFINITY;
   for (int iteration = 0; iteration < 12 && !solved_; ++iteration) {
     evaluate_stages(iteration % 5 == 0);
-    for (int row = 0; row < stages; ++row) {
-      for (int i = 0; i < n; ++i) {
-        double mean_rate = 0;
-        for (int j = 0; j < stages; ++j) mean_rate += t.weights[row][j] * rates_(j, i);
-        sides_(row * n + i, 0) = length * mean_rate - changes_(row, i);
-      }
+    for (int i = 0; i < n; ++i) {
+      Stages rates{};
+      for (int j = 0; j < stages; ++j) rates[j] = rates_(j, i);
+      for (int row = 0; row < stages; ++row)
+        sides_(row * n + i, 0) = length * integral_to(t.weights[row], rates) - changes_(row, i);
     }
     lu_.solve(sides_);
     if (!all_finite(sides_.entries)) return false;
@@ -174,7 +182,7 @@ bool RadauStep::take(const Place& from, double length) {
     }
     const double left = iteration == 0 ? correction : correction * std::min(1.0, 3 * correction / before);
     const bool stalls = correction > 0.7 * before;
-    solved_ = left < tolerance_ * tolerance_ || (stalls && correction < 1e-10);
+    solved_ = left < 0.1 * tolerance_ * tolerance_ || (stalls && correction < 1e-10);
     if (stalls && !solved_ && iteration > 1) return false;
     before = correction;
   }
@@ -190,14 +198,16 @@ Matrix RadauStep::carry(const Matrix& slopes) {
   const int width = slopes.columns;
   evaluate_stages(true);
   Matrix changes(stages * n, width);
-  for (int j = 0; j < stages; ++j) {
-    for (int i = 0; i < n; ++i) {
-      for (int column = 0; column < width; ++column) {
+  for (int i = 0; i < n; ++i) {
+    for (int column = 0; column < width; ++column) {
+      Stages rates{};
+      for (int j = 0; j < stages; ++j) {
         double rate = column < n ? 0 : slopes_(j * n + i, column);
         for (int k = 0; k < n; ++k) rate += slopes_(j * n + i, k) * slopes(k, column);
-        for (int row = 0; row < stages; ++row)
-          changes(row * n + i, column) += length_ * t.weights[row][j] * rate;
+        rates[j] = rate;
       }
+      for (int row = 0; row < stages; ++row)
+        changes(row * n + i, column) = length_ * integral_to(t.weights[row], rates);
     }
   }
   lu_.solve(changes);

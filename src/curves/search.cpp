@@ -9,6 +9,10 @@ namespace {
 
 using End = Stretch::End;
 
+bool has_slow_multiplier(const Lap& lap) {
+  return std::any_of(lap.spectrum.begin(), lap.spectrum.end(), [](auto each) { return each.real() > 0.3; });
+}
+
 class LineSearcher {
  public:
   LineSearcher(Model& model, const Line& line, int max_period)
@@ -181,6 +185,8 @@ class LineSearcher {
       length = std::min(length, is_costly ? 0.06 : 0.02);
       std::optional<Solution> next = branch.advance(here, length, 1);
       if (!next) break;
+      // A step over the birth of a doubled cycle may land on the undoubled one.
+      if (has_slow_multiplier(here.lap) && is_multiple(model_, cycle, next->u)) return End::branch_point;
       for (const Finding& finding : findings(branch, cycle, here, *next)) {
         const bool is_inside = along(finding.at) >= 0 && along(finding.at) <= 1;
         if (finding.end == End::bifurcation && is_inside)

@@ -34,8 +34,7 @@ Trajectory::Trajectory(Model& model, Place start, const Settings& settings)
     : place(std::move(start)),
       slopes(model.n, model.n + 3),
       integral(model.n),
-      dips(model.margins(), INFINITY),
-      dip_places(model.margins()),
+      dips(model.margins()),
       model_(model),
       settings_(settings),
       step_(model, settings.tolerance),
@@ -90,9 +89,9 @@ std::optional<Trajectory::Meeting> Trajectory::search_surfaces() {
           turns ? last_share(begin, end, [&](double s) { return margin(s).rate < 0; }) : end;
       const double value = turns ? margin(lowest).value : after[k].value;
       if (settings_.holds_modes && !model_.switches[k / 2].is_kink) {
-        if (!turns || value > dips[k]) continue;
-        dip_places[k] = std::abs(value) < 1e-2 ? exactly_at(lowest) : step_.at(lowest);
-        dips[k] = model_.margins_at(dip_places[k])[k].value;
+        if (!turns || value > dips[k].value) continue;
+        dips[k].place = std::abs(value) < 1e-2 ? exactly_at(lowest) : step_.at(lowest);
+        dips[k].value = model_.margins_at(dips[k].place)[k].value;
       } else if (value < -1e-12) {
         const double share = last_share(begin, lowest, [&](double s) { return margin(s).value > 0; });
         if (!first || share < first->share) first = {k, share};
@@ -177,7 +176,7 @@ void Trajectory::pass_surface(int margin) {
     }
     return model_.modes_at(ahead);
   };
-  Leg leg{place.modes, margin, model_.margins_at(place)[margin].level, {}, began_on_, surfaces_here()};
+  Leg leg{place.modes, false, margin, model_.margins_at(place)[margin].level, {}, began_on_, surfaces_here()};
   const Vector beyond = modes_ahead();
   bool only_kinks = true;
   for (std::size_t k = 0; k < beyond.size(); ++k)

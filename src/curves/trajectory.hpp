@@ -11,6 +11,7 @@ namespace dynscan::curves {
 // to the next. A flow passes kinks within a leg.
 struct Leg {
   Vector modes;
+  bool goes_on = false;  // it is only a part of the way to the next jump, or round a smooth cycle
   // The rest is for flows with jumps.
   int margin = -1;          // the one whose zero ends the leg
   double level = 0;         // the switch's argument there
@@ -27,6 +28,10 @@ class Trajectory {
     bool with_slopes = false;
     bool with_section = false;
   };
+  struct Dip {
+    double value = INFINITY;
+    Place place;
+  };
   struct Jump {
     Leg leg;  // that it ends
     Place after;
@@ -41,10 +46,9 @@ class Trajectory {
   void reset(const std::vector<int>& resets);
 
   Place place;
-  Matrix slopes;    // of the state by the starting state, the starting time and the two coordinates
-  Vector integral;  // of `signature`
-  Vector dips;      // the lowest local minimum of each margin
-  std::vector<Place> dip_places;
+  Matrix slopes;          // of the state by the starting state, the starting time and the two coordinates
+  Vector integral;        // of `signature`
+  std::vector<Dip> dips;  // the lowest local minimum of each margin
   std::vector<Place> crossings;
   std::vector<Jump> jumps;
 

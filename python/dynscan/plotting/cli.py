@@ -19,6 +19,7 @@ examples:
   dynscan plot henon.h5 lyapunov --at exponent=1 -o second.pdf
   dynscan plot henon.h5 period --at a=1:1.2 --borders
   dynscan plot henon.h5 period --size 3.4x2.8 --xlabel '$\\alpha$' -o figure.pdf
+  dynscan plot henon.h5 period --curves curves.csv
   dynscan plot section.h5 --portrait --at variable=y,py
   dynscan plot sample.h5 lyapunov --columns a,c
 """
@@ -46,6 +47,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     )
     add("--columns", metavar="A,B", help="draw the rows of a table or a sample against one or two of its columns")
     add("--borders", action="store_true", help="outline regions of equal period, label, bandcount or symbols")
+    add("--curves", metavar="CSV", type=Path, help="draw the bifurcation curves that `dynscan curves` has written")
     add("--range", metavar="LOW:HIGH", default=":", help="the ends of the colour scale, or of a curve's vertical axis")
     add("--transpose", action="store_true", help="swap the two axes of a map or a phase portrait")
     add("--portrait", action="store_true", help="draw the orbits of all points in one phase portrait")
@@ -90,6 +92,8 @@ def main(words: list[str]) -> int:
         path = arguments.output or Path(f"{arguments.file.stem}.png")
         if arguments.file.exists():
             check_target(path, arguments.file)
+        if arguments.curves and arguments.curves.exists():
+            check_target(path, arguments.curves)
         write = replace if arguments.output else write_under_default_name
         # A cluster's node seldom has the LaTeX that a matplotlibrc may ask for.
         with rc_context({"text.usetex": False}):

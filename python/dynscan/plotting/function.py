@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from ..errors import ConfigError
 from ..output.contents import Contents
 from ..output.file import open_file, read_contents
+from .bifurcations import read_curves, with_curves
 from .choice import plan
 from .figure import compose, draw_into
 from .from_xarray import contents_of_dataset
@@ -38,6 +39,7 @@ def plot(
     ax: Axes | Sequence[Axes] | NDArray[Any] | None = None,
     columns: str | Sequence[str] | None = None,
     borders: bool = False,
+    curves: str | os.PathLike[str] | None = None,
     range: Interval = (None, None),
     transpose: bool = False,
     portrait: bool = False,
@@ -59,6 +61,7 @@ def plot(
         ax: Axes to draw into, one for each panel. By default there is a new figure, which pyplot does not know of.
         columns: One or two columns of a table or a sample, against which its rows are drawn.
         borders: Outlines the regions of equal period, label, count or word.
+        curves: A file from `dynscan curves`, whose bifurcation curves are drawn over the maps of their plane.
         range: The ends of the colour scale, or of a curve's vertical axis. Either may be None.
         transpose: Swaps the axes of a map or a phase portrait.
         portrait: Draws the orbits of all points in one phase portrait.
@@ -101,6 +104,8 @@ def plot(
         if portrait and not names:
             chosen = [each for each in chosen if each.kind is Kind.STATES][:1]
         panels = plan(make_views(output, chosen, requests), options)
+        if curves is not None:
+            panels = with_curves(panels, read_curves(curves))
         return draw_into(frames, panels, options) if frames else compose(panels, options, inches, dots)
 
 
