@@ -18,7 +18,7 @@ void write_curves(TextOutput& output, const Scan& scan, const std::vector<Curve>
   Names own = scan.system.variables;
   const std::array<std::size_t, 2> axes = parameter_axes(scan);
   own.insert(own.begin(), {scan.axes[axes[0]].name, scan.axes[axes[1]].name});
-  // A parameter may well be called `period`.
+  // A parameter may well be called `kind`.
   for (std::string name : own) {
     while (index_of(columns, name)) name += '_';
     columns.push_back(name);

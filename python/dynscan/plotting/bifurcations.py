@@ -116,8 +116,12 @@ def draw_over(panel: Panel, table: CurveTable, axes: Axes, options: Options) -> 
     panel.draw(axes, options)
     plane = panel.over[::-1] if options.transpose else panel.over
     for dimension, ticks in zip(plane, (axes.xaxis, axes.yaxis), strict=True):
-        if isinstance(ticks.get_major_locator(), FixedLocator):  # Uneven values get a cell each, whatever their distance.
-            raise ConfigError(f"--curves needs an axis that is true to scale, but the values of {dimension.name} are uneven")
+        if isinstance(
+            ticks.get_major_locator(), FixedLocator
+        ):  # Uneven values get a cell each, whatever their distance.
+            raise ConfigError(
+                f"--curves needs an axis that is true to scale, but the values of {dimension.name} are uneven"
+            )
     polylines = table.polylines([column for each in plane if (column := table.column_of(each.name)) is not None])
     has_scale = bool(axes.child_axes)
     if not has_scale:
