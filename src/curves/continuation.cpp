@@ -179,6 +179,13 @@ std::optional<Solution> Continuation::begin(const Vector& guess) {
   upward.end()[-2] = upward.end()[-1] = 1;
   if (!add_tangent(rough, upward)) return std::nullopt;
   std::optional<Solution> first = correct(guess, normal_to(rough.tangent, guess), rough.gradient, 3e-3);
+  // A guess on an edge of the plane must not be moved across it.
+  for (std::size_t j = guess.size() - 2; j < guess.size() && first && condition_.kind; ++j) {
+    Vector inside = first->u;
+    inside[j] = std::clamp(inside[j], 0.0, 1.0);
+    if (std::abs(inside[j] - first->u[j]) > 1e-12)
+      first = correct(inside, unit_vector(inside.size(), j), rough.gradient, 3e-3);
+  }
   if (first) first->tangent = rough.tangent;
   return first;
 }

@@ -82,7 +82,8 @@ std::vector<Track> follow_all(const Model& model, const std::vector<LineSearch>&
       if (auto track = follow(own, *seed, followed[group])) followed[group].push_back(std::move(*track));
     }
   });
-  // An autonomous flow's cycle may gain a crossing along a curve, which two groups then share.
+  // An autonomous flow's cycle may gain a crossing along a curve, which two groups then share. And the cycles
+  // on both sides of a grazing lead to the same curve.
   Model own = model;
   std::vector<Track> tracks;
   for (std::vector<Track>& group : followed) {
@@ -90,10 +91,11 @@ std::vector<Track> follow_all(const Model& model, const std::vector<LineSearch>&
       const auto covers = [&](const Track& whole, const Track& part) {
         const auto has = [&](std::size_t k) { return passes_through(own, whole, part.points[k].position()); };
         return whole.seed.condition.kind == part.seed.condition.kind &&
-               whole.seed.cycle->type == part.seed.cycle->type && has(part.points.size() / 4) &&
-               has(part.points.size() * 3 / 4);
+               whole.seed.cycle->type == part.seed.cycle->type &&
+               (!model.is_forced || whole.seed.cycle->period == part.seed.cycle->period) &&
+               has(part.points.size() / 4) && has(part.points.size() * 3 / 4);
       };
-      if (model.is_flow && !model.is_forced) {
+      if (model.is_flow) {
         if (std::any_of(tracks.begin(), tracks.end(),
                         [&](const Track& other) { return covers(other, track); }))
           continue;

@@ -26,6 +26,24 @@ Vector step_times(Model& model, const Place& start, double duration) {
   return times;
 }
 
+// At the scan's starting time and whole periods of the force later. At a kick, that is the state after it.
+std::optional<std::vector<Vector>> strobed_states(Model& model, const Cycle& cycle, const Vector& unknowns) {
+  constexpr double slack = 1e-8;  // in periods
+  const auto periods_at = [&](int leg) {
+    return (start_of_leg(model, cycle, unknowns, leg).time - model.start_time()) / model.force_period() -
+           slack;
+  };
+  std::vector<Vector> states;
+  for (int k = 0, leg = 0; k < cycle.period; ++k) {
+    const double periods = std::ceil(periods_at(0)) + k;
+    while (leg + 1 < std::ssize(cycle.legs) && periods_at(leg + 1) <= periods) ++leg;
+    Trajectory orbit(model, start_of_leg(model, cycle, unknowns, leg), {fine_tolerance, true});
+    if (!orbit.run(model.start_time() + periods * model.force_period())) return std::nullopt;
+    states.push_back(model.wrapped(orbit.place.x));
+  }
+  return states;
+}
+
 }  // namespace
 
 Place start_of_leg(const Model& model, const Cycle& cycle, const Vector& unknowns, int leg) {
@@ -96,6 +114,7 @@ bool split_legs(Model& model, Cycle& cycle, Vector& unknowns) {
 
 std::optional<std::vector<Vector>> states_of(Model& model, const Cycle& cycle, const Vector& unknowns) {
   model.move_to(position_of(unknowns));
+  if (model.is_forced) return strobed_states(model, cycle, unknowns);
   std::vector<Vector> states;
   if (cycle.type != Cycle::Type::of_flow) {
     Place place = start_of_leg(model, cycle, unknowns, 0);
@@ -106,18 +125,20 @@ std::optional<std::vector<Vector>> states_of(Model& model, const Cycle& cycle, c
     }
     return states;
   }
-  // A smooth cycle may begin on the section, and must count that point just once. So it is taken from a
-  // little later on.
+  // A leg may begin on the section, and that point must count just once. So unless a jump parts two legs,
+  // the second takes over a little later.
   const int legs = static_cast<int>(cycle.legs.size());
-  const double lead = cycle.is_smooth() ? 0.00731 * duration_of_leg(cycle, unknowns, 0) : 0;
+  const auto lead = [&](int k) {
+    return cycle.legs[(k + legs - 1) % legs].margin < 0 ? 0.00731 * duration_of_leg(cycle, unknowns, k % legs)
+                                                        : 0;
+  };
   for (int k = 0; k < legs; ++k) {
     const Place start = start_of_leg(model, cycle, unknowns, k);
     Trajectory orbit(model, start, {fine_tolerance, true, false, true});
-    if (!orbit.run(start.time + duration_of_leg(cycle, unknowns, k) + (k == legs - 1 ? lead : 0)))
-      return std::nullopt;
+    if (!orbit.run(start.time + duration_of_leg(cycle, unknowns, k) + lead(k + 1))) return std::nullopt;
     orbit.reset(cycle.legs[k].resets);
     for (const Place& crossing : orbit.crossings) {
-      if (k > 0 || crossing.time >= start.time + lead) states.push_back(model.wrapped(crossing.x));
+      if (crossing.time >= start.time + lead(k)) states.push_back(model.wrapped(crossing.x));
     }
   }
   return states;

@@ -40,7 +40,7 @@ struct Lap {
 };
 
 // Of a flow's steps; see RadauStep. The rough one serves the search for bifurcations.
-constexpr double fine_tolerance = 5e-7;
+constexpr double fine_tolerance = 3e-7;
 constexpr double rough_tolerance = 2e-5;
 
 struct LapRequest {

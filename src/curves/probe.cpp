@@ -12,7 +12,7 @@ namespace {
 constexpr double close_return = 0.03;
 constexpr double probe_tolerance = 2e-4;
 
-// The point of the scan is only where the start comes from, so the time is read at the first.
+// No orbit need be much longer than the scan's own. A forced one is limited by its count of periods.
 double orbit_time(const Model& model) {
   return model.is_forced ? INFINITY : PointModel(model.scan, 0).fixed_value(model.scan.system.times().time);
 }
@@ -56,9 +56,14 @@ class Prober {
   bool try_cycle(Cycle cycle, Vector guess) {
     guess.insert(guess.end(), position_.begin(), position_.end());
     std::optional<Solution> solution = Continuation(model_, cycle, {.fixed_at = position_[0]}).solve(guess);
-    const bool good = solution && solution->lap.violated.empty() && is_stable(cycle, solution->lap) &&
-                      !is_multiple(model_, cycle, solution->u) && !is_at_rest(cycle, solution->u) &&
-                      (cycle.type != Cycle::Type::of_flow || split_legs(model_, cycle, solution->u));
+    bool good = solution && solution->lap.violated.empty() && is_stable(cycle, solution->lap);
+    // Newton's method may have changed the number of crossings.
+    if (good && cycle.type == Cycle::Type::of_flow)
+      cycle.period =
+          static_cast<int>(states_of(model_, cycle, solution->u).value_or(std::vector<Vector>{}).size());
+    good = good && cycle.period <= max_period_ && !is_multiple(model_, cycle, solution->u) &&
+           !is_at_rest(cycle, solution->u) &&
+           (cycle.type != Cycle::Type::of_flow || split_legs(model_, cycle, solution->u));
     model_.move_to(position_);
     if (!good) return false;
     cycle.rate = 0;

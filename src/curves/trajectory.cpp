@@ -158,12 +158,13 @@ std::vector<bool> Trajectory::surfaces_here() {
 }
 
 void Trajectory::reset(const std::vector<int>& resets) {
-  const Vector before = model_.section.run(place);
+  const Place peak = place;
+  const Vector before = model_.section.run(peak);
   for (const int k : resets) place.x = model_.resets[k].map.values.run(place);
   if (!settings_.with_section || model_.is_forced) return;
   const Vector& after = model_.section.run(place);
   const bool ends_rise = before[0] > 0 && (after[1] < before[1] - 1e-9 * std::abs(before[1]) || after[0] < 0);
-  if (model_.section_has_maxima && ends_rise) crossings.push_back(place);
+  if (model_.section_has_maxima && ends_rise) crossings.push_back(peak);
 }
 
 // Several switches may share a surface, so the new modes are those of a place a little further on.

@@ -71,7 +71,8 @@ class CurveTest : public ProgramTest {
   Polyline only(const std::string& kind, int period) const {
     const std::vector<Polyline> found = all(kind, period);
     if (found.size() == 1) return found[0];
-    throw std::runtime_error(std::to_string(found.size()) + " curves are " + kind + " " + std::to_string(period));
+    throw std::runtime_error(std::to_string(found.size()) + " curves are " + kind + " " +
+                             std::to_string(period));
   }
 
   Outcome outcome;

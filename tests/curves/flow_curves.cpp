@@ -21,11 +21,15 @@ system:
 scan: {s: {from: 6, to: 16, points: 6}, r: {from: 0.5, to: 40, points: 20}}
 orbit: {time: 100, transient: 50, dt: 0.01}
 analysis: {lyapunov: {exponents: 1}}
-)", {"--lines", "2"});
+)",
+         {"--lines", "2"});
   // The two equilibria share one curve, and their pitchfork at r = 1 is no fold.
   ASSERT_EQ(polylines.size(), 1);
   const Polyline hopf = only("hopf", 0);
-  EXPECT_LT(hopf.error([](auto& at) { return at.second - at.first * (at.first + 8.0 / 3 + 3) / (at.first - 8.0 / 3 - 1); }), 1e-8);
+  EXPECT_LT(hopf.error([](auto& at) {
+    return at.second - at.first * (at.first + 8.0 / 3 + 3) / (at.first - 8.0 / 3 - 1);
+  }),
+            1e-8);
   EXPECT_EQ(hopf.rows.front().first, 6);
   EXPECT_EQ(hopf.rows.back().first, 16);
 }
@@ -41,7 +45,8 @@ scan: {a: {from: 0.2, to: 0.25, points: 4}, c: {from: 2, to: 4, points: 20}}
 orbit: {time: 600, transient: 400, dt: 0.02}
 section: {maxima: x}
 analysis: {period: {max: 8, tolerance: 1e-3}}
-)", {"--lines", "2", "--max-period", "2"});
+)",
+         {"--lines", "2", "--max-period", "2"});
   const Polyline first = only("flip", 1);
   EXPECT_LT(first.end_distance(0.2, 2.832445), 5e-7);
   EXPECT_LT(first.end_distance(0.2, 2.8324450279), 1e-8);
@@ -59,11 +64,36 @@ system: {type: ode, state: {x: 0, v: 0}, parameters: {f: 0, w: 1}, equations: {x
 scan: {f: {from: 0.05, to: 1.2, points: 12}, w: {from: 1.1, to: 1.6, points: 6}}
 orbit: {time: 200, dt: 0.05}
 analysis: {statistics: [max]}
-)") + section, {"--lines", "2"});
+)") + section,
+           {"--lines", "2"});
     // The two folds meet in a cusp.
     EXPECT_LT(only("fold", 1).end_distance(0.9033708993, 1.6), 1e-8);
     EXPECT_EQ(only("fold", 1).rows.front().second, only("fold", 1).rows.back().second);
   }
+}
+
+// From kick to kick it is the dissipative standard map, whose fixed point flips at k = 2g coth(g/2).
+TEST_F(FlowCurves, AKickedRotorDoublesItsPeriod) {
+  follow(R"(
+system:
+  type: ode
+  state: {q: 0.2, v: 0}
+  parameters: {k: 1, g: 1}
+  equations: {q: v, v: -g*v}
+  periodic: {q: 2*pi}
+  events: [{zero: sin(pi*t), set: {v: v - k*sin(q)}}]
+scan: {k: {from: 2, to: 7, points: 20}, g: {from: 0.5, to: 2, points: 3}}
+orbit: {time: 100}
+section: {every: 1}
+analysis: {period: {max: 4}}
+)",
+         {"--max-period", "2"});
+  const Polyline flip = only("flip", 1);
+  EXPECT_LT(flip.error([](auto& at) { return at.first - 2 * at.second / std::tanh(at.second / 2); }), 1e-8);
+  // Two of the searched lines are edges of the scan.
+  EXPECT_EQ(flip.rows.front().second, 0.5);
+  EXPECT_EQ(flip.rows.back().second, 2);
+  EXPECT_EQ(all("flip", 2).size(), 1);
 }
 
 // The fold is at a = b^2/4, and the Hopf curve a = 0, b < 0 ends on it.
@@ -73,7 +103,8 @@ system: {type: ode, state: {x: -0.2, y: 0}, parameters: {a: 0, b: 0}, equations:
 scan: {a: {from: -0.3, to: 0.3, points: 12}, b: {from: -1, to: 0.5, points: 12}}
 orbit: {time: 200, dt: 0.05, bound: 100}
 analysis: {statistics: [max]}
-)", {"--lines", "2"});
+)",
+         {"--lines", "2"});
   EXPECT_LT(only("fold", 0).error([](auto& at) { return at.first - at.second * at.second / 4; }), 1e-8);
   EXPECT_LT(only("hopf", 0).end_distance(0, 0), 1e-8);
   EXPECT_LT(only("hopf", 0).end_distance(0, -1), 1e-8);
@@ -93,7 +124,8 @@ scan: {a: {from: -0.3, to: 0.6, points: 8}, b: {from: -0.5, to: 1, points: 8}}
 orbit: {time: 200, method: rosenbrock, rtol: 1e-4, atol: 1e-6}
 section: {zero: y, direction: up}
 analysis: {period: {max: 2}}
-)", {"--lines", "2", "--max-period", "1"});
+)",
+         {"--lines", "2", "--max-period", "1"});
   EXPECT_LT(only("torus", 1).error([](auto& at) { return at.first + at.second - 1; }), 1e-8);
   const Polyline fold = only("fold", 1);
   EXPECT_LT(fold.error([](auto& at) { return at.first + at.second * at.second / 4; }), 1e-8);
@@ -114,9 +146,12 @@ scan: {f: {from: 0.3, to: 1, points: 10}, w: {from: 0.9, to: 1.2, points: 4}}
 orbit: {time: 40*2*pi/w}
 section: {every: 2*pi/w}
 analysis: {period: {max: 4}}
-)", {"--lines", "2", "--max-period", "1"});
+)",
+         {"--lines", "2", "--max-period", "1"});
   const Polyline grazing = only("border", 1);
-  EXPECT_LT(grazing.error([](auto& at) { return at.first - std::hypot(1 - at.second * at.second, at.second / 2); }), 1e-8);
+  EXPECT_LT(
+      grazing.error([](auto& at) { return at.first - std::hypot(1 - at.second * at.second, at.second / 2); }),
+      1e-8);
   EXPECT_LT(grazing.end_distance(std::hypot(0.19, 0.45), 0.9), 1e-8);
 }
 
@@ -134,12 +169,14 @@ scan: {c: {from: 1.48, to: 1.68, points: 20}, f: {from: 0.1, to: 0.4, points: 4}
 orbit: {time: 200}
 section: {every: 1}
 analysis: {period: {max: 4}}
-)", {"--lines", "2", "--max-period", "1"});
+)",
+         {"--lines", "2", "--max-period", "1"});
   ASSERT_EQ(all("fold", 1).size(), 2);
   for (const Polyline& edge : all("fold", 1)) {
     EXPECT_LT(edge.error([](auto& at) {
       return std::abs(at.first - 1 / (1 - std::exp(-1.0))) - at.second / std::hypot(1, 2 * std::numbers::pi);
-    }), 1e-8);
+    }),
+              1e-8);
   }
 }
 

@@ -26,11 +26,16 @@ TEST_F(MapCurves, HenonHasItsFoldAndFlips) {
   // Both ends lie on the edges, and the rows between are in order.
   EXPECT_EQ(flip.rows.front().second, 0.4);
   EXPECT_EQ(flip.rows.back().second, -0.3);
-  EXPECT_TRUE(std::is_sorted(flip.rows.begin(), flip.rows.end(), [](auto& a, auto& b) { return a.first < b.first; }));
-  EXPECT_LT(only("flip", 2).error([&](auto& at) { return at.first - square(1 - at.second) - square(1 + at.second) / 4; }), 1e-8);
+  EXPECT_TRUE(
+      std::is_sorted(flip.rows.begin(), flip.rows.end(), [](auto& a, auto& b) { return a.first < b.first; }));
+  EXPECT_LT(only("flip", 2).error(
+                [&](auto& at) { return at.first - square(1 - at.second) - square(1 + at.second) / 4; }),
+            1e-8);
   // The 3-cycle's fold runs on through regions in which the scan shows another cycle.
   const Polyline hidden = only("fold", 3);
-  EXPECT_LT(hidden.error([&](auto& at) { return at.first - (7 + 10 * at.second + 7 * square(at.second)) / 4; }), 1e-8);
+  EXPECT_LT(
+      hidden.error([&](auto& at) { return at.first - (7 + 10 * at.second + 7 * square(at.second)) / 4; }),
+      1e-8);
   EXPECT_EQ(hidden.rows.front().second, -0.3);
   // Where the 2-cycle is born its multiplier is 1, but that is no fold.
   EXPECT_TRUE(all("fold", 2).empty());
@@ -65,12 +70,14 @@ system: {type: map, state: {x: 0.1}, parameters: {a: 0.5, u: 0}, equations: {x: 
 scan: {a: {from: 0.1, to: 0.9, points: 20}, u: {from: -1.2, to: 1.2, points: 100}}
 orbit: {steps: 1000}
 analysis: {period: {max: 16}}
-)y", {"--max-period", "3"});
+)y",
+         {"--max-period", "3"});
   const std::vector<Polyline> borders = all("border", 2);
   ASSERT_EQ(borders.size(), 2);
   EXPECT_LT(borders[0].rows[0].second * borders[1].rows[0].second, 0);
   for (const Polyline& border : borders) {
-    EXPECT_LT(border.error([](auto& at) { return std::abs(at.second) - (1 - at.first) / (1 + at.first); }), 1e-8);
+    EXPECT_LT(border.error([](auto& at) { return std::abs(at.second) - (1 - at.first) / (1 + at.first); }),
+              1e-8);
     EXPECT_LT(border.error([](auto& at) { return at.state[0]; }), 1e-8);
   }
   EXPECT_EQ(polylines.size(), 2 + 2 + 4);
@@ -78,7 +85,8 @@ analysis: {period: {max: 16}}
 
 TEST_F(MapCurves, KinksAndRemaindersAreBorders) {
   const auto plane = [](const std::string& equation) {
-    return "system: {type: map, state: {x: 0.1}, parameters: {a: 0.5, u: 0}, equations: {x: '" + equation + R"('}}
+    return "system: {type: map, state: {x: 0.1}, parameters: {a: 0.5, u: 0}, equations: {x: '" + equation +
+           R"('}}
 scan: {a: {from: 0.1, to: 0.8, points: 12}, u: {from: 0.05, to: 0.95, points: 40}}
 orbit: {steps: 500}
 analysis: {period: {max: 4}})";
@@ -99,11 +107,15 @@ TEST_F(MapCurves, TonguesGoRoundTheCircle) {
     follow(std::string("system: {type: map, state: {x: 0.1}, parameters: {w: 0, k: 1}, ") + wrapping + R"(}
 scan: {w: {from: 0, to: 1, points: 100}, k: {from: 0.2, to: 1, points: 12}}
 orbit: {steps: 1000, transient: 500}
-analysis: {winding: {of: x}})", {"--max-period", "3"});
+analysis: {winding: {of: x}})",
+           {"--max-period", "3"});
     EXPECT_EQ(polylines.size(), 2 + 2 + 4);
     ASSERT_EQ(all("fold", 1).size(), 2);
     for (const Polyline& edge : all("fold", 1))
-      EXPECT_LT(edge.error([](auto& at) { return std::min(at.first, 1 - at.first) - at.second / (2 * std::numbers::pi); }), 1e-8);
+      EXPECT_LT(edge.error([](auto& at) {
+        return std::min(at.first, 1 - at.first) - at.second / (2 * std::numbers::pi);
+      }),
+                1e-8);
   }
 }
 
@@ -115,7 +127,10 @@ orbit: {steps: 2000, transient: 1000}
 analysis: {attractors: {}}
 )");
   const Polyline fold = only("fold", 1);
-  EXPECT_LT(fold.error([](auto& at) { return std::hypot(at.first + 2 * std::pow(at.state[0], 3), at.second - 3 * std::pow(at.state[0], 2)); }), 1e-8);
+  EXPECT_LT(fold.error([](auto& at) {
+    return std::hypot(at.first + 2 * std::pow(at.state[0], 3), at.second - 3 * std::pow(at.state[0], 2));
+  }),
+            1e-8);
   EXPECT_LT(fold.end_distance(2 / std::sqrt(27), 1) + fold.end_distance(-2 / std::sqrt(27), 1), 1e-8);
   EXPECT_TRUE(std::any_of(fold.rows.begin(), fold.rows.end(), [](auto& at) { return at.second < 1e-8; }));
 }
@@ -131,7 +146,8 @@ analysis: {statistics: [max]}
   EXPECT_LT(circle.error([](auto& at) { return std::hypot(at.first, at.second) - 0.5; }), 1e-8);
   double length = 0;
   for (std::size_t k = 1; k < circle.rows.size(); ++k)
-    length += std::hypot(circle.rows[k].first - circle.rows[k - 1].first, circle.rows[k].second - circle.rows[k - 1].second);
+    length += std::hypot(circle.rows[k].first - circle.rows[k - 1].first,
+                         circle.rows[k].second - circle.rows[k - 1].second);
   EXPECT_NEAR(length, std::numbers::pi, 1e-3);
   EXPECT_EQ(circle.rows.front().first, circle.rows.back().first);
 }
@@ -167,15 +183,17 @@ analysis: {period: {max: 4}}
 )");
   EXPECT_EQ(header, "curve,kind,period,kind_,a,x,y");
   const Polyline flip = only("flip", 1);
-  EXPECT_LT(flip.error([](auto& at) { return 1e9 * at.second - 0.75 * std::pow(1 - 1e-12 * at.first, 2); }), 1e-8);
+  EXPECT_LT(flip.error([](auto& at) { return 1e9 * at.second - 0.75 * std::pow(1 - 1e-12 * at.first, 2); }),
+            1e-8);
   EXPECT_EQ(flip.rows.front().first, 1e9);
   EXPECT_EQ(flip.rows.back().first, 4e11);
 }
 
 TEST_F(MapCurves, WhatCannotBeFollowedIsRefused) {
   const auto refusal = [&](const std::string& equation, const std::string& axes) {
-    write("scan.yaml", "system: {type: map, state: {x: 0.1}, parameters: {a: 0, b: 0}, equations: {x: '" + equation +
-                           "'}}\nscan: {" + axes + "}\norbit: {steps: 10}\nanalysis: {last_states: {}}");
+    write("scan.yaml", "system: {type: map, state: {x: 0.1}, parameters: {a: 0, b: 0}, equations: {x: '" +
+                           equation + "'}}\nscan: {" + axes +
+                           "}\norbit: {steps: 10}\nanalysis: {last_states: {}}");
     EXPECT_EQ(dynscan({run() + Names{"--overwrite"}}).code, 0);
     const Outcome refused = dynscan({{"curves", "scan.h5", "-o", "curves.csv"}});
     EXPECT_EQ(refused.code, 2);
@@ -183,10 +201,20 @@ TEST_F(MapCurves, WhatCannotBeFollowedIsRefused) {
     return refused.err;
   };
   const std::string both = "a: [0, 0.5], b: [0, 1]";
-  EXPECT_TRUE(contains(refusal("a*x + b", "a: [0, 0.5], x: [0, 1]"), "exactly two parameters, but this one varies 1: a"));
+  EXPECT_TRUE(contains(refusal("a*x + b", "a: [0, 0.5], x: [0, 1]"),
+                       "exactly two parameters, but this one varies 1: a"));
   EXPECT_TRUE(contains(refusal("a*x + b*normal()", both), "noise"));
   EXPECT_TRUE(contains(refusal("a*delay(x, 2) + b", both), "delays"));
   EXPECT_TRUE(contains(refusal("a*x + b*sin(n)", both), "the step n"));
+}
+
+TEST_F(MapCurves, AnUnfinishedScanIsRefused) {
+  write("scan.yaml", henon_plane);
+  const Names endless{"--set", "orbit.steps=1e12", "--no-shortcuts", "--time-limit", "0.1s"};
+  ASSERT_EQ(dynscan({run() + endless}).code, 75);
+  const Outcome refused = dynscan({{"curves", "scan.h5"}});
+  EXPECT_EQ(refused.code, 2);
+  EXPECT_TRUE(contains(refused.err, "is unfinished"));
 }
 
 TEST_F(MapCurves, AnOutputIsNeverReplaced) {
