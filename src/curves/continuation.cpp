@@ -165,7 +165,7 @@ bool Continuation::add_tangent(Solution& solution, const Vector& orientation) {
   return all_finite(solution.tangent);
 }
 
-std::optional<Solution> Continuation::solve(Vector guess) {
+std::optional<Solution> Continuation::solve(const Vector& guess) {
   const std::size_t first = guess.size() - 2;
   const Vector gradient = unit_vector(guess.size(), first + condition_.fixed_side);
   return correct(guess, unit_vector(guess.size(), first + 1 - condition_.fixed_side), gradient, 1);

@@ -37,7 +37,7 @@ class Continuation {
       : model_(model), cycle_(cycle), condition_(condition) {}
 
   // The solution from a rough guess, with both coordinates as they are. It has no tangent.
-  std::optional<Solution> solve(Vector guess);
+  std::optional<Solution> solve(const Vector& guess);
   // The first point of a curve, from a guess that lies on it.
   std::optional<Solution> begin(const Vector& guess);
   // The next point. `length` is the step to try, and becomes the one to try next. `bend` is how far the curve

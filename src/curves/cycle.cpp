@@ -11,10 +11,6 @@ namespace {
 constexpr std::size_t steps_of_leg = 4;
 constexpr std::size_t most_unknowns = 100;
 
-double duration_of_leg(const Cycle& cycle, const Vector& unknowns, int leg) {
-  return unknowns.end()[leg - 2 - std::ssize(cycle.legs)];
-}
-
 // The times at which a leg's steps begin and end. Empty if the orbit fails.
 Vector step_times(Model& model, const Place& start, double duration) {
   Trajectory orbit(model, start, {rough_tolerance, true, true});

@@ -60,6 +60,9 @@ inline Position position_of(const Vector& unknowns) { return {unknowns.end()[-2]
 // The unknowns at the start of each of a flow's legs.
 inline int node_size(const Model& model) { return model.n + (model.is_forced ? 1 : 0); }
 Place start_of_leg(const Model& model, const Cycle& cycle, const Vector& unknowns, int leg);
+inline double duration_of_leg(const Cycle& cycle, const Vector& unknowns, int leg) {
+  return unknowns.end()[leg - 2 - std::ssize(cycle.legs)];
+}
 // 0 unless it is a flow's cycle.
 double lap_time(const Cycle& cycle, const Vector& unknowns);
 // For each unknown, the change that counts as much as a whole side of the plane.

@@ -116,11 +116,21 @@ class LineSearcher {
   void look_beyond(const Stretch& stretch, int side, const Vector& unknowns) {
     if (stretch.ends[side] == End::edge) return;
     const std::array<double, 2> ends{stretch.samples.front().at, stretch.samples.back().at};
-    const double at = ends[side] + (side == 0 ? -1 : 1) * std::min(0.08 * (ends[1] - ends[0]), 0.01);
+    // A doubled cycle lasts for about a fifth as long. Close to a pitchfork, orbits leave too slowly.
+    const bool branches = stretch.ends[side] == End::branch_point;
+    const double gap = std::min(0.08 * (ends[1] - ends[0]), branches ? 0.04 : 0.01);
+    const double at = ends[side] + (side == 0 ? -gap : gap);
     if (at < 0 || at > 1) return;
-    Vector x(unknowns.begin(), unknowns.begin() + model_.n);
-    for (int i = 0; i < model_.n; ++i) x[i] += 0.01 * model_.sizes[i] / (i + 1);
-    beyond_.emplace_back(at, model_.free_place(x, model_.is_forced ? unknowns[model_.n] : 0));
+    Place start = start_of_leg(model_, *stretch.cycle, unknowns, 0);
+    if (stretch.cycle->type == Cycle::Type::of_flow) {
+      // A leg may begin on an event's surface, where a new orbit would set the event off again.
+      model_.move_to(position_of(unknowns));
+      Trajectory orbit(model_, start, {rough_tolerance, true});
+      if (!orbit.run(start.time + duration_of_leg(*stretch.cycle, unknowns, 0) / 2)) return;
+      start = orbit.place;
+    }
+    for (int i = 0; i < model_.n; ++i) start.x[i] += 0.01 * model_.sizes[i] / (i + 1);
+    beyond_.emplace_back(at, model_.free_place(start.x, start.time));
   }
 
   double along(const Solution& solution) const { return solution.position()[line_.along]; }
@@ -146,9 +156,13 @@ class LineSearcher {
       const auto measure = [&](const Solution& at) { return sign * branch.test(kind, at.lap); };
       // At a fold, a multiplier passes 1 and the branch turns back. With only one of the two, it meets
       // another.
-      if (kind == fold && turns_back != (measure(b) < 0)) all.push_back({b, End::branch_point});
-      if (measure(b) >= 0 || (kind == fold && !turns_back)) continue;
+      if (kind == fold && turns_back && measure(b) >= 0) all.push_back({b, End::branch_point});
+      if (measure(b) >= 0) continue;
       Continuation::Root root = branch.locate(a, b, measure);
+      if (kind == fold && !turns_back) {
+        all.push_back({std::move(root.at), End::branch_point});
+        continue;
+      }
       if ((kind == torus || kind == hopf) && pair_margin(cycle, root.at.lap) <= 0) continue;
       all.push_back({std::move(root.at), root.exact ? End::bifurcation : End::lost, {kind}});
     }

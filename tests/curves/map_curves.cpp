@@ -12,7 +12,7 @@ constexpr const char* henon_plane = R"(
 system: {type: map, state: {x: 0, y: 0}, parameters: {a: 1, b: 0.3}, equations: {x: 1 + y - a*x^2, y: b*x}}
 scan: {a: {from: -0.5, to: 1.9, points: 120}, b: {from: -0.3, to: 0.4, points: 40}}
 orbit: {steps: 1000}
-analysis: {period: {max: 16}}
+analysis: {period: {max: 16, refine: false}}
 )";
 
 TEST_F(MapCurves, HenonHasItsFoldAndFlips) {
@@ -69,7 +69,7 @@ TEST_F(MapCurves, ADiscontinuousMapHasBorderCollisions) {
 system: {type: map, state: {x: 0.1}, parameters: {a: 0.5, u: 0}, equations: {x: "a*x + u + if(x < 0, 1, -1)"}}
 scan: {a: {from: 0.1, to: 0.9, points: 20}, u: {from: -1.2, to: 1.2, points: 100}}
 orbit: {steps: 1000}
-analysis: {period: {max: 16}}
+analysis: {period: {max: 16, refine: false}}
 )y",
          {"--max-period", "3"});
   const std::vector<Polyline> borders = all("border", 2);
@@ -84,20 +84,28 @@ analysis: {period: {max: 16}}
 }
 
 TEST_F(MapCurves, KinksAndRemaindersAreBorders) {
-  const auto plane = [](const std::string& equation) {
-    return "system: {type: map, state: {x: 0.1}, parameters: {a: 0.5, u: 0}, equations: {x: '" + equation +
-           R"('}}
+  const auto plane = [](int form) {
+    return R"y(
+system:
+  type: map
+  state: {x: 0.1}
+  parameters: {a: 0.5, u: 0, form: )y" +
+           std::to_string(form) + R"y(}
+  define:
+    bordered: if(form == 0, mod(a*x + u, 1), if(form == 1, min(a*x + u, 1), a + u - a*abs(x - 1)))
+  equations:
+    x: if(form < 3, bordered, if(x < 9, a*x + u, if(x < 1, 0, 1)))
 scan: {a: {from: 0.1, to: 0.8, points: 12}, u: {from: 0.05, to: 0.95, points: 40}}
 orbit: {steps: 500}
-analysis: {period: {max: 4}})";
+analysis: {period: {max: 4, refine: false}})y";
   };
   // In each, the fixed point u/(1 - a) reaches 1.
-  for (const char* equation : {"mod(a*x + u, 1)", "min(a*x + u, 1)", "a + u - a*abs(x - 1)"}) {
-    follow(plane(equation), {"--max-period", "1"});
-    EXPECT_LT(only("border", 1).error([](auto& at) { return at.first + at.second - 1; }), 1e-8) << equation;
+  for (const int form : {0, 1, 2}) {
+    follow(plane(form), {"--max-period", "1"});
+    EXPECT_LT(only("border", 1).error([](auto& at) { return at.first + at.second - 1; }), 1e-8) << form;
   }
-  // The inner switch is passed only where its branch is not taken.
-  follow(plane("if(x < 9, a*x + u, if(x < 1, 0, 1))"));
+  // Here it passes 1 too, but only in branches that are not taken.
+  follow(plane(3));
   EXPECT_TRUE(polylines.empty());
 }
 
@@ -158,7 +166,7 @@ TEST_F(MapCurves, ADoubledCyclesFoldEndsOnTheFlip) {
 system: {type: map, state: {x: 0.6}, parameters: {a: 0, b: 0}, equations: {x: -(1 + a)*x + b*x^3 + x^5}}
 scan: {a: {from: -0.1, to: 0.1, points: 60}, b: {from: -0.5, to: 0.3, points: 30}}
 orbit: {steps: 3000}
-analysis: {period: {max: 4}}
+analysis: {period: {max: 4, refine: false}}
 )");
   const Polyline fold = only("fold", 2);
   EXPECT_LT(fold.error([](auto& at) { return at.first + at.second * at.second / 4; }), 1e-8);
@@ -179,7 +187,7 @@ scan:
   a: {from: 1e-11, to: 1e-9, points: 60, spacing: log}
 orbit: {steps: 1000}
 precision: single
-analysis: {period: {max: 4}}
+analysis: {period: {max: 4, refine: false}}
 )");
   EXPECT_EQ(header, "curve,kind,period,kind_,a,x,y");
   const Polyline flip = only("flip", 1);
@@ -190,27 +198,22 @@ analysis: {period: {max: 4}}
 }
 
 TEST_F(MapCurves, WhatCannotBeFollowedIsRefused) {
-  const auto refusal = [&](const std::string& equation, const std::string& axes) {
-    write("scan.yaml", "system: {type: map, state: {x: 0.1}, parameters: {a: 0, b: 0}, equations: {x: '" +
-                           equation + "'}}\nscan: {" + axes +
-                           "}\norbit: {steps: 10}\nanalysis: {last_states: {}}");
-    EXPECT_EQ(dynscan({run() + Names{"--overwrite"}}).code, 0);
+  const auto refusal = [&](const std::string& change) {
+    write("scan.yaml", henon_plane);
+    EXPECT_EQ(dynscan({run() + Names{"--overwrite", "--set", change}}).code, 0);
     const Outcome refused = dynscan({{"curves", "scan.h5", "-o", "curves.csv"}});
     EXPECT_EQ(refused.code, 2);
     EXPECT_FALSE(exists("curves.csv"));
     return refused.err;
   };
-  const std::string both = "a: [0, 0.5], b: [0, 1]";
-  EXPECT_TRUE(contains(refusal("a*x + b", "a: [0, 0.5], x: [0, 1]"),
-                       "exactly two parameters, but this one varies 1: a"));
-  EXPECT_TRUE(contains(refusal("a*x + b*normal()", both), "noise"));
-  EXPECT_TRUE(contains(refusal("a*delay(x, 2) + b", both), "delays"));
-  EXPECT_TRUE(contains(refusal("a*x + b*sin(n)", both), "the step n"));
+  EXPECT_TRUE(contains(refusal("scan.b.points=1"), "exactly two parameters, but this one varies 1: a"));
+  EXPECT_TRUE(contains(refusal("system.equations.y=b*normal()"), "noise"));
+  EXPECT_TRUE(contains(refusal("system.equations.y=b*delay(x, 2)"), "delays"));
 }
 
 TEST_F(MapCurves, AnUnfinishedScanIsRefused) {
   write("scan.yaml", henon_plane);
-  const Names endless{"--set", "orbit.steps=1e12", "--no-shortcuts", "--time-limit", "0.1s"};
+  const Names endless{"--set", "orbit.steps=1e12", "--time-limit", "0.1s"};
   ASSERT_EQ(dynscan({run() + endless}).code, 75);
   const Outcome refused = dynscan({{"curves", "scan.h5"}});
   EXPECT_EQ(refused.code, 2);

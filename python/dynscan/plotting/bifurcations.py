@@ -144,8 +144,9 @@ def lighten(axes: Axes) -> None:
     axes.images[-1].set_data(mixed(axes.images[-1].get_array()))
     legend = axes.get_legend()
     for swatch in legend.get_patches() if legend else []:
-        red, green, blue, alpha = to_rgba(swatch.get_facecolor())
-        swatch.set_facecolor((*(mixed(255 * np.array([red, green, blue])) / 255).tolist(), alpha))
+        colour = to_rgba(swatch.get_facecolor())
+        red, green, blue = mixed(255 * np.array(colour[:3])) / 255
+        swatch.set_facecolor((red, green, blue, colour[3]))
 
 
 def add_kinds(axes: Axes, kinds: list[str]) -> None:
