@@ -123,6 +123,19 @@ class Follower {
     return lies_on(model_, seed_, std::span(points_).first(tip + 1), point.position());
   }
 
+  // Closes the curve if the step to `next` passes one of its first points. Several are tried, so that one
+  // failure does not send it round again.
+  bool closes_with(const Solution& next) {
+    const std::array<Solution, 2> step{points_.back(), next};
+    for (std::size_t k = 0; k < 5 && k + 5 < points_.size(); ++k) {
+      if (agreement(points_[k], next) <= 0 || !lies_on(model_, seed_, step, points_[k].position())) continue;
+      points_.erase(points_.begin(), points_.begin() + static_cast<std::ptrdiff_t>(k));
+      add(points_[0]);
+      return true;
+    }
+    return false;
+  }
+
   // Adds points at the back. True if the curve has closed.
   bool extend() {
     const Pace& pace = pace_of(cycle_);
@@ -160,12 +173,7 @@ class Follower {
         if (runs_back(tip, *next)) return end_at(tip);
         tip = 0;
       }
-      const std::array<Solution, 2> step{points_.back(), *next};
-      if (points_.size() > 4 && agreement(points_[0], *next) > 0 &&
-          lies_on(model_, seed_, step, points_[0].position())) {
-        add(points_[0]);
-        return true;
-      }
+      if (closes_with(*next)) return true;
       add(std::move(*next));
     }
     if (tip > 0 && tip + 1 < points_.size() && runs_back(tip, points_[(tip + points_.size()) / 2]))

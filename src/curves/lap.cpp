@@ -159,9 +159,10 @@ class LapRunner {
       residual = surfaces.value(leg.margin / 2) - leg.level;
       for (int k = 0; k < n_ + 3; ++k) slope[k] = surfaces.slope(leg.margin / 2, k);
     } else if (model_.is_forced) {
-      residual = place_.time - model_.start_time() - cycle_.period * model_.force_period();
+      const double periods = cycle_.period + search_phase;
+      residual = place_.time - model_.start_time() - periods * model_.force_period();
       for (int k = 0; k < n_ + 3; ++k)
-        slope[k] = (k == n_ ? 1 : 0) - constants.slope(n_ + 1, k) - cycle_.period * constants.slope(n_, k);
+        slope[k] = (k == n_ ? 1 : 0) - constants.slope(n_ + 1, k) - periods * constants.slope(n_, k);
     } else {
       const Vector anchor = start_of_leg(model_, cycle_, request_.anchor, next).x;
       const Vector& across = model_.equations.values.run(model_.free_place(anchor));

@@ -189,7 +189,8 @@ Node Model::find_force_period(Graph& graph, const Nodes& terms) {
 Nodes Model::section_terms(Graph& graph, const Nodes& rates, Node period) {
   const Ode& ode = scan.system.ode();
   if (is_forced) {
-    const Node periods = graph.divide(graph.subtract(graph.leaf(Op::time), ode.times.start), period);
+    const Node elapsed = graph.subtract(graph.leaf(Op::time), ode.times.start);
+    const Node periods = graph.subtract(graph.divide(elapsed, period), graph.number(search_phase));
     return Nodes(2, graph.call(Op::sin, graph.multiply(graph.number(std::numbers::pi), periods)));
   }
   const bool has_own = ode.section_zero != no_node && (graph[ode.section_zero].depends & on_time) == 0;

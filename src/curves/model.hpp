@@ -13,6 +13,10 @@ namespace dynscan::curves {
 // one, so that nothing depends on the parameters' units.
 using Position = std::array<double, 2>;
 
+// Forced cycles are sought at this share of the force's period. At its start there is often a kick, and
+// rounding would decide on which side of that a state lies.
+constexpr double search_phase = 0.0137;
+
 struct Side {
   explicit Side(const Axis& axis);
 

@@ -139,7 +139,7 @@ class Prober {
 
     if (cycle.is_smooth() && model_.is_forced) {
       // The modes of the force's own switches would be those of a later period.
-      guess.back() = model_.start_time();
+      guess.back() = model_.start_time() + search_phase * model_.force_period();
       cycle.legs[0].modes = model_.modes_at(model_.free_place(first.x, guess.back()));
     }
     guess.insert(guess.end(), durations.begin(), durations.end());
