@@ -115,6 +115,11 @@ Runs Levels::widened(int level, const Runs& cells, u64 radius) const {
   });
 }
 
+Runs Levels::closed(int level, const Runs& cells, u64 radius) const {
+  const Runs wide = widened(level, cells, radius);
+  return subtracted(wide, widened(level, subtracted(widened(level, wide, 1), wide), radius));
+}
+
 Runs Levels::halved(int level, const Runs& cells) const {
   const Extents& to = this->cells(level + 1);
   return mapped(cells, this->cells(level), to, [&](std::size_t axis, Range side) {

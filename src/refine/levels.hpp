@@ -59,6 +59,8 @@ class Levels {
   Runs corners(int level, const Runs& cells) const;
   // With the cells that lie within `radius` along each axis.
   Runs widened(int level, const Runs& cells, u64 radius) const;
+  // With the gaps between them that are up to twice `radius` wide.
+  Runs closed(int level, const Runs& cells, u64 radius) const;
   // The cells of the next level that these fall into.
   Runs halved(int level, const Runs& cells) const;
 

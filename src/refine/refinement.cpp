@@ -28,8 +28,11 @@ class Refinement {
       // Each level has about twice the points of the one before.
       supply_.expect(std::ldexp(0.9, -left));
       const Runs mixed = examine(level, cells);
-      const Runs near_surprises = levels_.widened(level, subtracted(mixed, expected), left == 1 ? 1 : 2);
-      cells = levels_.halved(level, united(levels_.widened(level, mixed, left == 1 ? 0 : 1), near_surprises));
+      // The last two halvings cost the most, and are the most sparing.
+      const u64 radius = left <= 2 ? 0 : 1;
+      Runs split = united(levels_.closed(level, mixed, 2), levels_.widened(level, mixed, radius));
+      split = united(std::move(split), levels_.widened(level, subtracted(mixed, expected), radius + 1));
+      cells = levels_.halved(level, split);
       expected = levels_.halved(level, mixed);
     }
     supply_.expect(0.9);

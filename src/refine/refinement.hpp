@@ -1,10 +1,10 @@
 // Decides which sites of a refined scan are computed, and infers the others.
 //
-// A cell is *mixed* if its corners differ. Mixed cells and their neighbours are halved, level by level. A
-// mixed cell within one that was not mixed is a *surprise*: an island, a thin spike or speckle, which is
-// likely to go on nearby. So more cells around it are halved, and on the last level its neighbours are
-// looked at in further rounds. That finds more than the neighbours of a smooth border would, and the last
-// halving leaves those out.
+// A cell is *mixed* if its corners differ. Mixed cells are halved, level by level, and so are cells that may
+// hide something: their neighbours, narrow gaps between them, and those around a *surprise*. That is a mixed
+// cell within one that was not mixed: an island, a thin spike or speckle, which is likely to go on nearby.
+// The neighbours of a smooth border seldom hide anything, so the last halvings leave them out. On the last
+// level, surprises are followed up in further rounds.
 #pragma once
 
 #include "refine/levels.hpp"

@@ -135,7 +135,7 @@ analysis: {winding: {of: theta, max: 4}, period: {max: 4, refine: false}, symbol
                                    {"winding_p", "winding_q"}, {"winding", "period"});
   EXPECT_LT(ratios.computed, 0.4);
   EXPECT_LT(ratios.wrong, 2e-3);
-  EXPECT_LT(compare(scan(yaml + "refine: {by: [symbols, period], start: 40}"), dense, {"symbols", "period"},
+  EXPECT_LT(compare(scan(yaml + "refine: {by: [symbols, period], start: 20}"), dense, {"symbols", "period"},
                     {"winding_q"})
                 .wrong,
             2e-3);
