@@ -1,4 +1,6 @@
 // A refined scan, beside the dense one.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <random>
@@ -97,7 +99,7 @@ TEST_P(Refining, FindsASmoothBorderExactlyInOneToThreeAxesOfAnySizesAndKeepsRand
   for (const std::string& axes :
        {range("a", 10007), range("a", 3) + range("b", 1000), range("a", 700) + "b: [0, 0.5]",
         range("a", 50) + range("b", 131) + range("c", 77)}) {
-    const std::string yaml = ball + "scan: {" + axes + "}\n";
+    const std::string yaml = fmt::format("{}scan: {{{}}}\n", ball, axes);
     const Data dense = scan(yaml);
     EXPECT_EQ(std::ranges::minmax(dense["period"]).max - std::ranges::minmax(dense["period"]).min, 1) << axes;
     const Agreement found =
