@@ -41,7 +41,7 @@ install_in_venv() {
 }
 
 install_pinned() { install_in_venv "$1" --constraint "$root/scripts/requirements.txt" "${@:2}"; }
-install_module_packages() { install_pinned module.txt h5py matplotlib nanobind tqdm xarray; }
+install_module_packages() { install_pinned module.txt h5py matplotlib nanobind PyYAML tornado tqdm xarray XStatic-Leaflet; }
 install_python_packages() { install_in_venv requirements.txt --requirement "$root/scripts/requirements.txt"; }
 
 # The tests compile the examples with it, if there is a toolkit to build the CUDA back end with.

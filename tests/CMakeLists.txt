@@ -29,7 +29,7 @@ add_test(NAME Library.Package
   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/library/package.sh ${PROJECT_BINARY_DIR} ${CMAKE_COMMAND})
 set(pytest bash ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh ${PROJECT_BINARY_DIR})
 add_test(NAME Python.Xarray COMMAND ${pytest} --ignore=plot --ignore=package --ignore=test_install.py
-  --ignore=test_docs.py --ignore=test_pip.py)
+  --ignore=explore --ignore=test_docs.py --ignore=test_pip.py)
 add_test(NAME Python.Docs COMMAND ${pytest} test_docs.py)
 add_test(NAME Python.Plot COMMAND ${pytest} plot)
 add_test(NAME Python.Install COMMAND ${pytest} test_install.py)
@@ -38,5 +38,6 @@ set_tests_properties(Slurm.TwoNodes Network.FourHosts Python.Xarray Python.Docs 
   PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400 COST 100)
 if(DYNSCAN_PYTHON)
   add_test(NAME Python.Package COMMAND ${pytest} package)
-  set_tests_properties(Python.Package PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400 COST 100)
+  add_test(NAME Python.Explore COMMAND ${pytest} explore)
+  set_tests_properties(Python.Package Python.Explore PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400 COST 100)
 endif()

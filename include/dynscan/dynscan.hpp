@@ -148,7 +148,15 @@ class PlannedScan {
   static PlannedScan from_file(const std::filesystem::path& config,
                                const std::vector<std::string>& overrides = {}, const InputFiles& files = {});
   static PlannedScan from_text(const ConfigText& config, const std::vector<std::string>& overrides = {});
+  // The scan that an output stores. If that has a `system.source`, running it runs the output's code.
+  static PlannedScan from_output(const std::filesystem::path& output);
+  // This scan with overrides. It takes the files that this one has read, and none from the disk.
+  PlannedScan changed(const std::vector<std::string>& overrides) const;
 
+  // As YAML, with the defaults filled in.
+  std::string config() const;
+  // The files that it has read, by the names that the config gives them.
+  std::vector<std::string> file_names() const;
   std::uint64_t points() const;
   // The coordinates with their values, and the results without.
   Dataset describe() const;

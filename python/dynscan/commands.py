@@ -1,19 +1,22 @@
-"""The commands that pip installs: `dynscan` and `dynscan-plot`."""
+"""The commands that pip installs, `dynscan` and `dynscan-plot`, and the way into those that are written in Python."""
 
+import importlib
 import os
 import signal
 import sys
 from importlib.resources import files
 
+IN_PYTHON = {"plot": "dynscan.plotting.cli", "orbit": "dynscan.orbits.cli", "explore": "dynscan.explore.cli"}
+
 
 def plot() -> int:
-    return _plot(sys.argv[1:])
+    return start("plot", sys.argv[1:])
 
 
 def dynscan() -> int:
-    """Hands the process over to the compiled program, which lies in the package."""
-    if sys.argv[1:2] == ["plot"]:
-        return _plot(sys.argv[2:])
+    """Hands the process over to the compiled program, unless the command is written in Python."""
+    if len(sys.argv) > 1 and sys.argv[1] in IN_PYTHON:
+        return start(sys.argv[1], sys.argv[2:])
     # Python ignores this signal, and a program would inherit that: `dynscan export ... | head` must end quietly.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     # NVIDIA's wheel of NVRTC may lie in any folder from which Python imports.
@@ -22,7 +25,11 @@ def dynscan() -> int:
     os.execv(str(files("dynscan") / "bin" / "dynscan"), ["dynscan", *sys.argv[1:]])
 
 
-def _plot(words: list[str]) -> int:
-    from dynscan.plotting.cli import main
+def start(command: str, words: list[str]) -> int:
+    code: int = importlib.import_module(IN_PYTHON[command]).main(words)
+    return code
 
-    return main(words)
+
+def program() -> str:
+    """The compiled program: the one that started this process, or else the package's own."""
+    return os.environ.get("DYNSCAN_PROGRAM") or str(files("dynscan") / "bin" / "dynscan")

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,17 +13,13 @@ import xarray as xr
 from xarray.indexes import PandasIndex
 
 from .errors import ConfigError
-from .output.contents import MARKERS, Array, Contents, Values, Variable, as_text, contents_of, range_without_values
+from .output.contents import MARKERS, Contents, Values, Variable, as_text
 from .output.file import audit_attributes, complete_record, open_file, read_contents
 from .output.formula import Formula
 from .output.lazy import FileValues, FormulaIndex, Masked, lazily
 
 # Markers with more values take too long to read on opening. The checkpoint then tells whether the scan is complete.
 MOST_MARKERS_READ = 10**7
-
-# As the compiled module gives it: the name, the dimensions, the shape, NumPy's name of the type, the content and the
-# attributes. The content is labels, the bytes of the values, or None for a range that is too long to write out.
-NativeVariable = tuple[str, list[str], list[int], str, list[str] | Array | None, dict[str, Any]]
 
 
 def open(path: str | os.PathLike[str]) -> xr.Dataset:
@@ -50,47 +46,9 @@ def open(path: str | os.PathLike[str]) -> xr.Dataset:
     return dataset
 
 
-def from_native(variables: Sequence[NativeVariable], attributes: Mapping[str, Any]) -> xr.Dataset:
-    def values(content: list[str] | Array | None, shape: list[int], dtype: str) -> Array | None:
-        if isinstance(content, list):
-            return np.array(content)
-        return None if content is None else content.view(dtype).reshape(shape)
-
-    def as_in_a_file(given: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: np.array(value) if isinstance(value, list) else value for name, value in given.items()}
-
-    return to_dataset(
-        {
-            name: (dimensions, values(content, shape, dtype), as_in_a_file(own_attributes))
-            for name, dimensions, shape, dtype, content, own_attributes in variables
-        },
-        as_in_a_file(attributes),
-        complete=True,
-    )
-
-
-def to_dataset(
-    variables: Mapping[str, tuple[Sequence[str], Array | None, Mapping[str, Any]]],
-    attrs: Mapping[str, Any],
-    complete: bool,
-) -> xr.Dataset:
-    """Gives what `open` would give for a file with these datasets and root attributes, without copying the arrays.
-
-    Each dataset is its dimensions' names, its values and its attributes. An axis may lack its values as in a file.
-    """
-    sizes = {
-        dimension: size
-        for dimensions, values, _ in variables.values()
-        if values is not None
-        for dimension, size in zip(dimensions, values.shape, strict=True)
-    }
-    found = {
-        name: range_without_values(name, sizes[name], attributes)
-        if values is None
-        else Variable(tuple(dimensions), values, attributes)
-        for name, (dimensions, values, attributes) in variables.items()
-    }
-    return assemble(contents_of(found, attrs), complete, lambda values: values[(slice(None),) * len(values.shape)])
+def from_memory(contents: Contents, complete: bool = True) -> xr.Dataset:
+    """Gives what `open` would give for a file with these contents, without copying the arrays."""
+    return assemble(contents, complete, lambda values: values[(slice(None),) * len(values.shape)])
 
 
 def markers_in(contents: Contents) -> list[Variable]:

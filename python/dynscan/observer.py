@@ -11,8 +11,9 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from dynscan.dataset import NativeVariable, from_native
+from dynscan.dataset import from_memory
 from dynscan.errors import ScanWarning
+from dynscan.output.memory import NativeVariable, contents_of_native
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -49,7 +50,7 @@ class Observer:
 
     def begun(self, variables: list[NativeVariable], attributes: dict[str, Any]) -> None:
         """Wraps the memory that the scan is filling, which for a small scan takes about as long as computing it."""
-        self.dataset = from_native(variables, attributes)
+        self.dataset = from_memory(contents_of_native(variables, attributes))
 
     def progress(self, done: int, total: int) -> None:
         if callable(self._progress):

@@ -68,35 +68,36 @@ def run(
         For bad input, with the command's message.
     """
     writer = ConfigWriter()
-    path, text = None, ""
-    if isinstance(config, Mapping):
-        text = writer.document(config)
-    elif isinstance(config, str) and _is_yaml(config):
-        text = checked_text(config, "the config")
-    else:
-        path = _file_name(config, "config", "a dict, a path or YAML text")
+    path, text = path_or_text(config, writer)
     output_name = None if output is None else _file_name(output, "output", "a path")
     if not isinstance(backend, str) or backend not in ("auto", "cpu", "cuda"):
         raise ConfigError(f"backend cannot be {backend!r}; it must be 'auto', 'cpu' or 'cuda'")
 
     with Observer(progress) as observer, writer.naming_bad_values():
-        complete = _native.run(
-            path=path,
-            text=text,
-            overrides=writer.overrides(_system_change(system, path)) + writer.overrides(set),
-            files=writer.files,
+        changes = writer.overrides(_system_change(system, path)) + writer.overrides(set)
+        scan = _native.Scan.plan(path=path, text=text, overrides=changes, files=writer.files)
+        if reuse is not None:
+            scan = scan.reusing(_file_name(reuse, "reuse", "the path of an output"))
+        complete = scan.run(
             backend="" if backend == "auto" else backend,
             gpus=_gpu_numbers(gpus, backend),
-            threads=0 if threads is None else _count(threads, "threads", 1, MOST_THREADS),
+            threads=0 if threads is None else checked_count(threads, "threads", 1, MOST_THREADS),
             output=output_name,
             overwrite=bool(overwrite),
-            reuse=None if reuse is None else _file_name(reuse, "reuse", "the path of an output"),
             nvrtc_folders=[folder for folder in sys.path if isinstance(folder, str) and folder],
             observer=observer,
         )
     if not complete:
         raise SystemExit  # Only the interpreter's end cancels a run without an exception. This ends the thread.
     return observer.dataset if output_name is None else dataset.open(output_name)
+
+
+def path_or_text(config: object, writer: ConfigWriter) -> tuple[str | None, str]:
+    if isinstance(config, Mapping):
+        return None, writer.document(config)
+    if isinstance(config, str) and _is_yaml(config):
+        return None, checked_text(config, "the config")
+    return _file_name(config, "config", "a dict, a path or YAML text"), ""
 
 
 def _system_change(system: object, config: str | None) -> dict[str, str]:
@@ -126,7 +127,7 @@ def _file_name(value: object, what: str, expected: str) -> str:
     return name
 
 
-def _count(value: Any, what: str, least: int, most: int) -> int:
+def checked_count(value: Any, what: str, least: int, most: int) -> int:
     is_number = isinstance(value, int | float | np.integer) and not isinstance(value, bool)
     if not (is_number and least <= value <= most and value == int(value)):
         raise ConfigError(f"{what} is {value!r}; it must be a whole number from {least} to {most:,}")
@@ -140,4 +141,4 @@ def _gpu_numbers(gpus: object, backend: str) -> list[int]:
         raise ConfigError("gpus has no use with backend='cpu'; leave one out")
     if not isinstance(gpus, list | tuple | range) or not gpus:
         raise ConfigError(f"gpus is {gpus!r}; it must list the numbers of GPUs, as in [0, 1]")
-    return [_count(number, "a number in gpus", 0, LAST_GPU) for number in gpus]
+    return [checked_count(number, "a number in gpus", 0, LAST_GPU) for number in gpus]

@@ -127,17 +127,23 @@ Callbacks callbacks_of(nb::handle observer) {
 // The values that follow a file's header.
 using Content = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig>;
 
-bool run(const std::optional<FilePath>& path, std::string text, const std::vector<std::string>& overrides,
-         const std::map<std::string, std::pair<nb::bytes, Content>>& files, const std::string& backend,
-         const std::vector<int>& gpus, int threads, const std::optional<FilePath>& output, bool overwrite,
-         const std::optional<FilePath>& reuse, const std::vector<FilePath>& nvrtc_folders,
-         nb::handle observer) {
+PlannedScan plan(const std::optional<FilePath>& path, std::string text,
+                 const std::vector<std::string>& overrides,
+                 const std::map<std::string, std::pair<nb::bytes, Content>>& files) {
   ConfigText config{.yaml = std::move(text)};
   for (const auto& [name, parts] : files) {
     const auto& [header, values] = parts;
     config.files[name] = FileContent::copy_of(
         {{header.c_str(), header.size()}, {reinterpret_cast<const char*>(values.data()), values.size()}});
   }
+  const nb::gil_scoped_release released;
+  return path ? PlannedScan::from_file(*path, overrides, config.files)
+              : PlannedScan::from_text(config, overrides);
+}
+
+bool run(const PlannedScan& scan, const std::string& backend, const std::vector<int>& gpus, int threads,
+         const std::optional<FilePath>& output, bool overwrite, const std::vector<FilePath>& nvrtc_folders,
+         nb::handle observer) {
   const RunSettings settings{.backend = backend,
                              .gpus = gpus,
                              .threads = threads,
@@ -146,9 +152,7 @@ bool run(const std::optional<FilePath>& path, std::string text, const std::vecto
                              .nvrtc_folders = nvrtc_folders,
                              .callbacks = callbacks_of(observer)};
   const nb::gil_scoped_release released;
-  const PlannedScan scan = path ? PlannedScan::from_file(*path, overrides, config.files)
-                                : PlannedScan::from_text(config, overrides);
-  return (reuse ? scan.reusing(*reuse) : scan).run(settings).complete;
+  return scan.run(settings).complete;
 }
 
 }  // namespace
@@ -158,9 +162,18 @@ NB_MODULE(_native, module) {
   // Results may well be alive when the interpreter ends, which is no fault to report.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(dynscan::translate_error);
-  module.def("run", dynscan::run, nb::kw_only(), "path"_a.none(), "text"_a, "overrides"_a, "files"_a,
-             "backend"_a, "gpus"_a, "threads"_a, "output"_a.none(), "overwrite"_a, "reuse"_a.none(),
-             "nvrtc_folders"_a, "observer"_a);
+  using dynscan::PlannedScan;
+  using Released = nb::call_guard<nb::gil_scoped_release>;
+  nb::class_<PlannedScan>(module, "Scan")
+      .def_static("plan", dynscan::plan, nb::kw_only(), "path"_a.none(), "text"_a, "overrides"_a, "files"_a)
+      .def_static("from_output", &PlannedScan::from_output, Released())
+      .def("changed", &PlannedScan::changed, Released())
+      .def("reusing", &PlannedScan::reusing)
+      .def("config", [](const PlannedScan& scan) { return dynscan::to_text(scan.config()); })
+      .def("file_names", &PlannedScan::file_names)
+      .def("describe", [](const PlannedScan& scan) { return dynscan::to_python(scan.describe()); })
+      .def("run", dynscan::run, nb::kw_only(), "backend"_a, "gpus"_a, "threads"_a, "output"_a.none(),
+           "overwrite"_a, "nvrtc_folders"_a, "observer"_a);
   module.def("release_caches", dynscan::release_caches, nb::call_guard<nb::gil_scoped_release>(),
              "Frees the kernels, and the memory on GPUs and on the host, that dynscan keeps between runs.");
   module.def("version", dynscan::version);

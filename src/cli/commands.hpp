@@ -74,8 +74,8 @@ ExitCode export_command(const ExportRequest& request);
 ExitCode curves_command(const CurvesRequest& request);
 ExitCode convert_command(const Path& from, const Path& system, const Path& to, bool overwrite);
 ExitCode devices_command();
-// Replaces this process with dynscan-plot.
-[[noreturn]] void plot_command(Names arguments);
+// Replaces this process with dynscan-plot, which starts the commands that are written in Python.
+[[noreturn]] void python_command(const std::string& command, Names arguments);
 
 // Turns an exception into its exit code, and prints it if this process speaks for the run.
 ExitCode guarded(bool speaks, const std::function<ExitCode()>& command);

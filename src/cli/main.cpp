@@ -162,9 +162,10 @@ CLI::App& add_ftle(CLI::App& app, FlowMapArguments& given) {
 }
 
 ExitCode dispatch(int argc, char** argv, bool speaks) {
-  // Its arguments, --help too, are another program's to parse.
-  if (argc > 1 && std::string_view(argv[1]) == "plot") {
-    if (speaks) plot_command({argv + 2, argv + argc});
+  // Their arguments, --help too, are another program's to parse.
+  const Names in_python{"plot", "orbit", "explore"};
+  if (argc > 1 && index_of(in_python, argv[1])) {
+    if (speaks) python_command(argv[1], {argv + 2, argv + argc});
     return exit_complete;
   }
   // A limit on file sizes then shows as an error with a cause, and drafts are cleared away.
@@ -219,7 +220,9 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
   info.add_flag_callback(
       "--json", [&] { json = true; }, "Print JSON");
 
-  const CLI::App& plot = add_command(app, "plot", "Draw a result as a picture", "dynscan plot henon.h5");
+  add_command(app, "plot", "Draw a result as a picture", "dynscan plot henon.h5");
+  add_command(app, "orbit", "Write or draw the orbit of one point", "dynscan orbit henon.h5 --at a=1.4");
+  add_command(app, "explore", "Pan and zoom a scan in the browser", "dynscan explore henon.yaml");
   ExportRequest exported;
   const CLI::App& exporter = add_export(app, exported);
   CurvesRequest followed;
@@ -271,7 +274,9 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
   }
   if (!speaks) return exit_complete;
   if (devices) return devices_command();
-  if (plot) throw InputError("plot must be the first argument; see dynscan plot --help");
+  for (const std::string& name : in_python) {
+    if (app.got_subcommand(name)) throw InputError(name + " must be the first argument; see its --help");
+  }
   if (exporter) return export_command(exported);
   if (curves) return curves_command(followed);
   if (convert) return convert_command(input, arguments.config.system, request.output, request.overwrite);
@@ -281,8 +286,8 @@ ExitCode dispatch(int argc, char** argv, bool speaks) {
 // Under a launcher, rank 0 speaks for the commands that all ranks run together. Any other is each task's own,
 // unless it only repeats rank 0's.
 bool speaks_for(const Names& words) {
-  const bool alone =
-      words.size() > 1 && index_of({"export", "curves", "convert", "info", "plot", "devices"}, words[1]);
+  const bool alone = words.size() > 1 &&
+                     index_of({"export", "curves", "convert", "info", "plot", "orbit", "devices"}, words[1]);
   return alone ? !repeats_rank_0(words) : launcher_rank().value_or(0) == 0;
 }
 

@@ -63,6 +63,11 @@ void warn_of_one_sequence(Config& config) {
                   counted(scan.layout.points, "point"), scan.axes[0].name));
 }
 
+void add_plan_warnings(Config& config) {
+  for (const Names& warnings : {config.scan.plan.warnings, field_warnings(config.scan)})
+    config.warnings.insert(config.warnings.end(), warnings.begin(), warnings.end());
+}
+
 // `config` has the default output, and what is known from reading the text.
 Config complete_config(Config config, Setting root, const Path& folder, const InputFiles& given) {
   if (const Setting* named = root.kind == Setting::Kind::map ? root.find("output") : nullptr) {
@@ -70,8 +75,7 @@ Config complete_config(Config config, Setting root, const Path& folder, const In
     config.output = named->word().value;
   }
   config.scan = read_scan(std::move(root), reader_in(folder, given, config.inputs));
-  for (const Names& warnings : {config.scan.plan.warnings, field_warnings(config.scan)})
-    config.warnings.insert(config.warnings.end(), warnings.begin(), warnings.end());
+  add_plan_warnings(config);
   return config;
 }
 
@@ -134,14 +138,22 @@ std::string convert_config(const Path& path, const Names& overrides, const Path&
 
 StoredScan to_stored(const Scan& scan) { return {to_yaml(scan.resolved), scan.files}; }
 
-Scan from_stored(const StoredScan& stored, const std::string& name) {
+Scan from_stored(const StoredScan& stored, const std::string& name, const Names& overrides) {
   FileReader read = [&](const Text& file, u64 /*most_bytes*/) {
     if (!stored.files.contains(file.value))
       throw InputError(file.whole(), "this file is not stored with the config");
     return stored.files.at(file.value);
   };
   read.given = &stored.files;
-  return read_scan(parse_yaml(decode_text(name, stored.yaml)), read);
+  return read_scan(overridden(parse_yaml(decode_text(name, stored.yaml)), overrides), read);
+}
+
+Config changed_config(const Scan& scan, const Names& overrides) try {
+  Config config{.scan = from_stored(to_stored(scan), "the config", overrides), .output = "scan.h5"};
+  add_plan_warnings(config);
+  return config;
+} catch (const std::bad_alloc&) {
+  fail_for_memory("the config");
 }
 
 }  // namespace dynscan

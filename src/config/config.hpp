@@ -33,6 +33,8 @@ struct StoredScan {
 
 StoredScan to_stored(const Scan& scan);
 // `name` is what errors call the text.
-Scan from_stored(const StoredScan& stored, const std::string& name);
+Scan from_stored(const StoredScan& stored, const std::string& name, const Names& overrides = {});
+// A scan with overrides, which can name only the files that it holds.
+Config changed_config(const Scan& scan, const Names& overrides);
 
 }  // namespace dynscan

@@ -85,6 +85,15 @@ std::vector<FileReference> references_in(const InputFiles& files) {
   return found;
 }
 
+Names named_files(const InputFiles& files) {
+  Names names;
+  for (const auto& [name, content] : files) {
+    if (name.starts_with(summary_prefix)) continue;
+    names.push_back(name.substr(name.starts_with(reference_prefix) ? reference_prefix.size() : 0));
+  }
+  return names;
+}
+
 Names changed_references(const InputFiles& there, const InputFiles& here) {
   Names found;
   for (const FileReference& old : references_in(there)) {

@@ -21,6 +21,9 @@ Bytes remembered(const std::string& key, const FileReader& read, InputFiles& fil
 // By name. Those in memory are not among them.
 std::vector<FileReference> references_in(const InputFiles& files);
 
+// The names that the config gives its files, whether the scan holds them or refers to them.
+Names named_files(const InputFiles& files);
+
 // In words, the files whose content differs between an output's scan (`there`) and a config's (`here`).
 Names changed_references(const InputFiles& there, const InputFiles& here);
 

@@ -6,8 +6,10 @@
 #include "base/clock.hpp"
 #include "base/host.hpp"
 #include "base/shelf.hpp"
+#include "config/references.hpp"
 #include "dynscan/dynscan.hpp"
 #include "run/session.hpp"
+#include "store/output.hpp"
 
 namespace dynscan {
 namespace {
@@ -93,6 +95,16 @@ Config keeping_warnings(const std::function<Config()>& read) {
   return config;
 }
 
+Scan stored_scan(const Path& output) {
+  Scan scan = read_output(output).scan;
+  StoredScan stored = to_stored(scan);
+  try {
+    if (find_references(stored.files, nullptr, {folder_of(output)})) return from_stored(stored, "its config");
+  } catch (const InputError&) {  // It can be described without its large inputs. A run names what is missing.
+  }
+  return scan;
+}
+
 }  // namespace
 
 struct PlannedScan::Content {
@@ -109,6 +121,20 @@ PlannedScan PlannedScan::from_text(const ConfigText& config, const Names& overri
   return PlannedScan(
       std::make_shared<Content>(Content{keeping_warnings([&] { return parse_config(config, overrides); })}));
 }
+
+PlannedScan PlannedScan::from_output(const Path& output) {
+  return PlannedScan(std::make_shared<Content>(
+      Content{keeping_warnings([&] { return Config{.scan = stored_scan(output)}; })}));
+}
+
+PlannedScan PlannedScan::changed(const Names& overrides) const {
+  return PlannedScan(std::make_shared<Content>(
+      Content{keeping_warnings([&] { return changed_config(content_->config.scan, overrides); })}));
+}
+
+std::string PlannedScan::config() const { return to_stored(content_->config.scan).yaml; }
+
+Names PlannedScan::file_names() const { return named_files(content_->config.scan.files); }
 
 PlannedScan PlannedScan::reusing(const Path& output) const {
   return PlannedScan(std::make_shared<Content>(Content{content_->config, output}));

@@ -104,8 +104,8 @@ bool pack_with(const World& world, const Path& from, const Path& to, int threads
   const Names told = unpack_texts(world.from_root([&] {
     draft.emplace(clear_draft_of(to));
     Names texts{fs::absolute(from).string(), fs::absolute(draft->path()).string()};
-    for (const std::string& name : create_packed_structure(from, read_output(from), draft->path()))
-      texts.push_back(name);
+    for (const Bytes& recipe : create_packed_structure(from, read_output(from), draft->path()))
+      texts.push_back(recipe);
     return pack_texts(texts);
   }));
   std::optional<Chunks> chunks;

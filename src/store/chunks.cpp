@@ -1,11 +1,13 @@
 #include "store/chunks.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>
 
 #include "store/filters.hpp"
+#include "store/overviews.hpp"
 #include "store/structure.hpp"
 
 namespace dynscan {
@@ -51,10 +53,35 @@ void copy_value(hid_t source, hid_t target) {
   check(H5Dwrite(target, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, value.data()));
 }
 
+h5::Shape thinned(h5::Shape shape, const Words& strides) {
+  for (std::size_t i = 0; i < shape.size(); ++i) shape[i] = divide_up(shape[i], strides[i]);
+  return shape;
+}
+
+// Returns the recipe for a new dataset's chunks.
+Bytes begin_chunks(hid_t target, const std::string& name, const Result& result, const Words& strides) {
+  // Parallel HDF5 would fill a dataset with chunks of zeros on opening it, unless it has one already.
+  check(H5Dwrite_chunk(target, H5P_DEFAULT, 0, h5::Shape(strides.size()).data(), 1, ""));
+  return pack_texts({name, result.name, Packer().put_list(strides).take()});
+}
+
+Bytes begin_overview(hid_t file, hid_t whole, const Result& result, const Words& strides,
+                     std::size_t number) {
+  if (!h5::exists(file, overview_group)) h5::make_group(file, overview_group);
+  const std::string name = fmt::format("{}/level{}", overview_group, number);
+  const h5::Shape shape = thinned(h5::shape_of(whole), strides);
+  const Handle level =
+      h5::make_dataset(file, name, type_in_memory(whole), shape, compressed_storage(result, shape));
+  h5::set_attribute(level, "result", result.name);
+  h5::set_attribute(level, "strides", std::vector<std::int64_t>(strides.begin(), strides.end()));
+  return begin_chunks(level, name, result, strides);
+}
+
 }  // namespace
 
-Names create_packed_structure(const Path& from, const Output& content, const Path& to) {
-  Names chunked;
+std::vector<Bytes> create_packed_structure(const Path& from, const Output& content, const Path& to) {
+  std::vector<Bytes> recipes;
+  std::size_t levels = 0;
   const h5::Access access;
   const Handle source = h5::open_file(from);
   h5::write_new_file(to, [&](hid_t file) {
@@ -72,27 +99,32 @@ Names create_packed_structure(const Path& from, const Output& content, const Pat
         copy_value(original, target);
         continue;
       }
-      // Parallel HDF5 would fill a dataset with chunks of zeros on opening it, unless it has one already.
-      check(H5Dwrite_chunk(target, H5P_DEFAULT, 0, h5::Shape(shape.size()).data(), 1, ""));
-      chunked.push_back(result.name);
+      recipes.push_back(begin_chunks(target, result.name, result, Words(shape.size(), 1)));
+      for (const Words& strides : overview_strides(content.scan, result))
+        recipes.push_back(begin_overview(file, target, result, strides, levels++));
     }
   });
-  return chunked;
+  return recipes;
 }
 
-Chunks::Chunks(const Path& from, const Names& datasets) : file_(from, O_RDONLY) {
+Chunks::Chunks(const Path& from, const std::vector<Bytes>& recipes) : file_(from, O_RDONLY) {
   const h5::Access access;
   const Handle file = h5::open_file(from);
-  for (const std::string& name : datasets) {
-    Handle dataset = h5::open(file, name);
+  for (const Bytes& recipe : recipes) {
+    const Names parts = unpack_texts(recipe);
+    const auto strides = Unpacker(parts[2]).get_list<u64>();
+    Handle dataset = h5::open(file, parts[1]);
     const Handle type = type_in_memory(dataset);
     const u64 value_bytes = H5Tget_size(type);
-    const h5::Shape shape = h5::shape_of(dataset);
+    const h5::Shape whole = h5::shape_of(dataset);
+    const h5::Shape shape = thinned(whole, strides);
     const h5::Shape chunk = chunk_of(value_bytes, shape);
     const haddr_t offset = H5Dget_offset(dataset);
     const bool raw = offset != HADDR_UNDEF && H5Tequal(type, Handle(H5Dget_type(dataset))) > 0;
-    sources_.push_back({name, std::move(dataset), shape, chunk, value_bytes, H5Tget_class(type) == H5T_STRING,
-                        raw ? std::optional<u64>(offset) : std::nullopt, count_});
+    sources_.push_back({parts[0], std::move(dataset), shape, chunk, whole,
+                        h5::Shape(strides.begin(), strides.end()), value_bytes,
+                        H5Tget_class(type) == H5T_STRING, raw ? std::optional<u64>(offset) : std::nullopt,
+                        count_});
     u64 chunks = 1;
     for (std::size_t i = 0; i < shape.size(); ++i) chunks *= divide_up(shape[i], chunk[i]);
     count_ += chunks;
@@ -121,23 +153,52 @@ h5::Shape Chunks::start_of(u64 chunk) const {
   return start;
 }
 
-Bytes Chunks::read(const Source& source, const h5::Shape& start) const {
-  h5::Shape count(start.size());
-  u64 first = 0;
-  for (std::size_t i = 0; i < start.size(); ++i) {
-    count[i] = std::min(source.chunk[i], source.shape[i] - start[i]);
-    first = first * source.shape[i] + start[i];
-  }
-  const u64 size = product_of(count) * source.value_bytes;
-  if (source.offset) {  // HDF5 would serve one thread at a time.
-    Bytes values = file_.read_at(*source.offset + first * source.value_bytes, size);
+// A chunk is one stretch of its dataset, and so a stretch of the source for each point that is not skipped.
+Bytes Chunks::read_raw(const Source& source, const h5::Shape& first, const h5::Shape& count) const {
+  const auto read_exactly = [&](u64 offset, u64 size) {
+    Bytes values = file_.read_at(*source.offset + offset, size);
     if (values.size() != size) throw std::runtime_error(file_.path().string() + " is cut short");
     return values;
+  };
+  h5::Shape gaps(first.size());  // in bytes, between the points that are taken
+  u64 corner = 0, bytes = source.value_bytes;
+  for (std::size_t i = first.size(); i-- > 0; bytes *= source.whole[i]) {
+    corner += first[i] * bytes;
+    gaps[i] = source.strides[i] * bytes;
   }
-  Bytes values(size, '\0');
+  const u64 size = product_of(count) * source.value_bytes;
+  if (source.shape == source.whole) return read_exactly(corner, size);
+
+  std::size_t along = first.size() - 1;
+  u64 stretch = source.value_bytes;
+  while (source.strides[along] == 1) stretch *= count[along--];
+  // Reading through a short gap is faster than another call.
+  const u64 at_once = gaps[along] > 8192 ? 1 : (u64{1} << 20) / gaps[along];
+  Bytes values;
+  for (u64 line = 0; values.size() < size; ++line) {
+    u64 offset = corner, rest = line;
+    for (std::size_t i = along; i-- > 0; rest /= count[i]) offset += rest % count[i] * gaps[i];
+    for (u64 done = 0; done < count[along]; done += at_once) {
+      const u64 points = std::min<u64>(at_once, count[along] - done);
+      const Bytes part = read_exactly(offset + done * gaps[along], (points - 1) * gaps[along] + stretch);
+      for (u64 point = 0; point < points; ++point) values.append(part, point * gaps[along], stretch);
+    }
+  }
+  return values;
+}
+
+Bytes Chunks::read(const Source& source, const h5::Shape& start) const {
+  h5::Shape first(start.size()), count(start.size());
+  for (std::size_t i = 0; i < start.size(); ++i) {
+    first[i] = start[i] * source.strides[i];
+    count[i] = std::min(source.chunk[i], source.shape[i] - start[i]);
+  }
+  if (source.offset) return read_raw(source, first, count);  // HDF5 would serve one thread at a time.
+  Bytes values(product_of(count) * source.value_bytes, '\0');
   const h5::Access access;
-  const Handle space = h5::make_space(source.shape);
-  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+  const Handle space = h5::make_space(source.whole);
+  check(
+      H5Sselect_hyperslab(space, H5S_SELECT_SET, first.data(), source.strides.data(), count.data(), nullptr));
   check(H5Dread(source.dataset, type_in_memory(source.dataset), h5::make_space(count), space, H5P_DEFAULT,
                 values.data()));
   return values;

@@ -6,13 +6,13 @@
 
 namespace dynscan {
 
-// Makes the packed file with all but its chunks. Returns the names of the datasets that need them.
-Names create_packed_structure(const Path& from, const Output& content, const Path& to);
+// Makes the packed file with all but its chunks. Returns a recipe for each dataset that needs them.
+std::vector<Bytes> create_packed_structure(const Path& from, const Output& content, const Path& to);
 
 // The chunks of several datasets, numbered in one row. Any thread may use it.
 class Chunks {
  public:
-  Chunks(const Path& from, const Names& datasets);
+  Chunks(const Path& from, const std::vector<Bytes>& recipes);
   Chunks(const Chunks&) = delete;
   Chunks& operator=(const Chunks&) = delete;
   ~Chunks();
@@ -24,9 +24,10 @@ class Chunks {
 
  private:
   struct Source {
-    std::string name;
+    std::string name;  // in the packed file, whose dataset has this `shape` and `chunk`
     h5::Handle dataset;
     h5::Shape shape, chunk;
+    h5::Shape whole, strides;  // the source's shape, and the steps at which it is taken
     u64 value_bytes;
     bool is_text;
     std::optional<u64> offset;  // of its values, if they lie in the file as they would in memory
@@ -35,6 +36,7 @@ class Chunks {
 
   const Source& source_of(u64 chunk) const;
   Bytes read(const Source& source, const h5::Shape& start) const;
+  Bytes read_raw(const Source& source, const h5::Shape& first, const h5::Shape& count) const;
 
   const File file_;
   std::vector<Source> sources_;

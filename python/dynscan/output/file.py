@@ -9,12 +9,13 @@ from typing import Any
 import h5py  # type: ignore[import-untyped]
 
 from ..errors import ConfigError
-from .contents import Contents, Variable, contents_of, range_without_values
+from .contents import Array, Contents, Variable, contents_of, range_without_values
 from .formula import MOST_STORED
 
 FORMAT_VERSION = 1
 # These groups hold no results.
-PRIVATE_GROUPS = ("inputs", "checkpoint")
+OVERVIEW_GROUP = "overview-levels"
+PRIVATE_GROUPS = ("inputs", "checkpoint", OVERVIEW_GROUP)
 # HDF5 ties datasets to their dimension scales with these attributes.
 SCALE_ATTRIBUTES = ("CLASS", "NAME", "DIMENSION_LIST", "REFERENCE_LIST")
 # Where the record's JSON begins in a checkpoint slot.
@@ -90,9 +91,15 @@ def variable_of(dataset: h5py.Dataset) -> Variable:
 def complete_record(file: h5py.File) -> dict[str, Any] | None:
     """A complete scan stays so. Hence any record that says so will do, and one that cannot be read is passed over."""
     if "checkpoint" in file:
-        texts = [slot[RECORD_OFFSET:].tobytes().rstrip(b"\0") for slot in file["checkpoint/record"][...]]
-    else:
-        texts = [file.attrs.get("record", "")]  # Only finished outputs are packed.
+        return complete_slots(file["checkpoint/record"][...])
+    return complete_among([file.attrs.get("record", "")])  # Only finished outputs are packed.
+
+
+def complete_slots(slots: Array) -> dict[str, Any] | None:
+    return complete_among([slot[RECORD_OFFSET:].tobytes().rstrip(b"\0") for slot in slots])
+
+
+def complete_among(texts: list[str | bytes]) -> dict[str, Any] | None:
     for text in texts:
         with suppress(ValueError, KeyError, TypeError):
             record: dict[str, Any] = json.loads(text)

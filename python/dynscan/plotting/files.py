@@ -26,14 +26,18 @@ SIGNATURE = b"tEXtSoftware\0dynscan"
 
 
 def check_target(path: Path, source: Path) -> None:
-    if path.exists() and path.samefile(source):
-        raise ConfigError(f"the picture {path} would overwrite the input")
-    if path.is_dir():
-        raise ConfigError(f"{path} is a folder; -o takes the picture's own name")
+    check_replaceable(path, source, "picture")
     if path.suffix.lower() not in FORMATS:
         raise ConfigError(f"cannot tell the format of {path}; its name must end in {', '.join(FORMATS)}")
+
+
+def check_replaceable(path: Path, source: Path | None, what: str) -> None:
+    if source and path.exists() and source.exists() and path.samefile(source):
+        raise ConfigError(f"the {what} {path} would overwrite the input")
+    if path.is_dir():
+        raise ConfigError(f"{path} is a folder; -o takes the {what}'s own name")
     if path.is_file() and h5py.is_hdf5(path):
-        raise ConfigError(f"the picture would overwrite {path}, which is an HDF5 file")
+        raise ConfigError(f"the {what} would overwrite {path}, which is an HDF5 file")
     if not path.parent.is_dir():
         raise ConfigError(f"the folder {path.parent} does not exist")
 

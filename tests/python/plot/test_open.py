@@ -17,6 +17,7 @@ from pictures import FIXTURES, Picture, command
 from dynscan import dataset
 from dynscan.errors import ConfigError
 from dynscan.output.file import datasets_in
+from dynscan.output.memory import contents_in_memory
 from dynscan.plotting import plot
 
 
@@ -51,7 +52,7 @@ def test_memory_gives_the_same_dataset_as_the_file(name: str) -> None:
             )
             for each in datasets_in(file)
         }
-        built = dataset.to_dataset(variables, dict(file.attrs), complete="unfinished" not in name)
+        built = dataset.from_memory(contents_in_memory(variables, dict(file.attrs)), complete="unfinished" not in name)
     xr.testing.assert_identical(built, dataset.open(FIXTURES / f"{name}.h5"))
     assert np.shares_memory(built.period.values, variables["period"][1]) == ("unfinished" not in name)
 

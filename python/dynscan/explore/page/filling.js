@@ -1,0 +1,179 @@
+// Fills the tiles that are in view: from the output if it holds them, and else by computing, coarse first.
+import { ask, isAborted } from "./api.js";
+import { Pace } from "./pace.js";
+import { Painter } from "./paint.js";
+import { TILE, Tile, UNKNOWN } from "./tile.js";
+
+const AT_ONCE = 2;
+const VIEW_BYTES = 70e6;  // of an output, for a whole view
+const SAMPLE_STRIDE = 7;
+
+export class Filling {
+  // `plane` gives the view. `onChange` is called when there is something new to tell.
+  constructor(scan, plane, onChange) {
+    Object.assign(this, { scan, plane, onChange, tiles: new Set(), layer: null, readsAll: false });
+  }
+
+  // `settings` are the values and edits. Other axes need new tiles, which is the plane's business.
+  show(layer, settings) {
+    if (layer !== this.layer) this.painter = new Painter(layer, this.scan.colours);
+    if (layer !== this.layer || JSON.stringify(settings.edits) !== this.edits) {
+      this.pace = new Pace(this.scan.isField ? 2 : this.scan.hasSteps ? 32 : 8, layer.mostSide);
+    }
+    Object.assign(this, { layer, settings, edits: JSON.stringify(settings.edits), problem: "", thinned: 1 });
+    this.isHeld = Boolean(this.scan.output);
+    for (const tile of this.tiles) tile.outdate();
+    this.work();
+  }
+
+  readAgain() {
+    for (const tile of this.tiles) tile.isRead = false;
+    this.thinned = 1;
+    this.work();
+  }
+
+  create(coordinates) {
+    const tile = new Tile(coordinates);
+    for (const other of this.tiles) {
+      if (other.zoom !== tile.zoom && Math.abs(other.zoom - tile.zoom) <= 6) tile.inherit(other);
+    }
+    this.painter.paint(tile.canvas, tile.values, tile.marks);
+    this.tiles.add(tile);
+    return tile;
+  }
+
+  remove(tile) {
+    tile.cancel();
+    this.tiles.delete(tile);
+  }
+
+  visible() {
+    const box = this.plane.box();
+    const current = [...this.tiles].filter((tile) => tile.zoom === box.zoom);
+    return current.map((tile) => ({ tile, part: tile.within(box) })).filter(({ part }) => part);
+  }
+
+  // An output is shown as it is, until the view has gone well into it or away from it.
+  get computes() {
+    if (!this.scan.mayRun || !this.isHeld) return this.scan.mayRun;
+    return this.plane.ranges().some(({ name, low, high }) => {
+      const own = this.scan.controls.find((each) => each.name === name);
+      const shared = Math.min(high, own.high) - Math.max(low, own.low);
+      return shared < (own.log ? 0.1 : 0.6) * Math.max(high - low, own.high - own.low);
+    });
+  }
+
+  get isBusy() {
+    return [...this.tiles].some((tile) => tile.job);
+  }
+
+  work() {
+    if (!this.plane.scales) return;
+    const visible = this.visible();
+    for (const tile of this.tiles) {
+      if (!visible.some((each) => each.tile === tile)) tile.cancel();
+    }
+    const free = AT_ONCE - visible.filter(({ tile }) => tile.job).length;
+    if (free > 0 && !this.problem) {
+      const jobs = visible.filter(({ tile }) => !tile.job).map((each) => this.nextJob(each)).filter(Boolean);
+      jobs.sort((a, b) => b.urgency - a.urgency || b.area - a.area).slice(0, free).forEach((job) => this.run(job));
+    }
+    this.onChange();
+  }
+
+  nextJob({ tile, part }) {
+    const area = (part.right - part.left) * (part.bottom - part.top);
+    if (this.isHeld && !tile.isRead) {
+      const patch = { left: 0, top: 0, strideX: 1, strideY: 1, columns: TILE, rows: TILE };
+      return { tile, area, urgency: Infinity, question: "stored", patch };
+    }
+    const { coarseness, column, row } = tile.coarsestIn(part);
+    if (coarseness <= 1 || !this.computes) return null;
+    const side = coarseness === UNKNOWN ? Math.min(this.pace.firstSide, this.pace.side) : this.pace.side;
+    const stride = Math.min(TILE / side, 2 ** Math.floor(Math.log2(coarseness - 1)));
+    const corner = (pixel) => pixel - pixel % (side * stride);
+    const patch = { left: corner(column), top: corner(row), strideX: stride, strideY: stride, columns: side, rows: side };
+    // A diagram's rows are bins of the same orbits, and cost nothing.
+    if (this.layer.variable) Object.assign(patch, { top: 0, strideY: 1, rows: TILE });
+    return { tile, area, urgency: coarseness, question: "tile", patch };
+  }
+
+  request({ tile, patch }) {
+    const [across, up] = this.plane.scales;
+    const { left, top, strideX, strideY, columns, rows } = patch;
+    const lowest = -(tile.top + top + (strideY >> 1) + strideY * (rows - 1));
+    const { width, height } = this.plane.box();
+    return {
+      ...this.settings,
+      layer: this.layer.name,
+      x: across.span(tile.left + left + (strideX >> 1), strideX, columns, tile.zoom),
+      y: up.span(lowest, strideY, rows, tile.zoom),
+      bytes: this.readsAll ? Number.MAX_SAFE_INTEGER : VIEW_BYTES * TILE * TILE / (width * height),
+    };
+  }
+
+  async run(job) {
+    const { tile, patch } = job;
+    tile.job = Object.assign(job, { controller: new AbortController() });
+    try {
+      const answer = await ask(job.question, this.request(job), job.controller.signal);
+      if (tile.job !== job) return;
+      if (job.question === "tile") {
+        this.device = answer.device;
+        this.pace.note(patch.columns, answer.seconds);
+        tile.take(patch, answer, this.painter.learn(answer), patch.strideX, false);
+      } else if (answer.held) {
+        tile.isRead = true;
+        this.thinned = Math.max(this.thinned, answer.thinned);
+        const coarseness = this.storedCoarseness(tile);
+        tile.take(patch, answer, this.painter.learn(answer), coarseness, true);
+      } else {
+        this.isHeld = false;
+        if (!this.scan.mayRun) throw new Error(NOT_ALLOWED);
+      }
+      this.repaint(tile);
+    } catch (error) {
+      if (isAborted(error)) return;
+      this.problem = error.message;
+    }
+    if (tile.job === job) tile.job = null;
+    this.work();
+  }
+
+  storedCoarseness(tile) {
+    const cells = this.plane.scales.map((scale) => {
+      const { low, high, points } = this.scan.controls.find((each) => each.name === scale.name);
+      return (scale.pixelOf(high, tile.zoom) - scale.pixelOf(low, tile.zoom)) / Math.max(1, points - 1);
+    });
+    const largest = Math.max(...cells);
+    return largest < 1.5 ? 1 : Math.min(UNKNOWN - 1, Math.ceil(largest));
+  }
+
+  repaint(changed = null) {
+    const visible = this.visible();
+    const [values, marks] = [[], new Set()];
+    for (const { tile, part } of visible) {
+      for (let row = part.top; row < part.bottom; row += SAMPLE_STRIDE) {
+        for (let i = row * TILE + part.left; i < row * TILE + part.right; i += SAMPLE_STRIDE) {
+          if (tile.coarseness[i] === UNKNOWN) continue;
+          if (tile.marks[i]) marks.add(tile.marks[i]);
+          else values.push(tile.values[i]);
+        }
+      }
+    }
+    const tiles = this.painter.fit(values, marks) ? [...this.tiles] : changed ? [changed] : [];
+    for (const tile of tiles) this.painter.paint(tile.canvas, tile.values, tile.marks);
+  }
+
+  // What is known at a pixel of the map; null if nothing is.
+  at(column, row) {
+    const found = this.visible().find(({ tile }) => tile.within({ left: column, top: row, width: 1, height: 1 }));
+    if (!found) return null;
+    const { values, marks, coarseness, left, top } = found.tile;
+    const i = (row - top) * TILE + (column - left);
+    if (coarseness[i] === UNKNOWN) return null;
+    return { text: this.painter.describe(values[i], marks[i]), isExact: coarseness[i] === 1 };
+  }
+}
+
+const NOT_ALLOWED = "The output does not hold this view, and its system is C code. To compute, start with --allow-source.";

@@ -1,0 +1,130 @@
+"""The values of a tile: computed, or read from the output."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ..errors import ConfigError
+from ..output.contents import Array, Contents, arranged
+from .asking import number
+from .atlas import Atlas, View
+from .labels import TABLE
+from .layers import TILE
+from .planes import OUTSIDE, classified, encoded
+
+MOST_READ = 2**28  # Bytes, for one tile.
+Stop = Callable[[], bool]
+
+
+def computed_tile(atlas: Atlas, request: Mapping[str, Any], stop: Stop) -> bytes:
+    atlas.model.require_leave_to_run()
+    view = atlas.view(request, TILE)
+    layer = view.layer
+    if np.prod([span.count for span in view.spans]) > layer.most_points:
+        raise ConfigError(f"one request may ask for {layer.most_points:,} points of {layer.name}")
+    run = atlas.machine.run(atlas.scan_of(view), stop)
+    contents, shape = run.contents, (view.y.count if view.y else 1, view.x.count)
+    result = contents.results[layer.result]
+    if view.x.name not in result.dimensions or view.spans[-1].name not in result.dimensions:
+        raise ConfigError(f"{layer.name} has one value for all starts; choose parameters as axes")
+    order = [f"{layer.variable}_bin" if layer.variable else view.y.name if view.y else "", view.x.name]
+
+    def plane_of(name: str, picks: tuple[int, ...] = ()) -> Array:
+        values = contents.results[name].read()[(..., *picks)]
+        return np.broadcast_to(arranged(values, contents.results[name].dimensions[: values.ndim], order), shape)
+
+    planes = {name: plane_of(name) for name in contents.markers(result)} | {
+        layer.result: plane_of(layer.result, layer.picks)
+    }
+    table = {name: contents.results[name].read() for name in TABLE} if layer.paint == "labels" else {}
+    values, marks, told = described(atlas, view, contents, planes, table)
+    device = contents.attributes.get("device", "")
+    return encoded(told | {"seconds": run.seconds, "device": device}, values, marks)
+
+
+def described(
+    atlas: Atlas, view: View, contents: Contents, planes: Mapping[str, Array], table: Mapping[str, Array]
+) -> tuple[Array, Array, dict[str, Any]]:
+    values, marks, told = classified(contents, view.layer.result, planes)
+    if table:
+        parameters = {
+            name: value for name, value in atlas.values_of(view.settings).items() if not atlas.controls[name].is_start
+        }
+        values = atlas.labels.renumbered(values, table, repr((sorted(parameters.items()), view.settings.edits)))
+    return values, marks, told
+
+
+def stored_indices(atlas: Atlas, view: View) -> dict[str, int] | None:
+    """The view's place along the output's further axes. None if the output does not hold this view."""
+    stored, layer = atlas.stored, view.layer
+    if stored is None or view.settings.edits or layer.variable or layer.result not in stored.contents.results:
+        return None
+    shown = [span.name for span in view.spans]
+    axes = [name for name in stored.contents.results[layer.result].dimensions if name in atlas.model.axes]
+    if len(shown) != 2 or not all(name in axes and atlas.controls[name].points for name in shown):
+        return None
+    # Realisations have no control, and the first is shown. So is a table's first row, at which its controls begin.
+    indices = dict.fromkeys((name for name in axes if name not in shown), 0)
+    for name, value in atlas.values_of(view.settings).items():
+        control = atlas.controls[name]
+        if name in indices and (points := control.points):
+            index = points.nearest(np.array([value]))
+            if index[0] < 0 or not np.isclose(points.at(index)[0], value, 1e-12, 1e-12 * (points.high - points.low)):
+                return None
+            indices[name] = int(index[0])
+        elif name not in (*shown, *layer.inner_axes) and value != control.value:
+            return None
+    return indices
+
+
+def stored_tile(atlas: Atlas, request: Mapping[str, Any], stop: Stop) -> bytes:
+    view = atlas.view(request, TILE)
+    budget = min(number(request.get("bytes"), "the bytes to read"), MOST_READ)
+    stored, layer, indices = atlas.stored, view.layer, stored_indices(atlas, view)
+    if stored is None or indices is None:
+        return encoded({"held": False})
+    result = stored.contents.results[layer.result]
+    nearest = {
+        span.name: points.nearest(span.values()) for span in view.spans if (points := atlas.controls[span.name].points)
+    }
+    columns, rows = (found >= 0 for found in nearest.values())
+    inside = np.ix_(rows, columns)
+    marks = np.full((len(rows), len(columns)), OUTSIDE, np.uint8)
+    if not (rows.any() and columns.any()):
+        return encoded({"held": True, "marks": [], "thinned": 1}, np.zeros_like(marks), marks)
+
+    along: dict[str, int | Array] = {**indices, **{name: found[found >= 0] for name, found in nearest.items()}}
+    own = zip(result.dimensions[::-1], layer.picks[::-1], result.values.shape[::-1], strict=False)
+    along |= {name: pick % size for name, pick, size in own}
+    # Markers first: a running scan writes them last, so what they vouch for is then on the disk.
+    names = [*stored.contents.markers(result), layer.result]
+    wanted = {name: [along[each] for each in stored.contents.results[name].dimensions] for name in names}
+    # A chunk spans whole lines, so a packed tile costs as much however little of it lies within the scan.
+    share = 1 if stored.is_packed else rows.mean() * columns.mean()
+    planes, steps = stored.planes(wanted, budget * share, stop)
+    if result.dimensions.index(view.x.name) < result.dimensions.index(view.spans[1].name):
+        planes = {name: plane.T for name, plane in planes.items()}
+    table = {}
+    if layer.paint == "labels":
+        bundle = [indices[name] for name in stored.contents.results[TABLE[0]].dimensions if name in indices]
+        table = {name: stored.table(name, bundle) for name in TABLE}
+    found, marks[inside], told = described(atlas, view, stored.contents, planes, table)
+    values = np.zeros(marks.shape, found.dtype)
+    values[inside] = found
+    return encoded(told | {"held": True, "thinned": steps[0] * steps[1]}, values, marks)
+
+
+def extent(atlas: Atlas, request: Mapping[str, Any], stop: Stop) -> dict[str, float]:
+    """The range that a diagram's variable takes."""
+    atlas.model.require_leave_to_run()
+    view = atlas.view(request, 64)
+    contents = atlas.machine.run(atlas.scan_of(view, {"last_states": {"count": 256}}), stop).contents
+    names = contents.scales["variable"].read().tolist()
+    if view.layer.variable not in names:
+        raise ConfigError("only a diagram has an extent")
+    states = contents.results["last_states"].read()[..., names.index(view.layer.variable)]
+    finite = states[np.isfinite(states)]
+    low, high = np.percentile(finite, [0.1, 99.9]).tolist() if finite.size else (0.0, 1.0)
+    margin = 0.03 * (high - low) or abs(low) or 1.0
+    return {"low": low - margin, "high": high + margin}

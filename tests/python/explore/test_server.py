@@ -1,0 +1,181 @@
+"""Who may ask the server, and what it answers."""
+
+import json
+import math
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from serving import HENON, command, span
+
+import dynscan
+
+PLANE = {"layer": "period", "x": span("a", 0, 2, 65), "y": span("b", -0.5, 0.5, 33)}
+CONFIGS = Path(__file__).resolve().parents[3] / "configs"
+
+
+def status(explorer, method, path, **headers):
+    return explorer.send(method, path, **headers).getresponse().status
+
+
+def test_every_request_needs_the_token_a_local_host_and_no_other_origin(henon):
+    for method, path in [("GET", "/?token={}"), ("GET", "/files/{}/main.js"), ("POST", "/api/scan?token={}")]:
+        right = path.format(henon.token)
+        assert status(henon, method, right) == 200
+        assert status(henon, method, right, Host="localhost:9", Origin="http://localhost:9") == 200  # A tunnel.
+        for wrong in ("x", henon.token[:-1], "%C3%A9"):
+            assert status(henon, method, path.format(wrong)) == 403
+        assert status(henon, method, right, Host="example.invalid") == 403
+        assert status(henon, method, right, Origin="http://127.0.0.1:9") == 403
+    assert [status(henon, "GET", path) for path in ("/", "/other")] == [403, 403]
+    for name in ("..%2Fserver.py", "../server.py"):
+        assert status(henon, "GET", f"/files/{henon.token}/{name}?token={henon.token}") == 404
+    listening = [line.split()[1] for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
+    assert {each for each in listening if each.endswith(f":{henon.port:04X}")} == {f"0100007F:{henon.port:04X}"}
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"x": span("a", 0, 1, 513)}, "from 1 to 512"),
+        ({"x": span("a", 0, math.inf, 4)}, "finite"),
+        ({"x": span("b", 0, 1, 4)}, "different axes"),
+        ({"x": span("a.file", 0, 1, 4)}, "no axis"),
+        ({"layer": ["period"]}, "no result"),
+        ({"layer": "attractor"}, "choose variables"),
+        ({"values": {"c": "{file: a.npy}"}}, "finite"),
+        ({"edits": {"system.source": "a.c"}}, "no expression"),
+        ({"edits": {"system.equations.x": {"file": "a.npy"}}}, "must be a text"),
+        ({"edits": {"system.equations.x": "x" * 4001}}, "4,000"),
+        ({"edits": {"system.equations.x": "x'\nsource: 'a.c"}}, "'"),
+    ],
+)
+def test_refuses_what_a_page_may_not_ask(henon, change, cause):
+    answer = henon.ask("tile", **PLANE | change)
+    assert answer["status"] == 400 and cause in answer["error"]
+
+
+@pytest.mark.parametrize(("text", "column"), [("c + q*x", 4), ("π*x + q", 6), ("c +\n q", 5), ("x + * 2", 4)])
+def test_places_a_mistake(henon, text, column):
+    answer = henon.ask("check", edits={"system.equations.y": "0.5*b*x", "system.equations.x": text})
+    assert (answer["key"], answer["column"]) == ("system.equations.x", column)
+
+
+def test_a_tile_that_is_abandoned_makes_way(henon):
+    endless = henon.begin("tile", **PLANE, edits={"orbit.steps": "1e15"})
+    henon.ask("scan")
+    endless.close()
+    assert henon.ask("tile", **PLANE)["status"] == 200
+
+
+def test_an_attractor_has_one_number_in_all_tiles(explore):
+    Path("wells.yaml").write_text("""
+system: {type: map, state: {x: 0, y: 0}, equations: {x: x - 0.5*sin(2*x), y: 0.5*y}, periodic: {x: 2*pi}}
+orbit: {steps: 2000}
+analysis: {attractors: {}}""")
+    explorer = explore("wells.yaml")
+    left, right = (
+        explorer.ask("tile", layer="attractor", x=span("x", first, first + 2, 2), y=span("y", -1, 1, 2))["arrays"][0][0]
+        for first in (0.5, 3.5)
+    )
+    assert [left.tolist(), right.tolist()] == [[0, 1], [1, 0]]
+
+
+def test_a_diagram_counts_the_states_in_each_pixel(henon):
+    request = {"layer": "diagram of x", "values": {"b": 0}, "x": span("a", 1, 1, 1), "y": span("x", -0.5, 1.5, 5)}
+    assert henon.ask("tile", **request)["arrays"][0].ravel().tolist() == [0, 500, 0, 500, 0]
+
+
+def test_reads_any_slice_of_a_raw_or_packed_output(explore):
+    Path("henon.yaml").write_text(HENON)
+    axes = "scan={a: {from: 2, to: 0, points: 65}, c: [1.1, 0.9, 1], b: {from: -0.5, to: 0.5, points: 33}}"
+    assert command("run", "henon.yaml", "--set", axes, "--set", "analysis.lyapunov={}").returncode == 0
+    assert command("pack", "henon.h5", "-o", "packed.h5").returncode == 0
+    scan = dynscan.open("henon.h5").sortby(["a", "c"])
+    for explorer in map(explore, ("henon.h5", "packed.h5")):
+        values, _ = explorer.ask("stored", **PLANE, values={"c": 0.9}, bytes=1e8)["arrays"]
+        np.testing.assert_array_equal(values, scan.period.sel(c=0.9).T)
+        across = {"layer": "lyapunov 2", "x": span("b", -0.5, 0.5, 33), "y": span("c", 0.8, 1.1, 4)}
+        values, marks = explorer.ask("stored", **across, values={"a": 0.5}, bytes=1e8)["arrays"]
+        np.testing.assert_array_equal(values[1:], scan.lyapunov.sel(a=0.5, exponent=1))
+        assert (marks[0] == 255).all()
+        for other in ({"values": {"c": 0.95}}, {"values": {"x": 0}}, {"edits": {"system.equations.y": "x"}}):
+            assert not explorer.ask("stored", **PLANE, **other, bytes=1e8)["held"]
+
+
+def test_a_large_output_is_thinned_when_raw_and_has_overviews_when_packed(explore):
+    scan = {
+        "system": {"type": "map", "state": {"x": 0}, "parameters": {"a": 0, "b": 0, "c": 0}}
+        | {"equations": {"x": "a + 4096*b + c"}},
+        "scan": {
+            "a": {"from": 0, "to": 2099, "points": 2100},
+            "c": [0, 0.5],
+            "b": {"from": 0, "to": 2048, "points": 2049},
+        },
+        "orbit": {"steps": 1},
+        "analysis": {"last_states": {}},
+    }
+    dynscan.run(scan, output="raw.h5")
+    assert command("pack", "raw.h5", "-o", "packed.h5").returncode == 0
+    assert command("pack", "packed.h5", "-o", "twice.h5").returncode == 0
+    for name in ("packed.h5", "twice.h5"):
+        with h5py.File(name) as file:
+            levels = list(file["overview-levels"].values())
+            assert sorted(level.attrs["result"] for level in levels) == ["last_states", "status"]
+            for level in levels:
+                taken = tuple(slice(None, None, stride) for stride in level.attrs["strides"])
+                np.testing.assert_array_equal(level, file[level.attrs["result"]][taken])
+    assert set(dynscan.open("packed.h5")) == set(dynscan.open("raw.h5"))
+
+    whole = {"layer": "last_states of x", "x": span("a", 0, 2048, 129), "y": span("b", 0, 2048, 129), "bytes": 6e5}
+    expected = 16 * np.add.outer(4096 * np.arange(129), np.arange(129)) + 0.5
+    packed, raw = (explore(name).ask("stored", **whole, values={"c": 0.5}) for name in ("packed.h5", "raw.h5"))
+    assert packed["thinned"] == 1 < (step := raw["thinned"])
+    np.testing.assert_array_equal(packed["arrays"][0], expected)
+    np.testing.assert_array_equal(raw["arrays"][0][:, ::step], expected[:, ::step])
+
+
+def test_follows_an_output_until_it_is_complete(explore):
+    Path("henon.yaml").write_text(HENON)
+    assert command("run", "henon.yaml", "--time-limit", "1ms").returncode == 75
+    explorer = explore("henon.h5")
+    assert explorer.ask("stored", **PLANE, bytes=1e8)["marks"][0]["label"] == "not computed"
+    assert not explorer.ask("scan")["output"]["complete"]
+    assert command("resume", "henon.h5").returncode == 0
+    assert explorer.ask("scan")["output"]["complete"]
+    np.testing.assert_array_equal(
+        explorer.ask("stored", **PLANE, bytes=1e8)["arrays"][0], dynscan.open("henon.h5").period.T
+    )
+
+
+def test_an_outputs_source_runs_only_when_allowed(explore):
+    config = min(path for path in (CONFIGS / "antgpu").glob("*.cfg"))
+    assert command("convert", config, "-o", "scan.yaml").returncode == 0
+    assert command("run", "scan.yaml", "--time-limit", "1ms").returncode == 75
+    refusing = explore("scan.h5")
+    assert not refusing.ask("scan")["mayRun"]
+    for question in ("tile", "basins", "extent", "orbit", "curves"):
+        assert "--allow-source" in refusing.ask(question)["error"]
+    assert "--allow-source" in command("orbit", "scan.h5").stderr
+    assert explore("scan.h5", "--allow-source").ask("orbit")["status"] == 200
+
+
+def test_every_example_can_be_explored_and_each_layer_planned():
+    from dynscan.explore.atlas import Atlas
+    from dynscan.model import Machine, Model
+
+    for path in sorted(CONFIGS.glob("*.yaml")):
+        atlas = Atlas(Model.load(path), Machine(), path.name)
+        json.dumps(atlas.for_page(), allow_nan=False)
+        for layer in atlas.layers.values():
+            fitting = [
+                span(each.name, each.low, each.high, 2)
+                for each in sorted(atlas.controls.values(), key=lambda each: each.is_start != (layer.paint == "labels"))
+                if each.name not in layer.inner_axes and (each.is_start or layer.paint != "labels")
+            ]
+            axes = dict(zip("xy", fitting, strict=False)) | (
+                {"y": span(layer.variable, 0, 1, 2)} if layer.variable else {}
+            )
+            if not (layer.variable and atlas.controls[axes["x"]["name"]].is_start):
+                assert "analysis" in atlas.scan_of(atlas.view({"layer": layer.name, **axes}, 2)).config(), path
