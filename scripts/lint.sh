@@ -8,14 +8,16 @@ install_python_packages
 groups=$build/lint
 build=$groups configure -DDYNSCAN_TESTS=ON -DDYNSCAN_UNITY=ON --log-level=WARNING
 # Other versions of clang-format lay code out differently.
-install_packages git clang-format-14 clang-tidy-14 shellcheck
+install_packages git clang-format-14 clang-tidy-14 shellcheck eslint node-js-yaml node-chalk node-strip-ansi node-text-table
 PATH=$venv/bin:$PATH
-require_programs git clang-format-14 clang-tidy-14 shellcheck ruff mypy
+require_programs git clang-format-14 clang-tidy-14 shellcheck eslint ruff mypy
 cd "$root"
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 files '*.cpp' '*.hpp' '*.cu' | xargs -0 clang-format-14 --dry-run --Werror
 files '*.sh' '*.sbatch' .ci/run slurm/dynscan-job tools/dynscan-plot.in | xargs -0 shellcheck --external-sources
+# A Node.js that is not Debian's does not look for Debian's modules.
+files '*.js' | NODE_PATH=/usr/share/nodejs xargs -0 eslint --max-warnings 0
 ruff format --check --quiet
 ruff check --quiet
 mypy --strict python tools scripts

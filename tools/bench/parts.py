@@ -10,6 +10,7 @@ from statistics import median
 
 from .atlases import measure_atlases, measure_large_atlas
 from .delay_peer import measure_delay_exponents
+from .explorer import measure_outputs, measure_views
 from .flow_maps import measure_flow_map
 from .program import Program, call
 from .record import Finding
@@ -59,6 +60,12 @@ class Parts:
 
     def atlas(self) -> list[Finding]:
         return measure_large_atlas(self.program, self.scale)
+
+    def explore(self) -> list[Finding]:
+        return list(measure_views(self.program, self.repeats))
+
+    def overview(self) -> list[Finding]:
+        return list(measure_outputs(self.program, self.scale))
 
     def busy(self) -> list[Finding]:
         # Too large to finish in the time, with orbits so long that the disk keeps up.

@@ -54,15 +54,15 @@ class Atlas:
         lengths = ("steps", "time", "transient")
         self.texts |= {f"orbit.{key}": text for key, text in model.tree["orbit"].items() if key in lengths}
         if not self.layers:
-            raise ConfigError("a map needs a result and two parameters or variables, which this system lacks")
+            raise ConfigError("this system has no parameter along which to show a result; try dynscan orbit")
         starts = [max(abs(each.low), abs(each.high)) for each in self.controls.values() if each.is_start]
         circles = [constant((model.system.get("periodic") or {}).get(name)) or np.inf for name in model.variables]
         self.labels = Labels(max(starts, default=1.0), np.array(circles))
 
     def _has_axes_for(self, layer: Layer) -> bool:
-        if layer.variable:
+        if layer.is_diagram:
             return not all(each.is_start for each in self.controls.values())
-        return len(self.controls.keys() - layer.inner_axes) >= 2
+        return len(self.controls.keys() - layer.inner_axes) >= (1 if layer.is_graph else 2)
 
     def settings(self, request: Mapping[str, Any]) -> Settings:
         return Settings.of(request, self.controls, self.texts)
@@ -80,7 +80,7 @@ class Atlas:
             raise ConfigError(f"{layer.name} tells apart the starts at one parameter value; choose variables as axes")
         if any(span.name in layer.inner_axes for span in view.spans):
             raise ConfigError(f"{layer.name} is taken over {', '.join(layer.inner_axes)}; choose other axes")
-        if layer.variable and starts[0]:
+        if layer.is_diagram and starts[0]:
             raise ConfigError("a diagram needs a parameter as its horizontal axis")
         return view
 
@@ -89,7 +89,7 @@ class Atlas:
         # Starts come last, as bundles need it.
         spans = sorted(view.spans, key=lambda span: self.controls[span.name].is_start)
         inner = {name: plain_axis(self.model.axes[name]) for name in layer.inner_axes}
-        if analysis is None and layer.variable and view.y:
+        if analysis is None and layer.is_diagram and view.y:
             analysis = {"density": {"grid": {layer.variable: view.y.as_bins()}}}
         reduce = tree.get("reduce") if layer.inner_axes and layer.is_own else None
         keys = {"scan": {span.name: span.as_axis() for span in spans} | inner, "analysis": analysis or layer.analysis}
@@ -103,7 +103,8 @@ class Atlas:
 
     def check(self, settings: Settings) -> dict[str, Any]:
         """Empty if the edits are sound. Else the message, and if it can be placed, the key and the column from 0."""
-        values, keys = self.values_of(settings), {"analysis": {"last_states": {}}}
+        values = self.values_of(settings)
+        keys: Tree = {"analysis": {"last_states": {}}}
         try:
             self.model.changed(values, keys, settings.overrides)
         except ConfigError as error:

@@ -72,7 +72,8 @@ def on_grid(orbit: Orbit, frames: Array) -> Array:
     low, sides = places.min(axis=0), np.ptp(places, axis=0)
     counts = np.maximum(2, np.rint(FILM_SIDE * sides / sides.max())).astype(int)
     pixels = low + sides * (np.indices(counts).transpose(1, 2, 0) + 0.5) / counts
-    cells = Triangulation(*places.T, corners).get_trifinder()(pixels[..., 0], pixels[..., 1])
+    find_cells = Triangulation(places[:, 0], places[:, 1], corners).get_trifinder()
+    cells = np.asarray(find_cells(pixels[..., 0], pixels[..., 1]))
     nodes = corners[cells]
     edges = (places[nodes[..., 1:]] - places[nodes[..., :1]]).swapaxes(-1, -2)
     shares = np.linalg.solve(edges, (pixels - places[nodes[..., 0]])[..., None])[..., 0]

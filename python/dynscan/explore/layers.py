@@ -1,9 +1,9 @@
-"""What a map can show: each result that has one value for a point of a plane, and the bifurcation diagrams."""
+"""What a map can show: each result that has one value for a point, graphs of them, and bifurcation diagrams."""
 
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..errors import ConfigError
@@ -32,8 +32,16 @@ class Layer:
     paint: str
     point_bytes: int = 8
     zero: float = 0.0  # Values this close to 0 are neutral.
-    variable: str = ""  # A diagram's vertical axis.
+    variable: str = ""  # The vertical axis of a diagram or a graph, which have only one axis to scan.
     is_own: bool = True  # Whether the user's scan has it.
+
+    @property
+    def is_diagram(self) -> bool:
+        return self.paint == "diagram"
+
+    @property
+    def is_graph(self) -> bool:
+        return bool(self.variable) and not self.is_diagram
 
     @property
     def most_points(self) -> int:
@@ -66,6 +74,9 @@ def layers_of(model: Model) -> dict[str, Layer]:
             reduce = model.tree.get("reduce") if name in own else None
             contents = described(model.changed({}, {"scan": axes, "analysis": analysis, "reduce": reduce}))
             found += layers_in(model, contents, analysis, name in own)
+    if all(sum(axis not in each.inner_axes for axis in model.axes) < 2 for each in found if each.is_own):
+        numbers = (each for each in found if each.is_own and each.paint != "labels" and each.result != "symbols")
+        found += [replace(each, name=f"graph of {each.name}", variable=each.name) for each in numbers]
     if not model.is_field:
         for name in map(
             str,

@@ -1,8 +1,9 @@
 """Reads the points of an output that a tile shows, within a budget of bytes."""
 
+import itertools
 import math
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -58,15 +59,16 @@ class Stored:
         return self._read(dataset, dataset.id.get_offset() + row * size, size).reshape(shape)
 
     def planes(
-        self, wanted: dict[str, Picks], budget: float, stop: Callable[[], bool]
+        self, wanted: Mapping[str, Picks], budget: float, stop: Callable[[], bool]
     ) -> tuple[dict[str, Array], list[int]]:
-        """Each result over the two sides among its picks, in the file's order, and how far each side was thinned.
+        """Each result over the sides among its picks, in the file's order, and how far each side was thinned.
 
-        The results are read in the order given. The last has both sides, and the others both or none.
+        The results are read in the order given. The last has all sides, and the others all or none. A single
+        side gives one row.
         """
         spanning = {name: picks for name, picks in wanted.items() if sides_of(picks)}
         sources = {name: self._coarsest(name, picks) for name, picks in spanning.items()}
-        sizes = [len(side) for side in sides_of([*spanning.values()][-1])]
+        sizes = [1, *(len(side) for side in sides_of([*spanning.values()][-1]))][-2:]
 
         def cost(steps: Sequence[int]) -> float:
             return sum(self._cost(dataset, thinned(picks, steps)) for dataset, picks in sources.values())
@@ -148,20 +150,19 @@ class Stored:
         )
 
     def _read_packed(self, dataset: Any, picks: Picks, stop: Callable[[], bool]) -> Array:
-        slow, fast = (axis for axis, pick in enumerate(picks) if np.ndim(pick))
+        sides = [axis for axis, pick in enumerate(picks) if np.ndim(pick)]
         corner: list[Any] = [pick // size for pick, size in zip(picks, dataset.chunks, strict=True)]
         within: list[Any] = [pick % size for pick, size in zip(picks, dataset.chunks, strict=True)]
-        plane = np.empty((len(corner[slow]), len(corner[fast])), dataset.dtype)
-        for down in np.unique(corner[slow]):
-            for across in np.unique(corner[fast]):
-                if stop():
-                    raise Cancelled
-                rows, columns = corner[slow] == down, corner[fast] == across
-                place, key = list(corner), list(within)
-                place[slow], place[fast] = down, across
-                key[slow], key[fast] = np.ix_(within[slow][rows], within[fast][columns])
-                plane[np.ix_(rows, columns)] = self._chunk(dataset.name, tuple(map(int, place)))[tuple(key)]
-        return plane
+        plane = np.empty([len(corner[axis]) for axis in sides], dataset.dtype)
+        for chunk in itertools.product(*(np.unique(each).tolist() for each in corner)):
+            if stop():
+                raise Cancelled
+            places = np.ix_(*(corner[axis] == chunk[axis] for axis in sides))
+            key = list(within)
+            for axis, place in zip(sides, places, strict=True):
+                key[axis] = within[axis][place]
+            plane[places] = self._chunk(dataset.name, chunk)[tuple(key)]
+        return np.atleast_2d(plane)
 
 
 def sides_of(picks: Picks) -> list[Array]:
@@ -169,7 +170,7 @@ def sides_of(picks: Picks) -> list[Array]:
 
 
 def thinned(picks: Picks, steps: Sequence[int]) -> Picks:
-    remaining = iter(steps)
+    remaining = iter(steps[-len(sides_of(picks)) :])
     return [pick[:: next(remaining)] if isinstance(pick, np.ndarray) and pick.ndim else pick for pick in picks]
 
 
@@ -182,5 +183,5 @@ def fits(pick: int | Array, stride: int) -> bool:
 def offsets_of(dataset: Any, picks: Picks) -> tuple[Array, Array]:
     """In bytes: where each line of the plane begins, and where each point lies within its line."""
     parts = [pick * math.prod(dataset.shape[axis + 1 :]) * dataset.dtype.itemsize for axis, pick in enumerate(picks)]
-    lines, places = sides_of(parts)
+    lines, places = [np.zeros(1, np.int64), *sides_of(parts)][-2:]
     return lines + sum(part for part in parts if not np.ndim(part)), places

@@ -107,7 +107,7 @@ def follow(
 def measures_of(model: Model, plan: Callable[[Tree], Scan]) -> Tree:
     """The period and the exponents, where the system has them. A field's are dear, and taken only if the scan does."""
     usual = {"period": {}, "lyapunov": {"exponents": min(len(model.variables), MOST_EXPONENTS)}}
-    found = {}
+    found: Tree = {}
     for name, options in usual.items():
         if name in model.tree["analysis"] or not model.is_field:
             with suppress(ConfigError):

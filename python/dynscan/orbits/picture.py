@@ -47,6 +47,7 @@ def draw_series(axes: Axes, orbit: Orbit) -> None:
     for name, values, colour in zip(orbit.names, orbit.states[first:].T, COLOURS, strict=False):
         axes.plot(orbit.times[first:], values, ".-" if stepped else "-", color=colour, lw=0.7, ms=2.5, label=name)
     axes.set(xlabel=orbit.clock, title="time series")
+    axes.ticklabel_format(axis="x", useOffset=False)
     axes.margins(x=0)
     axes.legend(
         axes.lines,
@@ -68,7 +69,7 @@ def draw_dots(axes: Axes, x: Array, y: Array, colour: str = COLOURS[0]) -> None:
 def draw_portrait(axes: Axes, orbit: Orbit) -> None:
     x, name = orbit.states[:, 0], orbit.names[0]
     if orbit.variables == 1 and orbit.clock == "n":
-        axes.hist(x, np.linspace(*padded(x), 101), color=COLOURS[0])
+        axes.hist(x, 100, range=padded(x), color=COLOURS[0])
         axes.set(xlabel=name, ylabel="states", title="histogram")
         return
     if orbit.variables == 1:

@@ -48,7 +48,6 @@ def test_every_request_needs_the_token_a_local_host_and_no_other_origin(henon):
         ({"edits": {"system.source": "a.c"}}, "no expression"),
         ({"edits": {"system.equations.x": {"file": "a.npy"}}}, "must be a text"),
         ({"edits": {"system.equations.x": "x" * 4001}}, "4,000"),
-        ({"edits": {"system.equations.x": "x'\nsource: 'a.c"}}, "'"),
     ],
 )
 def test_refuses_what_a_page_may_not_ask(henon, change, cause):
@@ -56,7 +55,9 @@ def test_refuses_what_a_page_may_not_ask(henon, change, cause):
     assert answer["status"] == 400 and cause in answer["error"]
 
 
-@pytest.mark.parametrize(("text", "column"), [("c + q*x", 4), ("π*x + q", 6), ("c +\n q", 5), ("x + * 2", 4)])
+@pytest.mark.parametrize(
+    ("text", "column"), [("c + q*x", 4), ("π*x + q", 6), ("c +\n q", 5), ("x + * 2", 4), ("x'\nsource: 'a.c", 1)]
+)
 def test_places_a_mistake(henon, text, column):
     answer = henon.ask("check", edits={"system.equations.y": "0.5*b*x", "system.equations.x": text})
     assert (answer["key"], answer["column"]) == ("system.equations.x", column)
@@ -80,6 +81,17 @@ analysis: {attractors: {}}""")
         for first in (0.5, 3.5)
     )
     assert [left.tolist(), right.tolist()] == [[0, 1], [1, 0]]
+
+
+def test_computes_the_part_of_a_tile_that_the_system_allows(explore):
+    Path("heap.yaml").write_text("""
+system: {type: lattice, shape: [10], parameters: {n: 5, h: 1}, state: {u: {scatter: {1: n}}}, equations: {u: h*u}}
+orbit: {steps: 1}
+analysis: {statistics: [mean]}""")
+    answer = explore("heap.yaml").ask("tile", layer="mean of u", x=span("n", -3, 12, 16), y=span("h", 1, 2, 2))
+    values, marks = answer["arrays"]
+    assert marks.tolist() == [[1] * 3 + [0] * 11 + [1] * 2] * 2 and "scatter" in answer["refusal"]
+    np.testing.assert_allclose(values[:, 3:14], np.outer([1, 2], np.arange(11) / 10))
 
 
 def test_a_diagram_counts_the_states_in_each_pixel(henon):
@@ -136,6 +148,16 @@ def test_a_large_output_is_thinned_when_raw_and_has_overviews_when_packed(explor
     np.testing.assert_array_equal(raw["arrays"][0][:, ::step], expected[:, ::step])
 
 
+def test_an_output_of_one_axis_is_a_graph(explore):
+    scan = dynscan.run(HENON, set={"scan.b": None, "scan.a.to": 1}, output="line.h5")
+    assert command("pack", "line.h5", "-o", "packed.h5").returncode == 0
+    graph = {"layer": "graph of period", "x": span("a", 0, 1, 65), "y": span("period", 0.5, 8.5, 81), "bytes": 1e8}
+    for name, question in [("line.h5", "stored"), ("packed.h5", "stored"), ("line.h5", "tile")]:
+        _, marks = explore(name).ask(question, **graph)["arrays"]
+        for period in (1, 2, 4):
+            np.testing.assert_array_equal(marks[10 * period - 5] == 0, scan.period == period)
+
+
 def test_follows_an_output_until_it_is_complete(explore):
     Path("henon.yaml").write_text(HENON)
     assert command("run", "henon.yaml", "--time-limit", "1ms").returncode == 75
@@ -155,27 +177,32 @@ def test_an_outputs_source_runs_only_when_allowed(explore):
     assert command("run", "scan.yaml", "--time-limit", "1ms").returncode == 75
     refusing = explore("scan.h5")
     assert not refusing.ask("scan")["mayRun"]
+    x, y = (each["name"] for each in refusing.ask("scan")["controls"][:2])
+    plane = {"layer": f"max of {x}", "x": span(x, 0, 1, 2), "y": span(y, 0, 1, 2)}
     for question in ("tile", "basins", "extent", "orbit", "curves"):
-        assert "--allow-source" in refusing.ask(question)["error"]
+        assert "--allow-source" in refusing.ask(question, **plane)["error"]
     assert "--allow-source" in command("orbit", "scan.h5").stderr
     assert explore("scan.h5", "--allow-source").ask("orbit")["status"] == 200
 
 
-def test_every_example_can_be_explored_and_each_layer_planned():
+def test_every_example_with_a_parameter_can_be_explored_and_each_layer_planned():
     from dynscan.explore.atlas import Atlas
     from dynscan.model import Machine, Model
 
     for path in sorted(CONFIGS.glob("*.yaml")):
-        atlas = Atlas(Model.load(path), Machine(), path.name)
+        model = Model.load(path)
+        if not (model.parameters or model.axes):
+            continue
+        atlas = Atlas(model, Machine(), path.name)
         json.dumps(atlas.for_page(), allow_nan=False)
         for layer in atlas.layers.values():
             fitting = [
-                span(each.name, each.low, each.high, 2)
+                span(each.name, each.value or 0, each.value or 0, 1)
                 for each in sorted(atlas.controls.values(), key=lambda each: each.is_start != (layer.paint == "labels"))
                 if each.name not in layer.inner_axes and (each.is_start or layer.paint != "labels")
             ]
             axes = dict(zip("xy", fitting, strict=False)) | (
                 {"y": span(layer.variable, 0, 1, 2)} if layer.variable else {}
             )
-            if not (layer.variable and atlas.controls[axes["x"]["name"]].is_start):
+            if not (layer.is_diagram and atlas.controls[axes["x"]["name"]].is_start):
                 assert "analysis" in atlas.scan_of(atlas.view({"layer": layer.name, **axes}, 2)).config(), path

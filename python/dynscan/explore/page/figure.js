@@ -25,11 +25,11 @@ export class Figure {
 
   drawMargins(context) {
     drawAxes(context, this.area, this.plane.ranges());
-    const { layer, painter } = this.filling;
+    const { painter } = this.filling;
     const legend = painter.legend();
     const kinds = new Map(this.curves.map(({ kind, colour }) => [kind, { label: kind, colour, isLine: true }]));
     legend.entries.push(...kinds.values());
-    drawLegend(context, this.area, layer.variable ? "states" : layer.name, legend);
+    drawLegend(context, this.area, painter.title, legend);
   }
 
   drawOverlay(context) {

@@ -20,7 +20,7 @@ export class Filling {
     if (layer !== this.layer || JSON.stringify(settings.edits) !== this.edits) {
       this.pace = new Pace(this.scan.isField ? 2 : this.scan.hasSteps ? 32 : 8, layer.mostSide);
     }
-    Object.assign(this, { layer, settings, edits: JSON.stringify(settings.edits), problem: "", thinned: 1 });
+    Object.assign(this, { layer, settings, edits: JSON.stringify(settings.edits), problem: "", refusal: "", thinned: 1 });
     this.isHeld = Boolean(this.scan.output);
     for (const tile of this.tiles) tile.outdate();
     this.work();
@@ -53,10 +53,15 @@ export class Filling {
     return current.map((tile) => ({ tile, part: tile.within(box) })).filter(({ part }) => part);
   }
 
+  // Of something for each axis, that for the axes along which points are scanned.
+  scanned(pair) {
+    return pair.slice(0, this.layer.variable ? 1 : 2);
+  }
+
   // An output is shown as it is, until the view has gone well into it or away from it.
   get computes() {
     if (!this.scan.mayRun || !this.isHeld) return this.scan.mayRun;
-    return this.plane.ranges().some(({ name, low, high }) => {
+    return this.scanned(this.plane.ranges()).some(({ name, low, high }) => {
       const own = this.scan.controls.find((each) => each.name === name);
       const shared = Math.min(high, own.high) - Math.max(low, own.low);
       return shared < (own.log ? 0.1 : 0.6) * Math.max(high - low, own.high - own.low);
@@ -93,7 +98,7 @@ export class Filling {
     const stride = Math.min(TILE / side, 2 ** Math.floor(Math.log2(coarseness - 1)));
     const corner = (pixel) => pixel - pixel % (side * stride);
     const patch = { left: corner(column), top: corner(row), strideX: stride, strideY: stride, columns: side, rows: side };
-    // A diagram's rows are bins of the same orbits, and cost nothing.
+    // The rows of a diagram or a graph come from the same orbits, and cost nothing.
     if (this.layer.variable) Object.assign(patch, { top: 0, strideY: 1, rows: TILE });
     return { tile, area, urgency: coarseness, question: "tile", patch };
   }
@@ -119,8 +124,9 @@ export class Filling {
       const answer = await ask(job.question, this.request(job), job.controller.signal);
       if (tile.job !== job) return;
       if (job.question === "tile") {
-        this.device = answer.device;
-        this.pace.note(patch.columns, answer.seconds);
+        this.device = answer.device || this.device;
+        this.refusal = answer.refusal || this.refusal;
+        if (answer.device) this.pace.note(patch.columns, answer.seconds);
         tile.take(patch, answer, this.painter.learn(answer), patch.strideX, false);
       } else if (answer.held) {
         tile.isRead = true;
@@ -141,7 +147,7 @@ export class Filling {
   }
 
   storedCoarseness(tile) {
-    const cells = this.plane.scales.map((scale) => {
+    const cells = this.scanned(this.plane.scales).map((scale) => {
       const { low, high, points } = this.scan.controls.find((each) => each.name === scale.name);
       return (scale.pixelOf(high, tile.zoom) - scale.pixelOf(low, tile.zoom)) / Math.max(1, points - 1);
     });

@@ -16,7 +16,8 @@ function costOf({ bytes, seconds, device, sampled, files }, nodes) {
   const parts = [`It writes ${inUnits(bytes, [[1e3, "kB"], [1e6, "MB"], [1e9, "GB"], [1e12, "TB"]])}.`];
   if (seconds !== undefined) {
     const shared = nodes > 1 ? `, or ${duration(seconds / nodes)} on ${nodes} such nodes` : "";
-    parts.push(`Projected from ${sampled.toLocaleString("en")} points, computing takes ${duration(seconds)} on this ${device}${shared}.`);
+    const sample = sampled.toLocaleString("en");
+    parts.push(`Projected from ${sample} points, computing takes ${duration(seconds)} on this ${device}${shared}.`);
   }
   if (files.length) parts.push(`Save it where it finds ${files.join(", ")}.`);
   return parts.join(" ");

@@ -35,7 +35,8 @@ function tell() {
     plane.isAtLimit && `This is the limit of ${scan.precision} precision.`,
     isThinned && `1 in ${filling.thinned} pixels is read.`,
     scan.output && !scan.output.complete && "The output is unfinished.",
-    filling.computes && scan.differences.join("; "),
+    filling.computes && scan.differences.map((text) => `Note: ${text}.`).join(" "),
+    filling.refusal && `Refused: ${filling.refusal}.`,
     curvesNote,
   ].filter(Boolean).join(" ");
   byId("sharpen").hidden = !isThinned || filling.readsAll;
@@ -49,7 +50,7 @@ function showHover() {
   const [here, next] = [plane.valuesAt(pointer), plane.valuesAt(pointer.add([1, 1]))];
   const parts = plane.scales.map(({ name }, side) => `${name} = ${toDigits(here[side], next[side] - here[side])}`);
   const known = filling.at(...plane.pixelAt(pointer));
-  if (known) parts.push(`${view.layer.variable ? "states" : view.layer.name}${known.isExact ? "" : " nearby"}: ${known.text}`);
+  if (known && known.text) parts.push(`${filling.painter.title}${known.isExact ? "" : " nearby"}: ${known.text}`);
   byId("hover").textContent = parts.join(", ");
 }
 
@@ -61,6 +62,7 @@ function moved() {
     byId(`${"xy"[side]}-high`).value = toDigits(high, (high - low) / 100);
   });
   writeAddress(view);
+  filling.problem = "";
   filling.repaint();
   filling.work();
 }
@@ -105,7 +107,10 @@ async function verticalRange(signal) {
   const name = view.layer.variable;
   if (!name) return y || wholeRange(scan, scan.controls.find((each) => each.name !== x.name).name);
   if (y) return y;
-  const spans = { x: { name: x.name, first: x.low, last: x.high, count: 64, log: x.log }, y: { name, first: 0, last: 1, count: 1 } };
+  const spans = {
+    x: { name: x.name, first: x.low, last: x.high, count: scan.isField ? 8 : 64, log: x.log },
+    y: { name, first: 0, last: 1, count: 1 },
+  };
   return { name, ...await ask("extent", { ...settings(), layer: view.layer.name, ...spans }, signal) };
 }
 

@@ -15,6 +15,7 @@ const INK = Array.from({ length: 256 }, (_, i) => [190 - 0.7 * i, 205 - 0.7 * i,
 export class Painter {
   constructor(layer, colours) {
     this.layer = layer;
+    this.title = layer.paint === "diagram" ? "states" : layer.variable || layer.name;
     this.isDiscrete = layer.paint === "categories" || layer.paint === "labels";
     this.tables = {};
     for (const [name, table] of Object.entries({ ...colours, diagram: INK })) this.tables[name] = table.map(packed);
@@ -112,7 +113,8 @@ export class Painter {
     if (this.shown.more) entries.push({ label: "and more" });
     const { paint, zero } = this.layer;
     if (zero) entries.push(swatch(`0 ± ${rounded(zero, 2)}`, NEUTRAL));
-    entries.push(...this.shown.marks.map((mark) => swatch(this.marks[mark].label, this.marks[mark].colour)));
+    const marks = this.shown.marks.map((mark) => this.marks[mark]).filter(({ label }) => label);
+    entries.push(...marks.map(({ label, colour }) => swatch(label, colour)));
     if (this.isDiscrete) return { entries };
     const [low, high] = this.range;
     const valueAt = (share) => {

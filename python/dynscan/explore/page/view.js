@@ -5,19 +5,22 @@ export function wholeRange(scan, name) {
   return { name, low, high, log };
 }
 
-// The scan's own longest plane, or for a scan along one parameter its bifurcation diagram.
+// The scan's own longest plane, or for a scan along one parameter its bifurcation diagram or a graph.
 export function firstView(scan) {
   const scanned = scan.controls.filter((each) => each.points > 1);
   const [starts, parameters] = [true, false].map((wanted) => scanned.filter((each) => each.is_start === wanted));
   const size = (some) => some.length > 1 ? some[0].points * some[1].points : 0;
   const overStarts = size(starts) > size(parameters);
   const [x, y] = new Set([...(overStarts ? starts : parameters), ...scanned, ...scan.controls]);
-  const diagram = scanned.length < 2 && !x.is_start && scan.layers.find((each) => each.variable);
   const own = scan.layers.filter((each) => each.own && (overStarts || each.paint !== "labels"));
   const isMain = (each) => each.paint === (overStarts ? "labels" : "categories") || each.paint === "split";
-  const layer = diagram || own.find(isMain) || own[0] || scan.layers[0];
+  const graphs = own.filter((each) => each.variable);
+  const graph = graphs.find((each) => each.paint === "split") || graphs[0];
+  const diagram = scanned.length < 2 && !x.is_start && scan.layers.find((each) => each.paint === "diagram");
+  // An output holds its graphs, and a diagram would have to be computed.
+  const layer = (scan.output && graph) || diagram || graph || own.find(isMain) || own[0] || scan.layers[0];
   const ranges = [wholeRange(scan, x.name), y ? wholeRange(scan, y.name) : null];
-  return { layer, ranges: diagram ? [ranges[0], null] : ranges, values: {}, edits: {}, point: null, curves: false };
+  return { layer, ranges: layer.variable ? [ranges[0], null] : ranges, values: {}, edits: {}, point: null, curves: false };
 }
 
 export function writeAddress({ layer, ranges, values, edits, point, curves }) {
@@ -38,7 +41,8 @@ export function readAddress(scan) {
   view.ranges = view.ranges.map((usual, side) => {
     const [name, ...ends] = (parts.get("xy"[side]) || "").split("~");
     const [low, high] = ends.map(Number);
-    const known = side && view.layer.variable ? name === view.layer.variable && {} : scan.controls.find((each) => each.name === name);
+    const choices = side && view.layer.variable ? [{ name: view.layer.variable }] : scan.controls;
+    const known = choices.find((each) => each.name === name);
     return known && low < high && Number.isFinite(high - low) ? { name, low, high, log: known.log } : usual;
   });
   for (const { name } of scan.controls) {
