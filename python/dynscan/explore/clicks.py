@@ -27,7 +27,8 @@ _drawing = threading.Lock()  # Matplotlib's settings belong to the whole process
 
 def clicked(atlas: Atlas, request: Mapping[str, Any], stop: Stop) -> bytes:
     settings = atlas.settings(request)
-    orbit = follow(atlas.model, atlas.values_of(settings), atlas.machine, texts=settings.overrides, stop=stop)
+    values, measures = atlas.values_of(settings), request.get("measures") is not False
+    orbit = follow(atlas.model, values, atlas.machine, None, settings.overrides, stop, measures)
     told: dict[str, Any] = {"summary": orbit.summary(), "warnings": [text for _, text in orbit.warnings]}
     if not len(orbit.times):
         return encoded(told)

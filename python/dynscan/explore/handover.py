@@ -47,7 +47,7 @@ def exported(atlas: Atlas, request: Mapping[str, Any], stop: Stop) -> dict[str, 
             sample = at_most(view, side)
             run = atlas.machine.run(atlas.scan_of(sample), stop)
             side *= 4 if run.seconds < SAMPLE_SECONDS / 8 else 2
-            if run.seconds > SAMPLE_SECONDS or sample == view or side**2 > 16 * view.layer.most_points:
+            if run.seconds > SAMPLE_SECONDS or sample == view or side**2 > view.layer.most_points:
                 break
         seconds = run.seconds * points_of(view) / points_of(sample)
         told |= {"seconds": seconds, "device": run.contents.attributes["device"], "sampled": points_of(sample)}

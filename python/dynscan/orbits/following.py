@@ -54,6 +54,7 @@ def follow(
     count: int | None = None,
     texts: Sequence[str] = (),
     stop: Callable[[], bool] = bool,
+    with_measures: bool = True,
 ) -> Orbit:
     """The last `count` measured states, or as many frames of a field. `texts` are overrides."""
     model.require_leave_to_run()
@@ -62,7 +63,7 @@ def follow(
     def plan(analysis: Tree, **keys: Tree | None) -> Scan:
         return model.changed(values, {"orbit": orbit, "analysis": analysis} | keys, texts)
 
-    measures = measures_of(model, plan)
+    measures = measures_of(model, plan) if with_measures else {}
     if model.is_field:
         result, analysis = film_of(model, plan, count)
         runs = [machine.run(plan(analysis | measures), stop)]

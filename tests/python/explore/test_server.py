@@ -7,7 +7,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from serving import HENON, command, span
+from serving import HENON, command, decoded, span
 
 import dynscan
 
@@ -206,3 +206,27 @@ def test_every_example_with_a_parameter_can_be_explored_and_each_layer_planned()
             )
             if not (layer.is_diagram and atlas.controls[axes["x"]["name"]].is_start):
                 assert "analysis" in atlas.scan_of(atlas.view({"layer": layer.name, **axes}, 2)).config(), path
+
+
+def test_shows_the_outputs_of_earlier_releases():
+    from dynscan.explore.atlas import Atlas
+    from dynscan.explore.tiles import stored_tile
+    from dynscan.model import Machine, Model
+
+    shown = 0
+    for path in sorted((CONFIGS.parent / "tests/fixtures").rglob("*.h5")):
+        if "flowmap" in (scan := dynscan.open(path)).attrs["config"]:
+            continue
+        atlas = Atlas(Model.load(path), Machine(), path.name)
+        for layer in (each for each in atlas.layers.values() if each.is_own and each.paint != "labels"):
+            axes = [atlas.controls.get(name) for name in scan[layer.result].dims if name in atlas.model.axes]
+            if len(axes) != 2 - layer.is_graph or not all(each and each.points for each in axes):
+                continue
+            spans = [span(each.name, each.low, each.low, 1) for each in axes] + [span(layer.variable, 0, 0, 1)]
+            request = {"layer": layer.name, "x": spans[0], "y": spans[1], "bytes": 1e8}
+            values, marks = decoded(stored_tile(atlas, request, bool))["arrays"]
+            stored = scan[layer.result].sel({each.name: each.low for each in axes}).values[layer.picks]
+            if isinstance(stored, np.number) and np.isfinite(stored):
+                assert values.item() == stored, (path, layer.name)
+                shown += 1
+    assert shown > 50

@@ -18,9 +18,14 @@ export class Figure {
     return cleared(canvas, clientWidth, clientHeight, density);
   }
 
+  // Once for each frame of the screen, however many tiles have come.
   draw() {
-    this.drawMargins(this.canvasFor(byId("margins")));
-    this.drawOverlay(this.canvasFor(byId("overlay")));
+    cancelAnimationFrame(this.pending);
+    this.pending = requestAnimationFrame(() => {
+      if (!this.plane.scales) return;
+      this.drawMargins(this.canvasFor(byId("margins")));
+      this.drawOverlay(this.canvasFor(byId("overlay")));
+    });
   }
 
   drawMargins(context) {
@@ -38,7 +43,7 @@ export class Figure {
     context.rect(0, 0, width, height);
     context.clip();
     const stroke = (colour) => {
-      for (const [strokeStyle, lineWidth] of [["#ffffffd0", 3.2], [colour, 1.4]]) {
+      for (const [strokeStyle, lineWidth] of [["#ffffffb0", 2.2], [colour, 1]]) {
         Object.assign(context, { strokeStyle, lineWidth }).stroke();
       }
     };

@@ -5,13 +5,14 @@ import { Painter } from "./paint.js";
 import { TILE, Tile, UNKNOWN } from "./tile.js";
 
 const AT_ONCE = 2;
+const FIRST_AT_ONCE = 5;  // for tiles that show nothing yet. A browser opens six connections.
 const VIEW_BYTES = 70e6;  // of an output, for a whole view
 const SAMPLE_STRIDE = 7;
 
 export class Filling {
   // `plane` gives the view. `onChange` is called when there is something new to tell.
   constructor(scan, plane, onChange) {
-    Object.assign(this, { scan, plane, onChange, tiles: new Set(), layer: null, readsAll: false });
+    Object.assign(this, { scan, plane, onChange, tiles: new Set(), unpainted: new Set(), layer: null, readsAll: false });
   }
 
   // `settings` are the values and edits. Other axes need new tiles, which is the plane's business.
@@ -34,10 +35,9 @@ export class Filling {
 
   create(coordinates) {
     const tile = new Tile(coordinates);
-    for (const other of this.tiles) {
-      if (other.zoom !== tile.zoom && Math.abs(other.zoom - tile.zoom) <= 6) tile.inherit(other);
-    }
-    this.painter.paint(tile.canvas, tile.values, tile.marks);
+    const others = [...this.tiles].filter(({ zoom }) => zoom !== tile.zoom && Math.abs(zoom - tile.zoom) <= 6);
+    for (const other of others) tile.inherit(other);
+    if (others.length) this.painter.paint(tile.canvas, tile.values, tile.marks);
     this.tiles.add(tile);
     return tile;
   }
@@ -69,7 +69,7 @@ export class Filling {
   }
 
   get isBusy() {
-    return [...this.tiles].some((tile) => tile.job);
+    return this.unpainted.size > 0 || [...this.tiles].some((tile) => tile.job);
   }
 
   work() {
@@ -78,10 +78,12 @@ export class Filling {
     for (const tile of this.tiles) {
       if (!visible.some((each) => each.tile === tile)) tile.cancel();
     }
-    const free = AT_ONCE - visible.filter(({ tile }) => tile.job).length;
-    if (free > 0 && !this.problem) {
+    const busy = visible.filter(({ tile }) => tile.job).length;
+    if (busy < FIRST_AT_ONCE && !this.problem) {
       const jobs = visible.filter(({ tile }) => !tile.job).map((each) => this.nextJob(each)).filter(Boolean);
-      jobs.sort((a, b) => b.urgency - a.urgency || b.area - a.area).slice(0, free).forEach((job) => this.run(job));
+      jobs.sort((a, b) => b.urgency - a.urgency || b.area - a.area);
+      const hasRoom = (job, place) => busy + place < (job.urgency >= UNKNOWN ? FIRST_AT_ONCE : AT_ONCE);
+      jobs.filter(hasRoom).forEach((job) => this.run(job));
     }
     this.onChange();
   }
@@ -137,7 +139,8 @@ export class Filling {
         this.isHeld = false;
         if (!this.scan.mayRun) throw new Error(NOT_ALLOWED);
       }
-      this.repaint(tile);
+      this.unpainted.add(tile);
+      if (this.unpainted.size === 1) requestAnimationFrame(() => this.repaint());
     } catch (error) {
       if (isAborted(error)) return;
       this.problem = error.message;
@@ -155,7 +158,10 @@ export class Filling {
     return largest < 1.5 ? 1 : Math.min(UNKNOWN - 1, Math.ceil(largest));
   }
 
-  repaint(changed = null) {
+  repaint() {
+    const changed = [...this.unpainted];
+    this.unpainted.clear();
+    if (!this.plane.scales) return;
     const visible = this.visible();
     const [values, marks] = [[], new Set()];
     for (const { tile, part } of visible) {
@@ -167,8 +173,9 @@ export class Filling {
         }
       }
     }
-    const tiles = this.painter.fit(values, marks) ? [...this.tiles] : changed ? [changed] : [];
+    const tiles = this.painter.fit(values, marks) ? [...this.tiles] : changed.filter((tile) => this.tiles.has(tile));
     for (const tile of tiles) this.painter.paint(tile.canvas, tile.values, tile.marks);
+    this.onChange();
   }
 
   // What is known at a pixel of the map; null if nothing is.

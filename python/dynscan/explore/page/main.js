@@ -11,6 +11,7 @@ import { readAddress, wholeRange, writeAddress } from "./view.js";
 
 const REREAD_MILLISECONDS = 3000;
 const REST_MILLISECONDS = 250;
+const PATIENCE_MILLISECONDS = 4000;
 let scan, view, plane, filling, figure;
 let [pointer, restTimer, curvesNote] = [null, 0, ""];
 
@@ -118,19 +119,26 @@ async function verticalRange(signal) {
 function reframe(changes) {
   Object.assign(view, changes);
   plane.clear();
-  byId("progress").ariaBusy = "true";
+  Object.assign(byId("progress"), { textContent: "working…", ariaBusy: "true" });
   byId("layer").value = view.layer.name;
   byId("x").value = view.ranges[0].name;
   framing(async (signal) => {
-    view.ranges = [view.ranges[0], await verticalRange(signal)];
-    const names = view.layer.variable ? [view.layer.variable] : scan.controls.map(({ name }) => name);
-    byId("y").replaceChildren(...names.map((name) => element("option", {}, name)));
-    byId("y").value = view.ranges[1].name;
-    showSliders(scan, view, changed);
-    changed();
-    plane.frame(view.ranges, filling);
-    moved();
+    // Finding a costly system's range takes a while, in which its points can be clicked already.
+    const meanwhile = setTimeout(showPlane, PATIENCE_MILLISECONDS, { name: view.layer.variable, low: 0, high: 1 });
+    showPlane(await verticalRange(signal).finally(() => clearTimeout(meanwhile)));
   });
+}
+
+function showPlane(vertical) {
+  plane.clear();
+  view.ranges = [view.ranges[0], vertical];
+  const names = view.layer.variable ? [view.layer.variable] : scan.controls.map(({ name }) => name);
+  byId("y").replaceChildren(...names.map((name) => element("option", {}, name)));
+  byId("y").value = vertical.name;
+  showSliders(scan, view, changed);
+  changed();
+  plane.frame(view.ranges, filling);
+  moved();
 }
 
 function chooseAxis(side) {

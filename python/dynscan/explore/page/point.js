@@ -65,7 +65,8 @@ export function showPoint(scan, { values, edits }, at, onOpen) {
   byId("summary").textContent = "computing…";
   for (const id of ["orbit", "film", "basins"]) byId(id).className = "stale";
   following(async (signal) => {
-    const orbit = await ask("orbit", settings, signal);
+    // A field's exponents can take many times as long as its film, so they follow it.
+    const orbit = await ask("orbit", { ...settings, measures: !scan.isField }, signal);
     byId("summary").textContent = orbit.summary;
     byId("doubts").textContent = orbit.warnings.join("\n");
     Object.assign(byId("orbit"), { hidden: !orbit.picture, className: "" });
@@ -73,6 +74,7 @@ export function showPoint(scan, { values, edits }, at, onOpen) {
     if (orbit.picture) byId("orbit").src = `data:image/png;base64,${orbit.picture}`;
     if (orbit.films) playFilm(orbit, scan.colours.linear);
     else stopFilm();
+    if (scan.isField) byId("summary").textContent = (await ask("orbit", settings, signal)).summary;
     await showBasins(scan, settings, orbit.extent, onOpen, signal);
   });
 }
