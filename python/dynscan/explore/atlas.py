@@ -92,8 +92,21 @@ class Atlas:
         if analysis is None and layer.is_diagram and view.y:
             analysis = {"density": {"grid": {layer.variable: view.y.as_bins()}}}
         reduce = tree.get("reduce") if layer.inner_axes and layer.is_own else None
-        keys = {"scan": {span.name: span.as_axis() for span in spans} | inner, "analysis": analysis or layer.analysis}
-        return self.model.changed(self.values_of(view.settings), keys | {"reduce": reduce}, view.settings.overrides)
+        keys: Tree = {
+            "scan": {span.name: span.as_axis() for span in spans} | inner,
+            "analysis": analysis or layer.analysis,
+        }
+        values, texts = self.values_of(view.settings), view.settings.overrides
+        try:
+            return self.model.changed(values, keys | {"reduce": reduce}, texts)
+        except ConfigError:
+            if "attractors" not in keys["analysis"] or not any(key.startswith("orbit.") for key in view.settings.edits):
+                raise
+        # The config has these two filled in for its own length of orbit.
+        options = {
+            key: value for key, value in keys["analysis"]["attractors"].items() if key not in ("window", "max_period")
+        }
+        return self.model.changed(values, keys | {"analysis": {"attractors": options}}, texts)
 
     def values_of(self, settings: Settings) -> dict[str, float]:
         """With those that had only the scan's own axes to set them."""
@@ -123,7 +136,9 @@ class Atlas:
         return {
             "name": Path(self.name).name,
             "controls": [each.for_page() for each in self.controls.values()],
-            "layers": [each.for_page() | {"own": each.is_own} for each in self.layers.values()],
+            "layers": [
+                each.for_page() | {"own": each.is_own, "inner": each.inner_axes} for each in self.layers.values()
+            ],
             "texts": self.texts,
             "isField": model.is_field,
             "hasSteps": model.has_steps,

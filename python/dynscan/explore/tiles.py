@@ -54,6 +54,7 @@ def extent(atlas: Atlas, request: Mapping[str, Any], stop: Stop) -> dict[str, fl
     view = atlas.view(request, 64)
     if not (plane := read(atlas, view, EXTENT_BYTES, stop)):
         atlas.model.require_leave_to_run()
+        view = within(view, box) if (box := allowed_box(atlas, view)) else view
     if view.layer.is_diagram:
         contents = atlas.machine.run(atlas.scan_of(view, {"last_states": {"count": 256}}), stop).contents
         names = contents.scales["variable"].read().tolist()

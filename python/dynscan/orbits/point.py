@@ -26,7 +26,7 @@ def point_of(model: Model, at: Mapping[str, object]) -> dict[str, float]:
             raise ConfigError(f"--at {name}={given}: expected a finite number")
         values[name] = value
     for axis in model.axes:
-        if not sets_values(model, axis) or axis not in model.described.scales:
+        if not sets_values(model, axis):
             continue
         scale = model.described.scales[axis]
         size = scale.values.shape[0]
@@ -47,7 +47,8 @@ def point_of(model: Model, at: Mapping[str, object]) -> dict[str, float]:
 
 
 def sets_values(model: Model, axis: str) -> bool:
-    return "realisations" not in model.axes[axis]
+    """An axis that is reduced away has no points of its own to choose."""
+    return "realisations" not in model.axes[axis] and axis in model.described.scales
 
 
 def on_axis(axis: Dimension, value: float) -> float:

@@ -64,6 +64,13 @@ def test_takes_a_row_of_a_table_and_tells_of_divergence_and_of_a_carry():
         dynscan.orbit(HENON, set={"scan.b.carry": True})
 
 
+def test_a_sample_that_is_reduced_has_no_rows_to_choose():
+    reduced = {"scan": {"point": {"sobol": 8, "ranges": {"a": [0, 1]}}}, "reduce": {"over": "point"}}
+    assert dynscan.orbit(HENON, {"a": 0.6}, set=reduced).attrs["period"] == 2
+    with pytest.raises(dynscan.ConfigError, match="unknown parameter"):
+        dynscan.orbit(HENON, {"point": 3}, set=reduced)
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

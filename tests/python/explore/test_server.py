@@ -81,6 +81,8 @@ analysis: {attractors: {}}""")
         for first in (0.5, 3.5)
     )
     assert [left.tolist(), right.tolist()] == [[0, 1], [1, 0]]
+    plane = {"layer": "attractor", "x": span("x", 0.5, 2.5, 2), "y": span("y", -1, 1, 2)}
+    assert explorer.ask("tile", **plane, edits={"orbit.steps": "400"})["arrays"][0].tolist() == [[0, 1]] * 2
 
 
 def test_computes_the_part_of_a_tile_that_the_system_allows(explore):
@@ -88,7 +90,10 @@ def test_computes_the_part_of_a_tile_that_the_system_allows(explore):
 system: {type: lattice, shape: [10], parameters: {n: 5, h: 1}, state: {u: {scatter: {1: n}}}, equations: {u: h*u}}
 orbit: {steps: 1}
 analysis: {statistics: [mean]}""")
-    answer = explore("heap.yaml").ask("tile", layer="mean of u", x=span("n", -3, 12, 16), y=span("h", 1, 2, 2))
+    explorer, across = explore("heap.yaml"), span("n", -3, 12, 16)
+    extent = explorer.ask("extent", layer="graph of mean of u", x=across, y=span("mean of u", 0, 1, 1))
+    assert [extent["low"], extent["high"]] == pytest.approx([-0.05, 1.05], abs=0.01)
+    answer = explorer.ask("tile", layer="mean of u", x=across, y=span("h", 1, 2, 2))
     values, marks = answer["arrays"]
     assert marks.tolist() == [[1] * 3 + [0] * 11 + [1] * 2] * 2 and "scatter" in answer["refusal"]
     np.testing.assert_allclose(values[:, 3:14], np.outer([1, 2], np.arange(11) / 10))

@@ -1,13 +1,14 @@
 // Fills the tiles that are in view: from the output if it holds them, and else by computing, coarse first.
 import { ask, isAborted } from "./api.js";
 import { Pace } from "./pace.js";
-import { Painter } from "./paint.js";
+import { NOTHING, Painter } from "./paint.js";
 import { TILE, Tile, UNKNOWN } from "./tile.js";
 
 const AT_ONCE = 2;
 const FIRST_AT_ONCE = 5;  // for tiles that show nothing yet. A browser opens six connections.
 const VIEW_BYTES = 70e6;  // of an output, for a whole view
 const SAMPLE_STRIDE = 7;
+const NOT_ALLOWED = "The output does not hold this view, and its system is C code. To compute, start with --allow-source.";
 
 export class Filling {
   // `plane` gives the view. `onChange` is called when there is something new to tell.
@@ -63,8 +64,8 @@ export class Filling {
     if (!this.scan.mayRun || !this.isHeld) return this.scan.mayRun;
     return this.scanned(this.plane.ranges()).some(({ name, low, high }) => {
       const own = this.scan.controls.find((each) => each.name === name);
-      const shared = Math.min(high, own.high) - Math.max(low, own.low);
-      return shared < (own.log ? 0.1 : 0.6) * Math.max(high - low, own.high - own.low);
+      const [from, to, first, last] = [low, high, own.low, own.high].map((end) => own.log ? Math.log(end) : end);
+      return !(Math.min(to, last) - Math.max(from, first) >= 0.75 * Math.max(to - from, last - first));
     });
   }
 
@@ -74,6 +75,7 @@ export class Filling {
 
   work() {
     if (!this.plane.scales) return;
+    if (!this.isHeld && !this.scan.mayRun) this.problem = NOT_ALLOWED;
     const visible = this.visible();
     for (const tile of this.tiles) {
       if (!visible.some((each) => each.tile === tile)) tile.cancel();
@@ -132,12 +134,13 @@ export class Filling {
         tile.take(patch, answer, this.painter.learn(answer), patch.strideX, false);
       } else if (answer.held) {
         tile.isRead = true;
+        tile.isThinned = answer.thinned > 1;
         this.thinned = Math.max(this.thinned, answer.thinned);
         const coarseness = this.storedCoarseness(tile);
         tile.take(patch, answer, this.painter.learn(answer), coarseness, true);
       } else {
         this.isHeld = false;
-        if (!this.scan.mayRun) throw new Error(NOT_ALLOWED);
+        if (!this.scan.mayRun) this.blank();
       }
       this.unpainted.add(tile);
       if (this.unpainted.size === 1) requestAnimationFrame(() => this.repaint());
@@ -147,6 +150,13 @@ export class Filling {
     }
     if (tile.job === job) tile.job = null;
     this.work();
+  }
+
+  blank() {
+    for (const tile of this.tiles) {
+      tile.marks.fill(NOTHING);
+      this.painter.paint(tile.canvas, tile.values, tile.marks);
+    }
   }
 
   storedCoarseness(tile) {
@@ -185,8 +195,6 @@ export class Filling {
     const { values, marks, coarseness, left, top } = found.tile;
     const i = (row - top) * TILE + (column - left);
     if (coarseness[i] === UNKNOWN) return null;
-    return { text: this.painter.describe(values[i], marks[i]), isExact: coarseness[i] === 1 };
+    return { text: this.painter.describe(values[i], marks[i]), isExact: coarseness[i] === 1 && !found.tile.isThinned };
   }
 }
-
-const NOT_ALLOWED = "The output does not hold this view, and its system is C code. To compute, start with --allow-source.";

@@ -54,6 +54,8 @@ export function showSliders(scan, view, onChange) {
     box.onchange = () => set(box.value.trim() ? typedNumber(box.value) : null);
     show();
     const label = element("label", { htmlFor: slider.id }, name);
+    // The map is taken over all its values, so one value matters only to a click.
+    if (view.layer.inner.includes(name)) label.append(element("div", { className: "hint" }, "for clicks"));
     byId(control.is_start ? "starts" : "parameters").append(element("div", { className: "row slider" }, label, slider, box));
   }
 }

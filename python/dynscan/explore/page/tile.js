@@ -13,6 +13,7 @@ export class Tile {
     this.marks = new Uint8Array(TILE * TILE).fill(NOTHING);
     this.coarseness = new Uint16Array(TILE * TILE).fill(UNKNOWN);
     this.isRead = false;  // from the output
+    this.isThinned = false;  // Only some of its lines were read.
     this.job = null;
   }
 
@@ -25,7 +26,7 @@ export class Tile {
   outdate() {
     this.cancel();
     this.coarseness.fill(UNKNOWN);
-    this.isRead = false;
+    this.isRead = this.isThinned = false;
   }
 
   // Takes what a tile of another zoom knows, so that zooming begins with the picture that was there.
