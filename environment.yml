@@ -1,4 +1,4 @@
-# All that dynscan needs to be built and tested, from conda-forge and without root; see docs/install.md.
+# All that dynscan needs to be built and tested, from conda-forge and without root; see docs/reference/building.md.
 name: dynscan
 channels: [conda-forge]
 dependencies:

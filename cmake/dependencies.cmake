@@ -41,7 +41,7 @@ endforeach()
 if(missing)
   list(JOIN missing ", " missing)
   message(FATAL_ERROR "Missing libraries: ${missing}. Load their modules, or add their prefixes to "
-                      "CMAKE_PREFIX_PATH. docs/install.md lists the versions. -DDYNSCAN_MPI=OFF builds without MPI.")
+                      "CMAKE_PREFIX_PATH. docs/reference/building.md lists the versions. -DDYNSCAN_MPI=OFF builds without MPI.")
 endif()
 
 if(DYNSCAN_CUDA)

@@ -1,6 +1,6 @@
 # A flow from data: an eddy in a bay of 6 km by 4 km, whose currents are given in km/h at the nodes of an uneven
 # grid, stirred by a tide. Measured currents would come from files, as in u: {file: currents.nc, variable: uo};
-# docs/data.md tells how. Drifters that the ebb takes out through the mouth, at x = 6, get the status 6.
+# docs/reference/data.md tells how. Drifters that the ebb takes out through the mouth, at x = 6, get the status 6.
 system:
   type: ode
   state: {x: 2, y: 2}

@@ -62,7 +62,7 @@ require_programs() {
   local missing=() program
   for program in "$@"; do command -v "$program" >/dev/null || missing+=("$program"); done
   [[ ${#missing[@]} -eq 0 ]] && return
-  echo "Missing programs: ${missing[*]}. Load their modules; docs/install.md lists what is needed." >&2
+  echo "Missing programs: ${missing[*]}. Load their modules; docs/reference/building.md lists what is needed." >&2
   exit 1
 }
 

@@ -1,4 +1,4 @@
-# PD12 of the candidates for chaos that docs/numerical-chaos.md cites.
+# PD12 of the candidates for chaos that docs/reference/numerical-chaos.md cites.
 system:
   type: pde
   parameters: {L: 100}

@@ -1,4 +1,4 @@
-# PD4 of the candidates for chaos that docs/numerical-chaos.md cites.
+# PD4 of the candidates for chaos that docs/reference/numerical-chaos.md cites.
 system:
   type: pde
   parameters: {L: 100}

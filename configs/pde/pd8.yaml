@@ -1,4 +1,4 @@
-# PD8 of the candidates for chaos that docs/numerical-chaos.md cites. It is the Kuramoto-Sivashinsky equation;
+# PD8 of the candidates for chaos that docs/reference/numerical-chaos.md cites. It is the Kuramoto-Sivashinsky equation;
 # the table has u_xxx for its last term.
 system:
   type: pde

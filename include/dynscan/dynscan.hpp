@@ -1,4 +1,4 @@
-// dynscan as a library: plan a scan, and run it on this machine's GPUs or cores. See docs/library.md.
+// dynscan as a library: plan a scan, and run it on this machine's GPUs or cores. See docs/reference/library.md.
 //
 // The library does not print, exit, start MPI or change the process's settings. Everything here may be
 // called from several threads at once, and again after an error or a cancelled run.
@@ -68,7 +68,7 @@ struct Dataset {
 
 // A reason to doubt the results, or something amiss with the machine.
 struct Warning {
-  std::string name;  // stays the same in later releases; docs/library.md lists them
+  std::string name;  // stays the same in later releases; docs/reference/warnings.md lists them
   std::string text;
 };
 

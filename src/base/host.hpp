@@ -53,7 +53,7 @@ class Hosted {
 const Host& host();
 
 void say(const std::string& text);
-// Programs pick warnings by their name, so a name never changes. docs/library.md lists them.
+// Programs pick warnings by their name, so a name never changes. docs/reference/warnings.md lists them.
 void warn(const std::string& name, const std::string& text);
 
 // Runs `task` on a thread with room for kernels, while this one waits. If the host cancels, the task's own

@@ -1,5 +1,5 @@
 // Numbers in rows and columns of text, as editors, spreadsheets and NumPy save them. Tables of points and the
-// arrays of fields are both read with this; docs/tables.md has the rules.
+// arrays of fields are both read with this; docs/reference/tables.md has the rules.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// Bifurcation curves in the plane of a scan's two parameters. docs/curves.md describes the method.
+// Bifurcation curves in the plane of a scan's two parameters. docs/reference/curves.md describes the method.
 #pragma once
 
 #include <array>

@@ -21,7 +21,7 @@ enum class ValueType { u8, i32, u64, f32, f64, text };
 struct Dimension {
   std::string name;
   u64 size = 0;
-  std::string_view role = "index";  // or site, bin, time or component; see docs/format.md
+  std::string_view role = "index";  // or site, bin, time or component; see docs/reference/format.md
   Names labels;
   std::optional<std::pair<double, double>> range;
 
@@ -31,7 +31,7 @@ struct Dimension {
 };
 
 // What an output says of a result, so that it can be read and drawn without knowing the analysis.
-// docs/format.md defines these attributes.
+// docs/reference/format.md defines these attributes.
 struct Meaning {
   std::string long_name;
   std::string plot;                                     // words that say how to draw it

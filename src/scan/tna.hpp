@@ -1,4 +1,4 @@
-// What a text file in AnT's layout holds. docs/ant.md shows the rows.
+// What a text file in AnT's layout holds. docs/reference/ant.md shows the rows.
 #pragma once
 
 #include "base/bytes.hpp"

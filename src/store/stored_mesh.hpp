@@ -1,4 +1,4 @@
-// How an output holds the mesh that its results lie on; docs/format.md describes it.
+// How an output holds the mesh that its results lie on; docs/reference/format.md describes it.
 #pragma once
 
 #include "base/files.hpp"

@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The settings that docs/commands.md names as part of the shape, and those that are expressions of the
+// The settings that docs/reference/commands.md names as part of the shape, and those that are expressions of the
 // state, whose numbers are literals.
 bool is_shape(const Setting& setting) {
   static const std::regex shape(

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Installs the build, and then builds and runs the program in docs/library.md as its reader would.
+# Installs the build, and then builds and runs the program in docs/reference/library.md as its reader would.
 #   package.sh BUILD CMAKE
 set -euo pipefail
 build=$1 cmake=$2
-page=$(dirname "$0")/../../docs/library.md
+page=$(dirname "$0")/../../docs/reference/library.md
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 

@@ -13,7 +13,7 @@ def test_an_installation_runs_and_plots(tmp_path: Path) -> None:
     cmake = os.environ.get("CMAKE_COMMAND", "cmake")
     subprocess.run([cmake, "--install", build, "--prefix", tmp_path / "first"], check=True)
     prefix = (tmp_path / "first").rename(tmp_path / "moved prefix")
-    for name in ["bin/dynscan-job", "share/dynscan/slurm/srun.sbatch", "share/doc/dynscan/docs/plots.md"]:
+    for name in ["bin/dynscan-job", "share/dynscan/slurm/srun.sbatch", "share/doc/dynscan/docs/reference/plots.md"]:
         assert (prefix / name).is_file()
     assert str(Path(__file__).parents[2] / "python") not in (prefix / "bin/dynscan-plot").read_text()
 

@@ -193,7 +193,7 @@ def test_data_beyond_any_memory_are_refused_with_their_size_unless_a_part_will_d
 
 @pytest.mark.skipif("DYNSCAN_WINDS" not in os.environ, reason="DYNSCAN_WINDS is not set")
 def test_measured_winds_give_the_known_ends_and_ftle():
-    page = (Path(__file__).resolve().parents[2] / "docs/data.md").read_text(encoding="utf-8")
+    page = (Path(__file__).resolve().parents[2] / "docs/reference/data.md").read_text(encoding="utf-8")
     Path("scan.yaml").write_text(re.search(r"```yml\n(.*?)```", page, re.DOTALL)[1], encoding="utf-8")
     for path in Path(os.environ["DYNSCAN_WINDS"]).glob("*/*.*"):
         Path(path.name).symlink_to(path.resolve())

@@ -69,7 +69,7 @@ def test_a_table_gives_coordinates(dynscan, tmp_path, engine):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_huge_unfinished_output_opens(dynscan, engine):
     folder = dynscan("run", "scan.yaml", "--set", "scan.x.points=1e10", "--time-limit", "1ms", code=75)
-    # This engine reads all strings when it opens a file; docs/format.md gives the way round.
+    # This engine reads all strings when it opens a file; docs/reference/format.md gives the way round.
     left_out = ["symbols"] if engine == "netcdf4" else []
     with xr.open_dataset(folder / "scan.h5", engine=engine, drop_variables=left_out) as data:
         assert data.sizes["x"] == 10**10

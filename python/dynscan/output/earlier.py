@@ -1,7 +1,7 @@
 """The self-describing attributes of outputs that were written before dynscan stored them.
 
 This is the only Python file that knows analyses' results by name. A new result does not belong here: its planner
-gives it the attributes, which docs/format.md defines.
+gives it the attributes, which docs/reference/format.md defines.
 """
 
 import math
