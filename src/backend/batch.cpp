@@ -202,6 +202,10 @@ Bytes Batch::snapshot() {
 
 Bytes Batch::held_rows() { return pack(Pass::label, saved_sections(units_, units_, Pass::label)); }
 
+// Five integers: the state format, the bytes in one orbit's record, the first unit, the end unit and the
+// pass. Then sections, each led by its length: one byte for each unit that tells whether it still runs; the
+// orbits' records; the rows so far of each per-point result; the accumulators. The label pass has only the
+// rows. Records hold doubles, except for the history of delays at their end, which has the scan's precision.
 Bytes Batch::pack(Pass pass, const std::vector<Section>& sections) {
   u64 total = 64;
   for (const Section& section : sections) total += section.bytes + sizeof(u64);

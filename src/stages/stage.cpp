@@ -11,7 +11,9 @@
 namespace dynscan {
 namespace {
 
-// After the slots come a header, the sites, and the rows of each result.
+// A stage is a file in OUT.h5.restart/dynscan-stages/. After the slots come a header with a checksum, the
+// sorted numbers of the sites, and the rows of each result. A stage that is missing, or holds other sites
+// than the run asks for, is computed anew.
 constexpr u64 header_offset = 2 * slot_bytes;
 constexpr u64 sites_offset = 4 * slot_bytes;
 // Ranks that write different results then share no page.

@@ -7,6 +7,12 @@ namespace {
 
 // A slot is a checksum of the rest of it, a restart file, and a text with its length. The text is the
 // record, unless that is too long: then the file holds it.
+//
+//    0  XXH3-64 of the rest         16  that file's size, or 0      32  the text, then zeros
+//    8  the file's id, or 0         24  the text's length
+//
+// Integers here and in restart files are 64-bit unsigned, in the writer's byte order. The whole slot with the
+// higher `sequence` counts. Outside readers rely on the text's place; see docs/reference/format.md.
 constexpr u64 longest_inline = slot_bytes - 4 * sizeof(u64);
 
 std::set<u64> ids_of(const Record& record, RestartEntry spilled) {

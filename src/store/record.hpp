@@ -82,7 +82,21 @@ struct Record {
 // That of a scan which has yet to begin.
 Record fresh_record(const Scan& scan);
 
-// JSON, with ranges in points.
+// JSON, with these fields. Those after `history` may be missing.
+//
+//   sequence            rises with each checkpoint
+//   unfinished          sorted, half-open ranges of row-major point indices: [begin, end], or
+//                       [begin, end, ENTRY] if their orbits are saved
+//   shared              for each SharedBundle: `bundle`, `pass` (survey, main or label), `grid` (an ENTRY),
+//                       its own tally, failures and warnings, and perhaps `held`, ranges with an ENTRY each
+//   tally               finished points, indexed by status
+//   history             a list of Provenance
+//   failures            for each way of failing that occurred: `count`, and the `first` and `last` point
+//   warnings            points or bundles behind each warning, by name; older records have a list, `doubts`
+//   staging             see Staging
+//   lacks_late_results  true until families, entropies and a refined scan's shares are written
+//
+// An ENTRY is {"id": ..., "bytes": ..., "offset": ...}; a missing offset is 0.
 std::string encode_record(const Record& record, const Layout& layout);
 Record decode_record(std::string_view text, const Layout& layout);
 

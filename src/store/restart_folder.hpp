@@ -1,5 +1,10 @@
 // OUT.h5.restart/: orbits in flight and partial grids. A file holds many entries, so that the number of files
 // follows the ranks and not their workers. An entry never changes, and counts only once the record names it.
+//
+// A file is named by its random id, in 16 hexadecimal digits, plus ".state", and is deleted once nothing
+// names any of its entries. An entry is a payload, the sum of the id and the entry's offset, and the XXH3-64
+// of both. The payload is a record's JSON, a bundle's accumulators as 64-bit words with those of `reduce`
+// last, or saved orbits as Batch::pack() lays them out.
 #pragma once
 
 #include <atomic>
