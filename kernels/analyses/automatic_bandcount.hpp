@@ -133,7 +133,7 @@ struct AutomaticBandcount : Analysis<Settings> {
       const auto states = static_cast<u64>(lane(inside, index));
       merge_sum(words + Settings::aperiodic_states(),
                 is_set(rhythm.repeats, index) ? smaller<u64>(states, 1) : states);
-      // A short cycle that rounding has made shows next to nothing of the attractor.
+      // A cycle of 3 to 255 states that rounding has made shows next to nothing of the attractor.
       const Mask trapped = rhythm.is_cycle() && rhythm.returns.due < Real(256);
       const Suspicion suspicion = is_set(trapped || rhythm.drifts_one_way(), index) ? in_any_case
                                   : is_set(rhythm.drifts(), index)                  ? if_several_bands
@@ -156,6 +156,7 @@ struct AutomaticBandcount : Analysis<Settings> {
       const u32 certain = likely > 1 ? clusters.count(at_most(states_for_certain_gap)) : likely;
       bands = larger(larger<u64>(bands, larger(certain, 1U)), words[Settings::bands_in_turn()]);
       const bool suspect = words[Settings::suspicion()] >= (bands > 1 ? if_several_bands : in_any_case);
+      // In doubt are a likely gap that is not certain, and fewer than 120 states plus 40 for each band.
       if (likely > bands || states < (3 + bands) * states_for_certain_gap || suspect)
         Analysis<Settings>::doubt_bundle(launch, team, bundle, doubt_unclear_bands);
     }

@@ -57,6 +57,7 @@ struct Bandcount : Analysis<Settings> {
     for (u32 i = team.rank; i < Components<Settings>::words(); i += team.size)
       cells += scalar::count_bits(bits[i]);
     // With so few visits to a cell, even uniform chance would leave holes.
+    // To fill c cells takes about ln c + 3 states for each.
     const auto visited = static_cast<double>(team.sum(cells));
     if (Settings::bundle_states() < visited * (scalar::log(visited) + 3))
       Analysis<Settings>::doubt_bundle(launch, team, bundle, doubt_sparse_bands);

@@ -99,6 +99,7 @@ struct Period : Analysis<Settings> {
       DYN_UNROLL
       for (int i = 0; i < dimension; ++i) {
         const Swing swing{span.extent(i), span.peak(i), travel[i]};
+        // An angle's size is a quarter of its period.
         limit[i] = System::is_angle(i) ? limit[i] * abs(circumference[i]) * Real(0.25)
                                        : swing.tolerance(Settings::tolerance(), 16 * epsilon);
         // An orbit that decays ends among the few numbers next to 0, where rounding can make any cycle.

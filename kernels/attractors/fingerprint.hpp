@@ -245,7 +245,8 @@ struct Fingerprint : Labels<Settings> {
   }
 
   // An aperiodic orbit drifts if a side of its extent has moved the same way in every block, and wanders if
-  // its halves differ widely. `size` becomes the extent.
+  // a side differs by over 40% between its halves. An orbit with points in fewer than ten of the twelve
+  // blocks counts as drifting. `size` becomes the extent.
   DYN_INLINE Motion motion_of(int index, const double (&tolerance)[features],
                               double (&size)[features]) const {
     const double closed = lane(window.closed, index);

@@ -72,6 +72,7 @@ struct Labels : Analysis<Settings> {
     found = team.sum(found);
     if (team.rank == 0) count = static_cast<i32>(found);
     // A continuous family yields ever more labels as the starts get denser.
+    // It is suspected from 12 attractors on, if they are at least the square root of the bundle's points.
     if (!Settings::chosen_terms && found >= 12 && found * found >= System::bundle_points())
       Analysis<Settings>::doubt_bundle(launch, team, bundle, doubt_many_attractors);
   }

@@ -90,6 +90,7 @@ struct Scale {
       if (angle) continue;
       vanishes[i] = (lanes && zero) || (!lanes && vanishes[i]);
       const Real swing = stretch.swing(i);
+      // Its whole range lies within 32 times the noise of its value.
       unresolved = unresolved || (!zero && swing * Real(4) > floor && most - least < floor * Real(32) &&
                                   swing * Real(2) > most - least);
     }
