@@ -13,7 +13,7 @@ import xarray as xr
 from xarray.indexes import PandasIndex
 
 from .errors import ConfigError
-from .output.contents import MARKERS, Contents, Values, Variable, as_text
+from .output.contents import MARKERS, Array, Contents, Values, Variable, as_text
 from .output.file import audit_attributes, complete_record, open_file, read_contents
 from .output.formula import Formula
 from .output.lazy import FileValues, FormulaIndex, Masked, lazily
@@ -48,7 +48,12 @@ def open(path: str | os.PathLike[str]) -> xr.Dataset:
 
 def from_memory(contents: Contents, complete: bool = True) -> xr.Dataset:
     """Gives what `open` would give for a file with these contents, without copying the arrays."""
-    return assemble(contents, complete, lambda values: values[(slice(None),) * len(values.shape)])
+
+    def in_place(values: Values) -> Array:
+        """A scan may still be filling its arrays, and indexing one without dimensions would copy its value."""
+        return values if isinstance(values, np.ndarray) else values[(slice(None),) * len(values.shape)]
+
+    return assemble(contents, complete, in_place)
 
 
 def markers_in(contents: Contents) -> list[Variable]:

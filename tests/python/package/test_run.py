@@ -57,6 +57,16 @@ def test_memory_and_files_hold_the_commands_results(backend):
     assert_same(dynscan.run(EVERY_TYPE, output="ours.h5", backend=backend), expected)
 
 
+@pytest.mark.filterwarnings("ignore::dynscan.ScanWarning")
+@pytest.mark.parametrize("axes", [None, {"x": [0.25, 0.3]}])
+def test_results_that_are_one_number_arrive_too(backend, axes):
+    # The Dataset is built while the scan runs, so the orbit must outlast that.
+    changes = {"scan": axes, "system.parameters.α": 1, "orbit.steps": 4e5, "analysis.bandcount": {}}
+    scan = dynscan.run(EVERY_TYPE, set=changes, backend=backend)
+    assert (scan.period == 4).all() and scan.bandcount == 4 and scan.attractor_count == 1 and scan.bundle_status == 1
+    assert_same(scan, dynscan.run(EVERY_TYPE, set=changes, output="scan.h5", backend=backend))
+
+
 def test_text_of_one_line_is_no_path():
     assert dynscan.run(json.dumps(logistic())).period.values.tolist() == [1, 2, 4]
 
