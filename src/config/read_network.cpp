@@ -22,8 +22,10 @@ u64 count_nodes(Setting& nodes, System& system, Scope& scope) {
 
 Kind network_kind(const Setting& section, const Setting* orbit) {
   for (const char* key : {"wiener", "history", "events"}) {
-    if (const Setting* other = section.find(key))
-      other->fail_at_key(fmt::format("a network cannot have {}; only type: map or ode can", other->title()));
+    if (const Setting* other = section.find(key)) {
+      const char* able = std::string_view(key) == "history" ? "map or ode" : "ode";
+      other->fail_at_key(fmt::format("a network cannot have {}; only type: {} can", other->title(), able));
+    }
   }
   const bool takes_steps = orbit != nullptr && orbit->find("steps") != nullptr;
   const Field field{.continuous = !takes_steps, .network = true};

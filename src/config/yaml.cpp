@@ -105,6 +105,8 @@ class Converter {
     if (line.find('\t') != std::string_view::npos) return "indent with spaces, not tabs";
     if (line.find(": - ") != std::string_view::npos) return "write a leading minus without a space, as in -x";
     if (begin > 0 && line.starts_with("system:")) return "if the text above is a title, put # in front of it";
+    if (line.find('[', line.find('{')) != std::string_view::npos)
+      return "check the brackets; within { }, an expression with an index, such as x[1], needs quotes";
     return "check the indentation, the brackets and the space after each colon";
   }
 

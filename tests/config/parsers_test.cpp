@@ -138,6 +138,7 @@ TEST_F(Parsers, ExplainTheTrapsOfYaml) {
            {"e: {a: 1,5}", "1:10: unknown key '5' in e; write numbers without commas"},
            {"e: {x: x < 1 ? 1 : 2}", "put an expression with ? and : in quotes"},
            {"x: x < 1\n  ? 1\n  : 2", "put an expression with ? and : in quotes"},
+           {"e: {x: x[1] - x}", "an expression with an index, such as x[1], needs quotes"},
            {"x: - x", "write a leading minus without a space"},
            {"e:\n\u00a0\u00a0x: 1", "no-break spaces"},
            {"e:\n  x:\u00a01", "no-break spaces"},

@@ -190,7 +190,7 @@ TEST(NetworkConfigs, AreRefusedWithTheCause) {
              "system.define.omega=1"},
             "write node"},
            {{rate + "sum(j, theta[j] > theta)", "analysis={lyapunov: {}}"}, "may jump"},
-           {{"system.wiener=[w]"}, "a network cannot have system.wiener"},
+           {{"system.wiener=[w]"}, "a network cannot have system.wiener; only type: ode can"},
            {{"system.nodes=K"}, "cannot be scanned"},
            {{"system.nodes=1e7"}, "1,000,000"},
            {{"orbit.method=tsit5"}, "a network takes fixed steps of rk4"},

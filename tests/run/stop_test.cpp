@@ -9,7 +9,7 @@
 namespace dynscan::test {
 namespace {
 
-// The first orbit's step number, from the layout in docs/reference/format.md.
+// The first orbit's step number, from the layout at Batch::pack().
 double saved_step(const Path& output) {
   const Bytes bytes = RestartFolder(output).read(read_output(output).record.entries().at(0)).value();
   Unpacker in(bytes);
