@@ -9,7 +9,7 @@ import numpy as np
 
 from .._native import Scan
 from ..errors import ConfigError
-from ..model import Machine, Model, Tree, described, tree_of
+from ..model import Machine, Model, Tree, constant, described, tree_of
 from ..output.contents import Array, Contents
 
 STATES = 20_000  # By default.
@@ -58,14 +58,16 @@ def follow(
 ) -> Orbit:
     """The last `count` measured states, or as many frames of a field. `texts` are overrides."""
     model.require_leave_to_run()
-    orbit = {key: value for key, value in model.tree["orbit"].items() if key != "settle"}
+    edited = tree_of(model.changed(values, {"analysis": {"last_states": {}}}, texts).config())
+    orbit = {key: value for key, value in edited["orbit"].items() if key != "settle"}
+    other_texts = [text for text in texts if not text.startswith("orbit.")]
 
     def plan(analysis: Tree, **keys: Tree | None) -> Scan:
-        return model.changed(values, {"orbit": orbit, "analysis": analysis} | keys, texts)
+        return model.changed(values, {"orbit": orbit, "analysis": analysis} | keys, other_texts)
 
     measures = measures_of(model, plan) if with_measures else {}
     if model.is_field:
-        result, analysis = film_of(model, plan, count)
+        result, analysis = film_of(orbit, plan, count)
         runs = [machine.run(plan(analysis | measures), stop)]
     else:
         result, analysis = "last_states", {"last_states": {"count": count or STATES}}
@@ -82,13 +84,18 @@ def follow(
         runs = [machine.run(scan, stop) for scan in scans]
 
     first, last = runs[0].contents, runs[-1].contents.results
+    status = status_of(runs[-1].contents)
+    if status_of(first) == "diverged" and not model.is_field:
+        keys = {"section": None} if "section" in model.tree else {}
+        first = until_escape(
+            model, orbit, count or STATES, lambda how, what: machine.run(plan(what, orbit=how, **keys), stop).contents
+        )
     states = first.results[result].read()
     times = times_of(first, result, len(states))
     measured = ~np.isnan(states.reshape(len(states), -1)).all(axis=1)
+    if status == "diverged":
+        measured &= np.isfinite(states.reshape(len(states), -1)).all(axis=1)
     crossings = last["last_states"].read() if len(runs) > 1 else None
-    meanings = dict(
-        zip(last["status"].attributes["flag_values"], last["status"].text("flag_meanings").split(), strict=True)
-    )
     return Orbit(
         names=[str(name) for name in first.scales["variable"].read()],
         variables=len(model.variables),
@@ -96,13 +103,34 @@ def follow(
         times=times[measured].astype(np.int64 if model.has_steps else float),
         states=states[measured],
         crossings=None if crossings is None else crossings[~np.isnan(crossings[:, 0])],
-        status=meanings[last["status"].read().item()].replace("_", " "),
+        status=status,
         period=int(last["period"].read()) if "period" in last else None,
         exponents=last["lyapunov"].read().tolist() if "lyapunov" in last else [],
         warnings=list(dict.fromkeys(each for run in runs for each in run.warnings)),
         contents=first,
         result=result,
     )
+
+
+def status_of(contents: Contents) -> str:
+    status = contents.results["status"]
+    meanings = dict(zip(status.attributes["flag_values"], status.text("flag_meanings").split(), strict=True))
+    return meanings[status.read().item()].replace("_", " ")
+
+
+def until_escape(model: Model, orbit: Tree, count: int, run: Callable[[Tree, Tree], Contents]) -> Contents:
+    """A scan keeps no states of an orbit that diverges, so it is run again, and stopped as it leaves its bound.
+
+    `run` takes the config's `orbit` and `analysis`. The transient counts too, as the orbit may end within it.
+    """
+    inside = " and ".join(f"abs({name}) <= {orbit['bound']}" for name in model.variables)
+    analysis = {"last_states": {"count": count}, "first_time": {"when": f"not ({inside})", "stop": True}}
+    whole = orbit | {"transient": 0}
+    found = run(whole, analysis)
+    elapsed = abs(float(found.results["first_time"].read()) - (constant(orbit.get("start")) or 0))
+    if "rtol" in orbit and elapsed > 0:  # Adaptive steps are sampled, and a short orbit needs closer samples.
+        return run(whole | {"sample": elapsed / (STATES - 1)}, analysis)
+    return found
 
 
 def measures_of(model: Model, plan: Callable[[Tree], Scan]) -> Tree:
@@ -117,13 +145,12 @@ def measures_of(model: Model, plan: Callable[[Tree], Scan]) -> Tree:
     return found
 
 
-def film_of(model: Model, plan: Callable[[Tree], Scan], count: int | None) -> tuple[str, Tree]:
+def film_of(orbit: Tree, plan: Callable[[Tree], Scan], count: int | None) -> tuple[str, Tree]:
     one = described(plan({"last_states": {}})).results["last_states"].values
     frames = count or max(2, min(FRAMES, FILM_BYTES // (math.prod(one.shape) * one.dtype.itemsize)))
-    orbit = model.tree["orbit"]
     if orbit.get("steady") == "true":
         return "last_states", {"last_states": {}}
-    if model.has_steps:
+    if "steps" in orbit:
         frames = min(frames, int(orbit["steps"]) + 1)
     # A pattern's growth is the point of a film, so it begins at the start.
     return "snapshots", {"snapshots": {"count": frames, "transient": 0}}
@@ -133,4 +160,6 @@ def times_of(contents: Contents, result: str, count: int) -> Array:
     for name in contents.results[result].text("ancillary_variables").split():
         if "times" in contents.results[name].text("plot").split():
             return contents.results[name].read()
-    return np.arange(1 - count, 1) + int(tree_of(str(contents.attributes["config"]))["orbit"].get("steps", 0))
+    steps = int(tree_of(str(contents.attributes["config"]))["orbit"].get("steps", 0))
+    stopped = contents.results["first_time"].read() if "first_time" in contents.results else math.nan
+    return np.arange(1 - count, 1) + (steps if math.isnan(stopped) else int(stopped))

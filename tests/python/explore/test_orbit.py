@@ -64,6 +64,22 @@ def test_takes_a_row_of_a_table_and_tells_of_divergence_and_of_a_carry():
         dynscan.orbit(HENON, set={"scan.b.carry": True})
 
 
+def test_an_orbit_that_diverges_is_followed_until_it_leaves_its_bound():
+    def orbit(kind, start, rule, length):
+        system = {"type": kind, "state": {"x": start}, "equations": {"x": rule}}
+        found = dynscan.orbit({"system": system, "orbit": length, "analysis": {"last_states": {}}}, output="up.png")
+        assert found.attrs["status"] == "diverged"
+        return found
+
+    doubling = orbit("map", 1, "2*x", {"steps": 5000, "transient": 1000})
+    assert doubling.n.values.tolist() == list(range(1, 35)) and (doubling.x == 2.0**doubling.n).all()
+    with pytest.warns(dynscan.ScanWarning, match="log"):
+        assert orbit("map", math.exp(math.e / 2), "log(x)", {"steps": 100}).n.values.tolist() == [1, 2, 3]
+    growing = orbit("ode", 1, "x", {"time": 1e4, "start": 5})
+    assert growing.t.size > 10_000 and growing.t[-1] == pytest.approx(5 + math.log(1e10))
+    np.testing.assert_allclose(growing.x, np.exp(growing.t - 5), rtol=1e-6)
+
+
 def test_a_sample_that_is_reduced_has_no_rows_to_choose():
     reduced = {"scan": {"point": {"sobol": 8, "ranges": {"a": [0, 1]}}}, "reduce": {"over": "point"}}
     assert dynscan.orbit(HENON, {"a": 0.6}, set=reduced).attrs["period"] == 2
