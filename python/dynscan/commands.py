@@ -19,10 +19,14 @@ def dynscan() -> int:
         return start(sys.argv[1], sys.argv[2:])
     # Python ignores this signal, and a program would inherit that: `dynscan export ... | head` must end quietly.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    # NVIDIA's wheel of NVRTC may lie in any folder from which Python imports.
-    folders = [os.environ.get("DYNSCAN_NVRTC_PATH", ""), *sys.path]
+    folders = [os.environ.get("DYNSCAN_NVRTC_PATH", ""), *nvrtc_folders()]
     os.environ["DYNSCAN_NVRTC_PATH"] = ":".join(filter(None, folders))
     os.execv(str(files("dynscan") / "bin" / "dynscan"), ["dynscan", *sys.argv[1:]])
+
+
+def nvrtc_folders() -> list[str]:
+    """NVIDIA's wheel of NVRTC may lie in any folder from which Python imports."""
+    return [folder for folder in sys.path if isinstance(folder, str) and folder]
 
 
 def start(command: str, words: list[str]) -> int:

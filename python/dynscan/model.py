@@ -1,7 +1,6 @@
 """A user's scan as something to ask other questions of: its config as a tree, and scans that are made from it."""
 
 import json
-import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -13,6 +12,7 @@ import h5py  # type: ignore[import-untyped]
 import yaml
 
 from ._native import Scan
+from .commands import nvrtc_folders
 from .errors import ConfigError
 from .output.contents import Contents
 from .output.memory import NativeVariable, contents_of_native
@@ -56,17 +56,16 @@ class Run:
 @dataclass(frozen=True)
 class Machine:
     backend: str = "auto"
-    threads: int = 0
 
     def run(self, scan: Scan, stop: Callable[[], bool] = bool, output: Path | None = None) -> Run:
         run = Run(stop)
         if not scan.run(
             backend=self.backend,
             gpus=[],
-            threads=self.threads,
+            threads=0,
             output=None if output is None else str(output),
             overwrite=False,
-            nvrtc_folders=[folder for folder in sys.path if isinstance(folder, str) and folder],
+            nvrtc_folders=nvrtc_folders(),
             observer=run,
         ):
             raise Cancelled

@@ -1,7 +1,6 @@
 """`dynscan.run`."""
 
 import os
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -11,6 +10,7 @@ import xarray as xr
 
 from dynscan import _native, dataset
 from dynscan._native import release_caches as release_caches
+from dynscan.commands import nvrtc_folders
 from dynscan.config_text import ConfigWriter, checked_text
 from dynscan.errors import ConfigError
 from dynscan.observer import Observer, Progress
@@ -84,7 +84,7 @@ def run(
             threads=0 if threads is None else checked_count(threads, "threads", 1, MOST_THREADS),
             output=output_name,
             overwrite=bool(overwrite),
-            nvrtc_folders=[folder for folder in sys.path if isinstance(folder, str) and folder],
+            nvrtc_folders=nvrtc_folders(),
             observer=observer,
         )
     if not complete:

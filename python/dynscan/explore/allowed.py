@@ -31,6 +31,8 @@ def allowed_box(atlas: Atlas, view: View) -> Box | None:
             return True
         return False
 
+    if not is_refused(whole := [range(span.count) for span in view.spans]):
+        return whole
     nearest = [int(np.argmin(np.abs(span.values() - (atlas.controls[span.name].value or 0)))) for span in view.spans]
     box = [range(index, index + 1) for index in nearest]
     if is_refused(box):

@@ -23,6 +23,8 @@ from .layers import Layer, layers_of, plain_axis
 from .stored import Stored
 
 MOST_EXPRESSIONS = 64
+# An error in a text that dynscan made itself.
+PLACED_ERROR = re.compile(r"(?:--set|the config|its config):\d+:(?P<column>\d+): (?P<message>.*)")
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,11 @@ class Atlas:
         self.model, self.machine, self.name = model, machine, name
         self.controls = controls_of(model)
         self.layers = {name: each for name, each in layers_of(model).items() if self._has_axes_for(each)}
+        # A tile drops the scan's own axes, and what they set still needs a value.
+        scanned = {name for axis in model.axes for name in (axis, *model.columns_of(axis))}
+        self._scanned_values = {
+            name: each.value for name, each in self.controls.items() if name in scanned and each.value is not None
+        }
         self.stored = Stored(model.output) if model.output else None
         # The expressions that a page may replace. Nothing else of the config is within its reach.
         self.texts = {
@@ -96,23 +103,10 @@ class Atlas:
             "scan": {span.name: span.as_axis() for span in spans} | inner,
             "analysis": analysis or layer.analysis,
         }
-        values, texts = self.values_of(view.settings), view.settings.overrides
-        try:
-            return self.model.changed(values, keys | {"reduce": reduce}, texts)
-        except ConfigError:
-            if "attractors" not in keys["analysis"] or not any(key.startswith("orbit.") for key in view.settings.edits):
-                raise
-        # The config has these two filled in for its own length of orbit.
-        options = {
-            key: value for key, value in keys["analysis"]["attractors"].items() if key not in ("window", "max_period")
-        }
-        return self.model.changed(values, keys | {"analysis": {"attractors": options}}, texts)
+        return self.model.changed(self.values_of(view.settings), keys | {"reduce": reduce}, view.settings.overrides)
 
     def values_of(self, settings: Settings) -> dict[str, float]:
-        """With those that had only the scan's own axes to set them."""
-        scanned = {name for axis in self.model.axes for name in (axis, *self.model.columns_of(axis))}
-        found = {name: each.value for name, each in self.controls.items() if name in scanned and each.value is not None}
-        return found | settings.values
+        return self._scanned_values | settings.values
 
     def check(self, settings: Settings) -> dict[str, Any]:
         """Empty if the edits are sound. Else the message, and if it can be placed, the key and the column from 0."""
@@ -121,13 +115,14 @@ class Atlas:
         try:
             self.model.changed(values, keys, settings.overrides)
         except ConfigError as error:
-            place = re.match(r"--set:1:(\d+): (.*)", str(error))
+            place = PLACED_ERROR.match(str(error))
             for key, text in settings.edits.items() if place else ():
                 try:
                     self.model.changed(values, keys, [override(key, text)])
                 except ConfigError as alone:
-                    if place and str(alone) == str(error):
-                        return {"error": place[2], "key": key, "column": max(0, int(place[1]) - len(key) - 3)}
+                    if place and str(alone) == str(error) and str(error).startswith("--set"):
+                        column = int(place["column"]) - 1 - len(f"{key}='")
+                        return {"error": place["message"], "key": key, "column": max(0, column)}
             return {"error": without_place(error)}
         return {}
 
@@ -163,5 +158,5 @@ def colours_of(colours: Colormap) -> list[list[int]]:
 
 def without_place(error: Exception) -> str:
     """A place in a config that the user never saw would only confuse."""
-    place = re.match(r"(?:--set|the config|its config):\d+:\d+: (.*)", str(error))
-    return place[1] if place else str(error)
+    place = PLACED_ERROR.match(str(error))
+    return place["message"] if place else str(error)

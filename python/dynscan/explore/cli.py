@@ -12,7 +12,7 @@ import threading
 import webbrowser
 from pathlib import Path
 
-from ..arguments import failure, parser_for_scans
+from ..arguments import add_scan_options, failure, parser_for
 from ..errors import ConfigError
 from ..model import Machine, Model
 from .atlas import Atlas
@@ -26,7 +26,8 @@ examples:
 
 
 def parse(words: list[str]) -> argparse.Namespace:
-    parser = parser_for_scans("explore", "Shows a scan in the browser, like a map.", EXAMPLES)
+    parser = parser_for("explore", "Shows a scan in the browser, like a map.", EXAMPLES)
+    add_scan_options(parser)
     parser.add_argument("--port", metavar="N", type=int, default=0, help="default: any that is free")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     given = parser.parse_args(words)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..errors import ConfigError
-from ..model import Model, Tree, described
+from ..model import Model, Tree, described, tree_of
 from ..output.contents import Contents
 from ..plotting.dimensions import Role
 from ..plotting.results import Kind, Output, Result
@@ -56,21 +56,25 @@ def plain_axis(axis: Any) -> Any:
     return {key: value for key, value in axis.items() if key != "carry"} if isinstance(axis, dict) else axis
 
 
-def layers_of(model: Model) -> dict[str, Layer]:
-    own: Tree = model.tree["analysis"]
-    # Only the kinds of the axes matter here, and a long one would take time to write out.
-    axes = {
+def short_axes(model: Model) -> Tree:
+    """For planning, where only the kinds of the axes matter. A long one would take time to write out."""
+    return {
         name: plain_axis(axis) | ({"points": 2} if "from" in axis else {}) if isinstance(axis, dict) else axis
         for name, axis in model.axes.items()
     }
+
+
+def layers_of(model: Model) -> dict[str, Layer]:
+    own: Tree = model.tree["analysis"]
+    axes = short_axes(model)
     found: list[Layer] = []
     for name, options in (own | {key: value for key, value in USUAL.items() if key not in own}).items():
         analysis = {name: {"count": 1} if name == "last_states" else options}
         if (companion := COMPANIONS.get(name, "")) in own:
             analysis[companion] = own[companion]
-        if name == "attractors" and isinstance(options, dict):  # These two compare the points of one scan.
-            analysis[name] = {key: value for key, value in options.items() if key not in ("match", "entropy")}
         with suppress(ConfigError):
+            if name == "attractors":
+                analysis[name] = attractors_for_tiles(model, options)
             reduce = model.tree.get("reduce") if name in own else None
             contents = described(model.changed({}, {"scan": axes, "analysis": analysis, "reduce": reduce}))
             found += layers_in(model, contents, analysis, name in own)
@@ -78,17 +82,24 @@ def layers_of(model: Model) -> dict[str, Layer]:
         numbers = (each for each in found if each.is_own and each.paint != "labels" and each.result != "symbols")
         found += [replace(each, name=f"graph of {each.name}", variable=each.name) for each in numbers]
     if not model.is_field:
-        for name in map(
-            str,
-            described(model.changed({}, {"scan": axes, "analysis": {"last_states": {}}}))
-            .scales["variable"]
-            .read()[:MOST_COMPONENTS],
-        ):
+        states = described(model.changed({}, {"scan": axes, "analysis": {"last_states": {}}}))
+        for name in map(str, states.scales["variable"].read()[:MOST_COMPONENTS]):
             found.append(Layer(f"diagram of {name}", "density", (), {}, (), "diagram", variable=name, is_own=False))
     layers: dict[str, Layer] = {}
     for layer in found:
         layers.setdefault(layer.name, layer)
     return layers
+
+
+def attractors_for_tiles(model: Model, options: Tree) -> Tree:
+    """Without the options that compare the points of one scan, and those that only repeat their defaults.
+
+    The defaults of `window` and `max_period` follow the orbit's length, which the page can change.
+    """
+    kept = {key: value for key, value in options.items() if key not in ("match", "entropy", "window", "max_period")}
+    filled = tree_of(model.changed({}, {"scan": short_axes(model), "analysis": {"attractors": kept}}).config())
+    chosen = {key: options[key] for key in ("window", "max_period") if key in options}
+    return kept if chosen.items() <= filled["analysis"]["attractors"].items() else kept | chosen
 
 
 def layers_in(model: Model, contents: Contents, analysis: Tree, is_own: bool) -> Iterator[Layer]:

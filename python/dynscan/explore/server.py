@@ -46,6 +46,7 @@ QUESTIONS: dict[str, tuple[Work, str]] = {
     "check": (lambda atlas, request, _stop: atlas.check(atlas.settings(request)), "quick"),
     "tile": (computed_tile, "tiles"),
     "stored": (stored_tile, "reading"),
+    "reread": (stored_tile, "rereading"),
     "extent": (extent, "tiles"),
     "orbit": (clicked, "orbits"),
     "basins": (computed_tile, "orbits"),

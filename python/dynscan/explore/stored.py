@@ -20,6 +20,8 @@ LONGEST_READ = 2**22
 CACHED_CHUNKS = 256  # Of up to a megabyte each.
 # For each dimension of a dataset: one index, or the indices along a tile's side.
 Picks = Sequence[int | Array]
+# For each result: its dataset or one of its overview levels, and the picks in that.
+Sources = dict[str, tuple[Any, Picks]]
 
 
 class Stored:
@@ -60,25 +62,15 @@ class Stored:
 
     def planes(
         self, wanted: Mapping[str, Picks], budget: float, stop: Callable[[], bool]
-    ) -> tuple[dict[str, Array], list[int]]:
-        """Each result over the sides among its picks, in the file's order, and how far each side was thinned.
+    ) -> tuple[dict[str, Array], int]:
+        """Each result over the sides among its picks, in the file's order, and how many pixels share a value read.
 
         The results are read in the order given. The last has all sides, and the others all or none. A single
         side gives one row.
         """
         spanning = {name: picks for name, picks in wanted.items() if sides_of(picks)}
-        sources = {name: self._coarsest(name, picks) for name, picks in spanning.items()}
         sizes = [1, *(len(side) for side in sides_of([*spanning.values()][-1]))][-2:]
-
-        def cost(steps: Sequence[int]) -> float:
-            return sum(self._cost(dataset, thinned(picks, steps)) for dataset, picks in sources.values())
-
-        steps = [1, 1]
-        while cost(steps) > budget and (steps[0] < sizes[0] or steps[1] < sizes[1]):
-            choices = [[2 * steps[0], steps[1]]] * (steps[0] < sizes[0]) + [[steps[0], 2 * steps[1]]] * (
-                steps[1] < sizes[1]
-            )
-            steps = min(choices, key=lambda each: (round(math.log(cost(each)), 1), max(each)))
+        sources, steps, thinning = self._best_within(spanning, sizes, budget)
         found = {}
         for name, picks in wanted.items():
             if name not in sources:
@@ -89,14 +81,45 @@ class Stored:
             found[name] = (
                 read(dataset, thinned(own, steps), stop).repeat(steps[0], 0).repeat(steps[1], 1)[: sizes[0], : sizes[1]]
             )
-        return found, steps
+        return found, thinning
 
-    def _coarsest(self, name: str, picks: Picks) -> tuple[Any, Picks]:
-        """The overview level that still has a point for each pixel, and the same points in it."""
+    def _best_within(
+        self, wanted: Mapping[str, Picks], sizes: Sequence[int], budget: float
+    ) -> tuple[Sources, list[int], int]:
+        """What to read, the step between the pixels that are read along each side, and how many share a value.
+
+        Where all pixels cost too much, either lines are left out or a coarser overview level is taken. The choice
+        is by the side that loses more, since stripes hide more than large pixels do.
+        """
+        last = [*wanted][-1]
+        needed = distinct(self._coarsest(last, wanted[last], 1)[1])
+        choices = []
+        for pixels in (1, 4, 16):
+            sources = {name: self._coarsest(name, picks, pixels) for name, picks in wanted.items()}
+            steps = self._steps_within(sources, sizes, budget)
+            losses = needed / distinct(thinned(sources[last][1], steps))
+            choices.append((losses.max(), sources, steps, math.ceil(losses.prod())))
+            if steps == [1, 1] or not self._levels:
+                break
+        return min(choices, key=lambda each: each[0])[1:]
+
+    def _steps_within(self, sources: Sources, sizes: Sequence[int], budget: float) -> list[int]:
+        def cost(steps: Sequence[int]) -> float:
+            return sum(self._cost(dataset, thinned(picks, steps)) for dataset, picks in sources.values())
+
+        steps = [1, 1]
+        while cost(steps) > budget and (steps[0] < sizes[0] or steps[1] < sizes[1]):
+            fewer_rows = [[2 * steps[0], steps[1]]] if steps[0] < sizes[0] else []
+            fewer_columns = [[steps[0], 2 * steps[1]]] if steps[1] < sizes[1] else []
+            steps = min(fewer_rows + fewer_columns, key=lambda each: (round(math.log(cost(each)), 1), max(each)))
+        return steps
+
+    def _coarsest(self, name: str, picks: Picks, pixels: int) -> tuple[Any, Picks]:
+        """The overview level that still has a point for so many pixels a side, and the nearest points in it."""
         fitting = [
             (strides, level)
             for result, strides, level in self._levels
-            if result == name and all(fits(pick, stride) for pick, stride in zip(picks, strides, strict=True))
+            if result == name and all(fits(pick, stride, pixels) for pick, stride in zip(picks, strides, strict=True))
         ]
         if not fitting:
             return self.contents.results[name].values, picks
@@ -174,10 +197,15 @@ def thinned(picks: Picks, steps: Sequence[int]) -> Picks:
     return [pick[:: next(remaining)] if isinstance(pick, np.ndarray) and pick.ndim else pick for pick in picks]
 
 
-def fits(pick: int | Array, stride: int) -> bool:
+def distinct(picks: Picks) -> Array:
+    """The number of different points along each side."""
+    return np.array([len(np.unique(side)) for side in sides_of(picks)])
+
+
+def fits(pick: int | Array, stride: int, pixels: int) -> bool:
     if not isinstance(pick, np.ndarray):
         return pick % stride == 0
-    return stride == 1 or len(pick) == 1 or bool(stride <= 1.25 * np.median(np.abs(np.diff(pick))))
+    return stride == 1 or len(pick) == 1 or bool(stride <= 1.25 * pixels * np.median(np.abs(np.diff(pick))))
 
 
 def offsets_of(dataset: Any, picks: Picks) -> tuple[Array, Array]:

@@ -15,7 +15,7 @@ from .labels import TABLE
 from .layers import TILE
 from .planes import OUTSIDE, classified, encoded
 
-MOST_READ = 2**28  # Bytes, for one tile.
+MOST_READ = 2**30  # Bytes, for one tile.
 EXTENT_BYTES = 2**24
 Stop = Callable[[], bool]
 # The values, the marks, and what the page is told of them.
@@ -34,7 +34,7 @@ def computed_tile(atlas: Atlas, request: Mapping[str, Any], stop: Stop) -> bytes
 
 def stored_tile(atlas: Atlas, request: Mapping[str, Any], stop: Stop) -> bytes:
     view = atlas.view(request, TILE)
-    plane = read(atlas, view, min(number(request.get("bytes"), "the bytes to read"), MOST_READ), stop)
+    plane = read(atlas, view, number(request.get("bytes"), "the bytes to read"), stop)
     return as_tile(view, plane) if plane else encoded({"held": False})
 
 
@@ -103,13 +103,13 @@ def computed(atlas: Atlas, view: View, scan: Scan, stop: Stop) -> Plane:
         layer.result: plane_of(layer.result, layer.picks)
     }
     table = {name: contents.results[name].read() for name in TABLE} if layer.paint == "labels" else {}
-    values, marks, told = described(atlas, view, contents, planes, table)
+    values, marks, told = as_plane(atlas, view, contents, planes, table)
     return values, marks, told | {"seconds": run.seconds, "device": contents.attributes.get("device", "")}
 
 
-def described(
+def as_plane(
     atlas: Atlas, view: View, contents: Contents, planes: Mapping[str, Array], table: Mapping[str, Array]
-) -> tuple[Array, Array, dict[str, Any]]:
+) -> Plane:
     values, marks, told = classified(contents, view.layer.result, planes)
     if table:
         parameters = {
@@ -163,15 +163,16 @@ def read(atlas: Atlas, view: View, budget: float, stop: Stop) -> Plane | None:
     names = [*stored.contents.markers(result), layer.result]
     wanted = {name: [along[each] for each in stored.contents.results[name].dimensions] for name in names}
     # A chunk spans whole lines, so a packed tile costs as much however little of it lies within the scan.
-    share = 1 if stored.is_packed else rows.mean() * columns.mean()
-    planes, steps = stored.planes(wanted, budget * share, stop)
+    # A raw sliver still costs a page of the disk for each line.
+    share = 1 if stored.is_packed else max(rows.mean() * columns.mean(), 1 / 8)
+    planes, thinning = stored.planes(wanted, min(budget * share, MOST_READ), stop)
     if result.dimensions.index(view.x.name) < result.dimensions.index(view.spans[-1].name):
         planes = {name: plane.T for name, plane in planes.items()}
     table = {}
     if layer.paint == "labels":
         bundle = [indices[name] for name in stored.contents.results[TABLE[0]].dimensions if name in indices]
         table = {name: stored.table(name, bundle) for name in TABLE}
-    found, marks[inside], told = described(atlas, view, stored.contents, planes, table)
+    found, marks[inside], told = as_plane(atlas, view, stored.contents, planes, table)
     values = np.zeros(marks.shape, found.dtype)
     values[inside] = found
-    return values, marks, told | {"held": True, "thinned": steps[0] * steps[1]}
+    return values, marks, told | {"held": True, "thinned": thinning}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from matplotlib import rc_context
 
-from ..arguments import failure, parser_for_scans
+from ..arguments import add_scan_options, failure, parser_for
 from ..errors import ConfigError
 from ..plotting.cli import parse_requests
 from .files import csv_lines
@@ -22,7 +22,8 @@ examples:
 
 
 def main(words: list[str]) -> int:
-    parser = parser_for_scans("orbit", "Computes the orbit of one point of a scan.", EXAMPLES)
+    parser = parser_for("orbit", "Computes the orbit of one point of a scan.", EXAMPLES)
+    add_scan_options(parser)
     add = parser.add_argument
     add("--at", metavar="NAME=VALUE", action="append", default=[], help="a parameter, a start, or a table's row")
     add("-o", "--output", metavar="FILE", type=Path, help="a .csv, .png, .pdf or .svg file (default: CSV, printed)")

@@ -7,6 +7,7 @@ from pathlib import Path
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from ..arguments import failure, parser_for
 from ..errors import ConfigError
 from .files import check_target, render, replace, write_under_default_name
 from .function import plot
@@ -26,13 +27,7 @@ examples:
 
 
 def parse(words: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        prog="dynscan plot",
-        description="Draws the results of a scan, finished or not.",
-        epilog=EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
+    parser = parser_for("plot", "Draws the results of a scan, finished or not.", EXAMPLES)
     add = parser.add_argument
     add("file", metavar="OUT.h5", type=Path, help="an output of `dynscan run`")
     add("results", metavar="RESULT", nargs="*", default=[], help="the results to draw, a panel each (default: all)")
@@ -99,8 +94,7 @@ def main(words: list[str]) -> int:
         with rc_context({"text.usetex": False}):
             write(path, render(draw(arguments), path))
     except (ConfigError, OSError) as error:
-        print(f"dynscan plot: {error}", file=sys.stderr)
-        return 2 if isinstance(error, ConfigError) else 1
+        return failure("plot", error)
     except KeyboardInterrupt:
         return 1
     print(f"wrote {path}", file=sys.stderr)

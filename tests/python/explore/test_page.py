@@ -2,6 +2,7 @@
 
 import math
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -110,6 +111,13 @@ def test_saves_the_picture_with_its_curves(page, folder):
         assert (np.abs(255 * picture[..., :3] - list(bytes.fromhex(colour))) < 2).all(axis=-1).sum() > 500
 
 
+def test_curves_are_followed_again_in_a_new_view(page):
+    page["curves"].click()
+    whole = page.until(lambda: "flip" in page["notes"].text and page["notes"].text)
+    page.zoom(0.4, 0.3)
+    page.until(lambda: "flip" in page["notes"].text and page["notes"].text != whole)
+
+
 def test_a_lattice_plays_as_a_film(chromium, explore, folder):
     (folder / "ring.yaml").write_text("""
 system: {type: lattice, shape: [24, 16], parameters: {a: 1.7, e: 0.1}, state: {x: 0.3*sin(i + 2*j)},
@@ -139,3 +147,42 @@ def test_an_output_is_shown_and_computed_past_its_resolution(chromium, explore, 
     page.zoom(0.9, 0.3)
     assert page["progress"].text.startswith("computed on")
     assert page.hover(0.94, 0.3).endswith("period: 4")
+
+
+def test_a_large_output_is_read_in_full_on_request_and_after_a_zoom(chromium, explore):
+    Path("wide.yaml").write_text("""
+system: {type: map, state: {x: 0}, parameters: {a: 0, b: 0}, equations: {x: a + b}}
+scan: {a: {from: 0, to: 1, points: 1500}, b: {from: 0, to: 1, points: 24000}}
+orbit: {steps: 1}
+analysis: {last_states: {}}""")
+    assert command("run", "wide.yaml").returncode == 0
+    explorer = explore("wide.h5")
+
+    def is_read_in_full(page):
+        a, b, x = map(float, re.findall(r"[=:] ([^,]+)", text := page.hover(0.4, 0.5)))
+        assert x == pytest.approx(a + b, abs=0.02)
+        assert ("nearby" in text) == ("pixels is read" in page["notes"].text)
+        return "nearby" not in text
+
+    page = Page(chromium, explorer.address)
+    assert not is_read_in_full(page)
+    page["sharpen"].click()
+    page.settle()
+    assert is_read_in_full(page) and not page["sharpen"].is_displayed()
+    assert is_read_in_full(Page(chromium, explorer.address + "#x=a~0.1~0.8&y=b~0~1"))
+    Path("wide.h5").unlink()
+
+
+def test_a_view_that_needs_source_which_may_not_run_is_blank(chromium, explore):
+    Path("rule.c").write_text("#program\nnstate0 = param0 + param1 + param2;\n")
+    Path("rule.yaml").write_text("""
+system: {type: map, state: {x: 0}, parameters: {a: 0, b: 0, c: 1}, source: rule.c}
+scan: {a: [0, 1], b: [0, 1]}
+orbit: {steps: 1}
+analysis: {last_states: {}}""")
+    assert command("run", "rule.yaml").returncode == 0
+    page = Page(chromium, explore("rule.h5").address)
+    assert page.hover(0.9, 0.9).endswith(": 3")
+    page.type("value-c", "2" + Keys.ENTER)
+    page.until(lambda: "--allow-source" in page["problem"].text)
+    assert "last_states" not in page.hover(0.9, 0.2)

@@ -13,6 +13,7 @@ import dynscan
 
 PLANE = {"layer": "period", "x": span("a", 0, 2, 65), "y": span("b", -0.5, 0.5, 33)}
 CONFIGS = Path(__file__).resolve().parents[3] / "configs"
+FIXTURES = CONFIGS.parent / "tests/fixtures"
 
 
 def status(explorer, method, path, **headers):
@@ -85,6 +86,21 @@ analysis: {attractors: {}}""")
     assert explorer.ask("tile", **plane, edits={"orbit.steps": "400"})["arrays"][0].tolist() == [[0, 1]] * 2
 
 
+def test_a_window_that_the_user_chose_is_kept_when_the_orbit_is_edited(explore):
+    Path("henon.yaml").write_text(HENON.replace("period: {max: 32}", "attractors: {window: 600}"))
+    explorer, plane = explore("henon.yaml"), {"layer": "attractor", "x": span("x", 0, 1, 2), "y": span("y", 0, 1, 2)}
+    assert "window: 600" in explorer.ask("export", **plane, edits={"orbit.steps": "4000"})["config"]
+    assert "window" in explorer.ask("tile", **plane, edits={"orbit.steps": "400", "orbit.transient": "0"})["refusal"]
+
+
+def test_a_clicks_film_has_the_length_that_was_typed(explore):
+    Path("shift.yaml").write_text("""
+system: {type: lattice, shape: [4], parameters: {a: 1, b: 0}, state: {u: i}, equations: {u: "a*u[1] + b"}}
+orbit: {steps: 3}
+analysis: {statistics: [mean]}""")
+    assert explore("shift.yaml").ask("orbit", edits={"orbit.steps": "8"})["times"] == list(range(9))
+
+
 def test_computes_the_part_of_a_tile_that_the_system_allows(explore):
     Path("heap.yaml").write_text("""
 system: {type: lattice, shape: [10], parameters: {n: 5, h: 1}, state: {u: {scatter: {1: n}}}, equations: {u: h*u}}
@@ -153,6 +169,16 @@ def test_a_large_output_is_thinned_when_raw_and_has_overviews_when_packed(explor
     np.testing.assert_array_equal(raw["arrays"][0][:, ::step], expected[:, ::step])
 
 
+def test_a_view_that_costs_too_much_takes_a_coarser_level_of_a_released_output(explore):
+    explorer = explore(FIXTURES / "format1/overviews_packed.h5")
+    part = {"layer": "last_states of x", "x": span("a", 0, 2044, 512), "y": span("b", 0, 2044, 512)}
+    a, b = np.meshgrid(*[4 * np.arange(512)] * 2)
+    coarse, full = explorer.ask("stored", **part, bytes=2e5), explorer.ask("reread", **part, bytes=1e9)
+    assert (coarse["thinned"], full["thinned"]) == (16, 1)
+    np.testing.assert_array_equal(coarse["arrays"][0], (a + 8) // 16 * 16 // 64 + 100 * ((b + 8) // 16 * 16 // 1024))
+    np.testing.assert_array_equal(full["arrays"][0], a // 64 + 100 * (b // 1024))
+
+
 def test_an_output_of_one_axis_is_a_graph(explore):
     scan = dynscan.run(HENON, set={"scan.b": None, "scan.a.to": 1}, output="line.h5")
     assert command("pack", "line.h5", "-o", "packed.h5").returncode == 0
@@ -219,7 +245,7 @@ def test_shows_the_outputs_of_earlier_releases():
     from dynscan.model import Machine, Model
 
     shown = 0
-    for path in sorted((CONFIGS.parent / "tests/fixtures").rglob("*.h5")):
+    for path in sorted(FIXTURES.rglob("*.h5")):
         if "flowmap" in (scan := dynscan.open(path)).attrs["config"]:
             continue
         atlas = Atlas(Model.load(path), Machine(), path.name)

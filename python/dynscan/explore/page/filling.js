@@ -7,6 +7,7 @@ import { TILE, Tile, UNKNOWN } from "./tile.js";
 const AT_ONCE = 2;
 const FIRST_AT_ONCE = 5;  // for tiles that show nothing yet. A browser opens six connections.
 const VIEW_BYTES = 70e6;  // of an output, for a whole view
+const WHOLE = { left: 0, top: 0, strideX: 1, strideY: 1, columns: TILE, rows: TILE };
 const SAMPLE_STRIDE = 7;
 const NOT_ALLOWED = "The output does not hold this view, and its system is C code. To compute, start with --allow-source.";
 
@@ -22,7 +23,7 @@ export class Filling {
     if (layer !== this.layer || JSON.stringify(settings.edits) !== this.edits) {
       this.pace = new Pace(this.scan.isField ? 2 : this.scan.hasSteps ? 32 : 8, layer.mostSide);
     }
-    Object.assign(this, { layer, settings, edits: JSON.stringify(settings.edits), problem: "", refusal: "", thinned: 1 });
+    Object.assign(this, { layer, settings, edits: JSON.stringify(settings.edits), problem: "", refusal: "" });
     this.isHeld = Boolean(this.scan.output);
     for (const tile of this.tiles) tile.outdate();
     this.work();
@@ -30,7 +31,6 @@ export class Filling {
 
   readAgain() {
     for (const tile of this.tiles) tile.isRead = false;
-    this.thinned = 1;
     this.work();
   }
 
@@ -59,14 +59,22 @@ export class Filling {
     return pair.slice(0, this.layer.variable ? 1 : 2);
   }
 
-  // An output is shown as it is, until the view has gone well into it or away from it.
-  get computes() {
-    if (!this.scan.mayRun || !this.isHeld) return this.scan.mayRun;
+  // An output is shown as it is, and from few of its bytes, until the view has gone well into it or away from it.
+  get hasLeftOverview() {
     return this.scanned(this.plane.ranges()).some(({ name, low, high }) => {
       const own = this.scan.controls.find((each) => each.name === name);
       const [from, to, first, last] = [low, high, own.low, own.high].map((end) => own.log ? Math.log(end) : end);
       return !(Math.min(to, last) - Math.max(from, first) >= 0.75 * Math.max(to - from, last - first));
     });
+  }
+
+  get computes() {
+    return this.scan.mayRun && (!this.isHeld || this.hasLeftOverview);
+  }
+
+  // How many pixels share one value of the output, at most.
+  get thinning() {
+    return this.isHeld ? Math.max(1, ...this.visible().map(({ tile }) => tile.thinning)) : 1;
   }
 
   get isBusy() {
@@ -93,8 +101,10 @@ export class Filling {
   nextJob({ tile, part }) {
     const area = (part.right - part.left) * (part.bottom - part.top);
     if (this.isHeld && !tile.isRead) {
-      const patch = { left: 0, top: 0, strideX: 1, strideY: 1, columns: TILE, rows: TILE };
-      return { tile, area, urgency: Infinity, question: "stored", patch };
+      return { tile, area, urgency: Infinity, question: tile.isReadInFull ? "reread" : "stored", patch: WHOLE };
+    }
+    if (this.isHeld && tile.thinning > 1 && !tile.isReadInFull && (this.readsAll || this.hasLeftOverview)) {
+      return { tile, area, urgency: tile.thinning, question: "reread", patch: WHOLE };
     }
     const { coarseness, column, row } = tile.coarsestIn(part);
     if (coarseness <= 1 || !this.computes) return null;
@@ -107,7 +117,7 @@ export class Filling {
     return { tile, area, urgency: coarseness, question: "tile", patch };
   }
 
-  request({ tile, patch }) {
+  request({ tile, patch, question }) {
     const [across, up] = this.plane.scales;
     const { left, top, strideX, strideY, columns, rows } = patch;
     const lowest = -(tile.top + top + (strideY >> 1) + strideY * (rows - 1));
@@ -117,7 +127,7 @@ export class Filling {
       layer: this.layer.name,
       x: across.span(tile.left + left + (strideX >> 1), strideX, columns, tile.zoom),
       y: up.span(lowest, strideY, rows, tile.zoom),
-      bytes: this.readsAll ? Number.MAX_SAFE_INTEGER : VIEW_BYTES * TILE * TILE / (width * height),
+      bytes: question === "reread" ? Number.MAX_SAFE_INTEGER : VIEW_BYTES * TILE * TILE / (width * height),
     };
   }
 
@@ -133,9 +143,7 @@ export class Filling {
         if (answer.device) this.pace.note(patch.columns, answer.seconds);
         tile.take(patch, answer, this.painter.learn(answer), patch.strideX, false);
       } else if (answer.held) {
-        tile.isRead = true;
-        tile.isThinned = answer.thinned > 1;
-        this.thinned = Math.max(this.thinned, answer.thinned);
+        Object.assign(tile, { isRead: true, isReadInFull: job.question === "reread", thinning: answer.thinned });
         const coarseness = this.storedCoarseness(tile);
         tile.take(patch, answer, this.painter.learn(answer), coarseness, true);
       } else {
@@ -195,6 +203,6 @@ export class Filling {
     const { values, marks, coarseness, left, top } = found.tile;
     const i = (row - top) * TILE + (column - left);
     if (coarseness[i] === UNKNOWN) return null;
-    return { text: this.painter.describe(values[i], marks[i]), isExact: coarseness[i] === 1 && !found.tile.isThinned };
+    return { text: this.painter.describe(values[i], marks[i]), isExact: coarseness[i] === 1 && found.tile.thinning === 1 };
   }
 }

@@ -13,7 +13,7 @@ const REREAD_MILLISECONDS = 3000;
 const REST_MILLISECONDS = 250;
 const PATIENCE_MILLISECONDS = 4000;
 let scan, view, plane, filling, figure;
-let [pointer, restTimer, curvesNote] = [null, 0, ""];
+let [pointer, restTimer, curvesTimer, curvesNote] = [null, 0, 0, ""];
 
 const settings = () => ({ values: { ...view.values }, edits: view.edits });
 const request = (across, up) => ({ ...settings(), layer: view.layer.name, ...plane.spans(across, up) });
@@ -31,16 +31,16 @@ function tell() {
   if (!plane.scales) return;
   figure.draw();
   showProblem(filling.problem);
-  const isThinned = filling.isHeld && filling.thinned > 1;
+  const { thinning } = filling;
   byId("notes").textContent = [
     plane.isAtLimit && `This is the limit of ${scan.precision} precision.`,
-    isThinned && `1 in ${filling.thinned} pixels is read.`,
+    thinning > 1 && `1 in ${thinning} pixels is read.`,
     scan.output && !scan.output.complete && "The output is unfinished.",
     filling.computes && scan.differences.map((text) => `Note: ${text}.`).join(" "),
     filling.refusal && `Refused: ${filling.refusal}.`,
     curvesNote,
   ].filter(Boolean).join(" ");
-  byId("sharpen").hidden = !isThinned || filling.readsAll;
+  byId("sharpen").hidden = thinning === 1 || filling.readsAll || filling.hasLeftOverview;
   const source = filling.computes && filling.device ? `computed on ${filling.device}` : filling.isHeld ? "from the output" : "";
   Object.assign(byId("progress"), { textContent: filling.isBusy ? "working…" : source, ariaBusy: String(filling.isBusy) });
   showHover();
@@ -78,7 +78,7 @@ function followPoint() {
 
 function traceCurves() {
   byId("curves").ariaPressed = String(view.curves);
-  figure.curves = [];
+  if (!view.curves) figure.curves = [];
   curvesNote = view.curves ? "Following the curves…" : "";
   tracing(view.curves ? async (signal) => {
     const answer = await ask("curves", request(256, 256), signal);
@@ -90,6 +90,12 @@ function traceCurves() {
   tell();
 }
 
+// The old curves stay until the view has come to rest, and those of the new one are found.
+function retraceCurves() {
+  clearTimeout(curvesTimer);
+  if (view.curves) curvesTimer = setTimeout(() => plane.scales && traceCurves(), REST_MILLISECONDS);
+}
+
 // The system has changed. Orbits and curves wait until a slider has come to rest.
 function changed() {
   figure.curves = [];
@@ -99,6 +105,7 @@ function changed() {
     if (!plane.scales) return;
     writeAddress(view);
     followPoint();
+    clearTimeout(curvesTimer);
     traceCurves();
   }, REST_MILLISECONDS);
 }
@@ -166,7 +173,7 @@ function typeRange(side) {
 
 function listenToMap() {
   const { map } = plane;
-  map.on("move", tell).on("moveend", moved);
+  map.on("move", tell).on("moveend", moved).on("dragend zoomend", retraceCurves);
   map.on("zoomstart", () => byId("overlay").hidden = true).on("zoomend viewreset", () => byId("overlay").hidden = false);
   map.on("mousemove mouseout", (event) => {
     pointer = event.type === "mousemove" ? event.containerPoint : null;
@@ -203,7 +210,7 @@ function listenToControls() {
   byId("export").onclick = () => openHandover(plane.box(), request);
   byId("sharpen").onclick = () => {
     filling.readsAll = true;
-    filling.readAgain();
+    filling.work();
   };
   window.onhashchange = () => location.reload();
 }

@@ -13,7 +13,8 @@ export class Tile {
     this.marks = new Uint8Array(TILE * TILE).fill(NOTHING);
     this.coarseness = new Uint16Array(TILE * TILE).fill(UNKNOWN);
     this.isRead = false;  // from the output
-    this.isThinned = false;  // Only some of its lines were read.
+    this.isReadInFull = false;  // without a view's limit on the bytes
+    this.thinning = 1;  // how many pixels share a value that was read
     this.job = null;
   }
 
@@ -26,7 +27,8 @@ export class Tile {
   outdate() {
     this.cancel();
     this.coarseness.fill(UNKNOWN);
-    this.isRead = this.isThinned = false;
+    this.isRead = this.isReadInFull = false;
+    this.thinning = 1;
   }
 
   // Takes what a tile of another zoom knows, so that zooming begins with the picture that was there.
