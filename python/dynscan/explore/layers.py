@@ -31,7 +31,6 @@ class Layer:
     inner_axes: tuple[str, ...]  # The scan's axes over which each value is taken.
     paint: str
     point_bytes: int = 8
-    zero: float = 0.0  # Values this close to 0 are neutral.
     variable: str = ""  # The vertical axis of a diagram or a graph, which have only one axis to scan.
     is_own: bool = True  # Whether the user's scan has it.
 
@@ -49,7 +48,7 @@ class Layer:
 
     def for_page(self) -> dict[str, Any]:
         side = 2 ** (math.isqrt(self.most_points).bit_length() - 1)
-        return {"name": self.name, "paint": self.paint, "zero": self.zero, "variable": self.variable, "mostSide": side}
+        return {"name": self.name, "paint": self.paint, "variable": self.variable, "mostSide": side}
 
 
 def plain_axis(axis: Any) -> Any:
@@ -119,10 +118,9 @@ def layers_in(model: Model, contents: Contents, analysis: Tree, is_own: bool) ->
         paint = PAINTS.get(result.kind) or (
             "categories" if whole and not result.name.endswith("_count") or result.kind is Kind.COUNTS else "linear"
         )
-        zero = 10 * float(result.variable.attributes.get("resolution", 0))
         for suffix, picks in components_of(result):
             yield Layer(
-                result.name + suffix, result.name, picks, analysis, inner, paint, point_bytes * within, zero, "", is_own
+                result.name + suffix, result.name, picks, analysis, inner, paint, point_bytes * within, "", is_own
             )
 
 

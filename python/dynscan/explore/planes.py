@@ -29,6 +29,8 @@ def classified(contents: Contents, name: str, planes: Mapping[str, Array]) -> tu
     for number, mask in enumerate(data.marks.values(), 1):
         np.putmask(marks, mask, number)
     told: dict[str, Any] = {"marks": [{"label": each.label, "colour": each.colour} for each in data.marks]}
+    # Values this close to 0 are neutral. It follows the orbit's length, which the page can change.
+    told["zero"] = 10 * float(contents.results[name].attributes.get("resolution", 0))
     values = data.values
     if view.result.words:
         values = values % 2**31

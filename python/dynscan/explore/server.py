@@ -118,7 +118,10 @@ class Guarded(RequestHandler):
 
 class Page(Guarded):
     def get(self) -> None:
-        self.finish(FILES["index.html"].read_text(encoding="utf-8").replace("TOKEN", self.server.token))
+        # Named here, the scripts load side by side, and not each after the one that imports it.
+        modules = "".join(f'<link rel="modulepreload" href="/files/TOKEN/{each.name}">' for each in PAGE.glob("*.js"))
+        page = FILES["index.html"].read_text(encoding="utf-8").replace("<!-- MODULES -->", modules)
+        self.finish(page.replace("TOKEN", self.server.token))
 
 
 class File(Guarded):

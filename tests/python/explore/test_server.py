@@ -93,6 +93,11 @@ def test_a_window_that_the_user_chose_is_kept_when_the_orbit_is_edited(explore):
     assert "window" in explorer.ask("tile", **plane, edits={"orbit.steps": "400", "orbit.transient": "0"})["refusal"]
 
 
+def test_the_neutral_band_of_exponents_follows_the_length_that_was_typed(henon):
+    plane = PLANE | {"layer": "lyapunov 1"}
+    assert [henon.ask("tile", **plane, edits={"orbit.steps": n})["zero"] for n in ("2000", "11000")] == [0.01, 0.001]
+
+
 def test_a_clicks_film_has_the_length_that_was_typed(explore):
     Path("shift.yaml").write_text("""
 system: {type: lattice, shape: [4], parameters: {a: 1, b: 0}, state: {u: i}, equations: {u: "a*u[1] + b"}}

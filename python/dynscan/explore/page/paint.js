@@ -22,11 +22,13 @@ export class Painter {
     this.marks = [null];
     this.words = new Map();
     this.range = [0, 1];
+    this.zero = this.fittedZero = 0;  // Values this close to 0 are neutral.
     this.shown = { values: [], marks: [], more: 0 };
   }
 
   // Each answer numbers its marks by itself. Returns this painter's number for each.
   learn(answer) {
+    this.zero = answer.zero ?? this.zero;
     for (const [number, word] of Object.entries(answer.words || {})) this.words.set(Number(number), word);
     const numbers = new Uint8Array(256).fill(NOTHING, NOTHING);
     answer.marks.forEach(({ label, colour }, index) => {
@@ -50,13 +52,14 @@ export class Painter {
     const before = this.range;
     const wanted = this.rangeOf(Float64Array.from(values).sort());
     const differs = (end, side) => Math.abs(end - before[side]) > 0.05 * Math.min(wanted[1] - wanted[0], Math.abs(end));
-    if (wanted && wanted.some(differs)) this.range = wanted;
+    if (wanted && (wanted.some(differs) || this.zero !== this.fittedZero)) this.range = wanted;
+    this.fittedZero = this.zero;
     return this.range !== before;
   }
 
   // Outliers would leave no colours for the rest.
   rangeOf(sorted) {
-    const { paint, zero } = this.layer;
+    const { layer: { paint }, zero } = this;
     const at = (some, share) => some[Math.round(share * (some.length - 1))];
     if (paint === "split") {
       const [below, above] = [sorted.filter((value) => value < -zero), sorted.filter((value) => value > zero)];
@@ -71,7 +74,7 @@ export class Painter {
   }
 
   colourOf(value) {
-    const { paint, zero } = this.layer;
+    const { layer: { paint }, zero } = this;
     const [low, high] = this.range;
     const along = (table, share) => table[Math.max(0, Math.min(255, Math.floor(256 * share)))];
     if (this.isDiscrete) {
@@ -111,7 +114,7 @@ export class Painter {
     const swatch = (label, colour) => ({ label, colour: toCss(colour) });
     const entries = this.shown.values.map((value) => swatch(this.describe(value), this.colourOf(value)));
     if (this.shown.more) entries.push({ label: "and more" });
-    const { paint, zero } = this.layer;
+    const { layer: { paint }, zero } = this;
     if (zero) entries.push(swatch(`0 ± ${rounded(zero, 2)}`, NEUTRAL));
     const marks = this.shown.marks.map((mark) => this.marks[mark]).filter(({ label }) => label);
     entries.push(...marks.map(({ label, colour }) => swatch(label, colour)));

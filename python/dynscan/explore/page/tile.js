@@ -70,18 +70,23 @@ export class Tile {
 
   // An answer's rows ascend, and a canvas's descend. Pixels that are known better are kept, unless `replaces`.
   take({ left, top, strideX, strideY }, answer, markNumbers, coarseness, replaces) {
-    const [values, marks] = answer.arrays;
-    const [rows, columns] = values.shape;
+    const [values, marks] = answer.arrays.map(({ data }) => data);
+    const [rows, columns] = answer.arrays[0].shape;
+    const { values: ownValues, marks: ownMarks, coarseness: known } = this;
+    const finestReplaced = replaces ? coarseness : coarseness + 1;
     for (let down = 0; down < rows * strideY; down++) {
       const line = (rows - 1 - Math.floor(down / strideY)) * columns;
-      for (let across = 0, to = (top + down) * TILE + left; across < columns * strideX; across++, to++) {
-        const from = line + Math.floor(across / strideX);
-        if (marks.data[from] === NOTHING) {
-          if (this.coarseness[to] === UNKNOWN) this.marks[to] = NOTHING;
-        } else if (coarseness < this.coarseness[to] + replaces) {
-          this.values[to] = values.data[from];
-          this.marks[to] = markNumbers[marks.data[from]];
-          this.coarseness[to] = coarseness;
+      for (let from = line, to = (top + down) * TILE + left; from < line + columns; from++) {
+        const value = values[from];
+        const mark = markNumbers[marks[from]];
+        for (const end = to + strideX; to < end; to++) {
+          if (mark === NOTHING) {
+            if (known[to] === UNKNOWN) ownMarks[to] = NOTHING;
+          } else if (known[to] >= finestReplaced) {
+            ownValues[to] = value;
+            ownMarks[to] = mark;
+            known[to] = coarseness;
+          }
         }
       }
     }
