@@ -21,8 +21,8 @@ parts:
   labels      the cost of labelling attractors and of refining periods
   refine      three refined atlases, beside the dense ones and a plain quadtree
   atlas       a refined atlas of 65,537² periods, which needs 23 GB of disk
-  explore     the explorer's server, for a view of 1024² Hénon periods
-  overview    its first view of an output of 65,537² periods, raw and packed, which needs 23 GB of disk
+  explore     the explorer, for a view of 1024² Hénon periods; also in Chromium, if that and Selenium are installed
+  overview    its first view of an output of 20 GB, raw and packed, which needs 40 GB of disk
   threads     one CPU thread against all physical cores
   ensembles   time and error of large ODE ensembles, on a GPU beside cubie if that is installed
   taylor      time and error of long orbits on one core, beside heyoka if that is installed
