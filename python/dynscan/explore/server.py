@@ -1,4 +1,7 @@
-"""The web server: who may ask, and how much. docs/explore.md has the rules."""
+"""The web server: who may ask, and how much. docs/explore.md has the rules.
+
+Each of the page's questions is a POST to /api/NAME. Their form is private, and may change between releases.
+"""
 
 import asyncio
 import json
