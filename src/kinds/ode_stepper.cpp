@@ -257,6 +257,9 @@ void plan_stepper(const Ode& ode, const Setting& section, Scan& scan) {
       {"Section", ode.section_zero != no_node ? "ZeroSection<ScanSystem>" : "TimedSection<ScanSystem>"}};
   plan.step_cost = 8 * (plan.step_cost + 4 * static_cast<int>(system.dimension()));
   plan.registers *= 2;
+  // Locating surfaces and looking up the past keep many values too. With more lanes side by side than this
+  // allows, a CPU's kernel takes several times as long to compile, and is no faster.
+  if (!ode.smooth() || ode.has_history) plan.registers = std::max(plan.registers, ode.has_history ? 24 : 16);
   plan_noise(section, scan);
   plan.crew = crew_size(ode, scan);
   plan_transients(plan);
