@@ -20,6 +20,8 @@ from .output.memory import NativeVariable, contents_of_native
 # A config, in which every scalar is still its text.
 Tree = dict[str, Any]
 FIELDS = ("lattice", "pde", "network")
+# The analyses that take part in choosing a flow's adaptive steps.
+STEERING = ("lyapunov", "ftle", "sali", "megno", "first_time")
 
 
 class Cancelled(Exception):
@@ -86,6 +88,7 @@ class Model:
         self.parameters: Tree = self.system.get("parameters") or {}
         self.is_field = self.system["type"] in FIELDS
         self.has_steps = "steps" in self.tree["orbit"]
+        self.is_adaptive = "rtol" in self.tree["orbit"]
         self.may_run = output is None or allow_source or "source" not in self.system
         self.described = described(scan)
 
@@ -114,6 +117,14 @@ class Model:
         for name, value in values.items():
             changes.append(f"system.{'state' if name in self.variables else 'parameters'}.{name}={float(value)!r}")
         return self.scan.changed([*changes, *texts])
+
+    def steering(self) -> Tree:
+        """The scan's analyses that another scan must have too, to take the same steps.
+
+        After a chaotic transient, other steps can lead to another attractor.
+        """
+        own = {name: each for name, each in self.tree["analysis"].items() if name in STEERING and self.is_adaptive}
+        return {name: {key: value for key, value in each.items() if key != "stop"} for name, each in own.items()}
 
     def columns_of(self, axis: str) -> dict[str, Any]:
         """What a table or a sample sets, with the values in each row. Empty for any other axis."""

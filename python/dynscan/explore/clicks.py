@@ -12,6 +12,7 @@ from matplotlib.tri import Triangulation
 
 from ..orbits.files import picture_of
 from ..orbits.following import Orbit, follow
+from ..orbits.point import differences
 from ..output.contents import Array
 from .atlas import Atlas
 from .planes import encoded
@@ -29,7 +30,8 @@ def clicked(atlas: Atlas, request: Mapping[str, Any], stop: Stop) -> bytes:
     settings = atlas.settings(request)
     values, measures = atlas.values_of(settings), request.get("measures") is not False
     orbit = follow(atlas.model, values, atlas.machine, None, settings.overrides, stop, measures)
-    told: dict[str, Any] = {"summary": orbit.summary(), "warnings": [text for _, text in orbit.warnings]}
+    warnings = [*differences(atlas.model), *(text for _, text in orbit.warnings)]
+    told: dict[str, Any] = {"summary": orbit.summary(), "warnings": warnings}
     if not len(orbit.times):
         return encoded(told)
     if orbit.is_field:

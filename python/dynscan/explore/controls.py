@@ -1,11 +1,12 @@
 """The parameters and starts that a page can put on an axis or a slider."""
 
+import re
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
-from ..model import Model, constant
+from ..model import Model, Tree, constant
 from ..output.contents import Array, Variable
 from ..output.formula import Formula
 
@@ -64,6 +65,13 @@ class Control:
         return told
 
 
+def value_among(text: object, others: Tree) -> float | None:
+    """That of an expression such as 2*a, if the names in it stand for plain numbers."""
+    if not isinstance(text, str):
+        return None
+    return constant(re.sub(r"\w+", lambda word: f"({others[word[0]]})" if word[0] in others else word[0], text))
+
+
 def controls_of(model: Model) -> dict[str, Control]:
     """Those that the scan varies come first, in its order."""
     texts = model.parameters | model.variables
@@ -92,5 +100,7 @@ def controls_of(model: Model) -> dict[str, Control]:
     for name, text in texts.items():
         if name not in found and len(found) < MOST_CONTROLS:
             own = constant(text)
-            add(name, own, own or 0.0, own or 0.0)
+            # One that follows other parameters has no value of its own, but its range should suit theirs.
+            usual = own if own is not None else value_among(text, texts)
+            add(name, own, usual or 0.0, usual or 0.0)
     return found

@@ -71,12 +71,14 @@ def layers_of(model: Model) -> dict[str, Layer]:
         analysis = {name: {"count": 1} if name == "last_states" else options}
         if (companion := COMPANIONS.get(name, "")) in own:
             analysis[companion] = own[companion]
+        if name == "last_states" and own.get("first_time", {}).get("stop") == "true":  # They end where it stops.
+            analysis["first_time"] = own["first_time"]
         with suppress(ConfigError):
             if name == "attractors":
                 analysis[name] = attractors_for_tiles(model, options)
             reduce = model.tree.get("reduce") if name in own else None
             contents = described(model.changed({}, {"scan": axes, "analysis": analysis, "reduce": reduce}))
-            found += layers_in(model, contents, analysis, name in own)
+            found += layers_in(model, contents, model.steering() | analysis, name in own)
     if all(sum(axis not in each.inner_axes for axis in model.axes) < 2 for each in found if each.is_own):
         numbers = (each for each in found if each.is_own and each.paint != "labels" and each.result != "symbols")
         found += [replace(each, name=f"graph of {each.name}", variable=each.name) for each in numbers]

@@ -7,16 +7,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._native import Scan
 from ..errors import ConfigError
-from ..model import Machine, Model, Tree, constant, described, tree_of
+from ..model import Machine, Model, Tree, described, tree_of
 from ..output.contents import Array, Contents
+from .runs import Runs, is_failure, status_of
 
 STATES = 20_000  # By default.
 CROSSINGS = 2_000
 FRAMES = 100
 FILM_BYTES = 2**28
 MOST_EXPONENTS = 8
+OTHER_ATTRACTOR = (
+    "the exponents are left out: their tangent vectors change the adaptive steps, and with those this orbit ends "
+    "elsewhere. Add lyapunov to the scan, or give it fixed steps"
+)
 
 
 @dataclass(frozen=True)
@@ -58,108 +62,97 @@ def follow(
 ) -> Orbit:
     """The last `count` measured states, or as many frames of a field. `texts` are overrides."""
     model.require_leave_to_run()
-    edited = tree_of(model.changed(values, {"analysis": {"last_states": {}}}, texts).config())
-    orbit = {key: value for key, value in edited["orbit"].items() if key != "settle"}
-    other_texts = [text for text in texts if not text.startswith("orbit.")]
-
-    def plan(analysis: Tree, **keys: Tree | None) -> Scan:
-        return model.changed(values, {"orbit": orbit, "analysis": analysis} | keys, other_texts)
-
-    measures = measures_of(model, plan) if with_measures else {}
-    if model.is_field:
-        result, analysis = film_of(orbit, plan, count)
-        runs = [machine.run(plan(analysis | measures), stop)]
+    runs = Runs(model, values, texts, machine, stop)
+    measures = measures_of(model, runs) if with_measures else {}
+    # Exponents that the scan lacks would change its adaptive steps, so they get a run of their own.
+    apart = {"lyapunov": measures.pop("lyapunov")} if model.is_adaptive and "lyapunov" in measures else {}
+    measures |= model.steering()
+    result, states_wanted = film_of(runs, count) if model.is_field else ("last_states", {"count": count or STATES})
+    if "section" in model.tree:
+        # With a section, a scan sees only its points, so the way between them takes a run of its own.
+        seen = {"last_states": {"count": CROSSINGS}}
+        measured = runs.run(seen | measures)
+        length = f"abs({runs.orbit['time']}) - abs({runs.orbit.get('transient', 0)})"
+        sample = {"sample": f"({length})/{STATES}"} if model.is_adaptive else {}
+        shown = runs.run({result: states_wanted} | model.steering(), sample, with_section=False)
+        crossings = whole_rows(measured.results["last_states"].read())
     else:
-        result, analysis = "last_states", {"last_states": {"count": count or STATES}}
-        if "section" in model.tree:
-            # With a section, a scan sees only its points, so the way between them takes a run of its own.
-            length = f"abs({orbit['time']}) - abs({orbit.get('transient', 0)})"
-            sampled = orbit if "dt" in orbit and "rtol" not in orbit else orbit | {"sample": f"({length})/{STATES}"}
-            scans = [
-                plan(analysis, section=None, orbit=sampled),
-                plan({"last_states": {"count": CROSSINGS}} | measures),
-            ]
-        else:
-            scans = [plan(analysis | measures)]
-        runs = [machine.run(scan, stop) for scan in scans]
+        seen, crossings = {result: states_wanted}, None
+        shown = measured = runs.run(seen | measures)
 
-    first, last = runs[0].contents, runs[-1].contents.results
-    status = status_of(runs[-1].contents)
-    if status_of(first) == "diverged" and not model.is_field:
-        keys = {"section": None} if "section" in model.tree else {}
-        first = until_escape(
-            model, orbit, count or STATES, lambda how, what: machine.run(plan(what, orbit=how, **keys), stop).contents
-        )
-    states = first.results[result].read()
-    times = times_of(first, result, len(states))
-    measured = ~np.isnan(states.reshape(len(states), -1)).all(axis=1)
-    if status == "diverged":
-        measured &= np.isfinite(states.reshape(len(states), -1)).all(axis=1)
-    crossings = last["last_states"].read() if len(runs) > 1 else None
+    status, warnings = status_of(measured), list(runs.warnings)
+    exponents = measured.results.get("lyapunov")
+    if apart and not exponents and not is_failure(shown):
+        other = runs.run(seen | measures | apart)
+        if ends_alike(measured, other, shown):
+            exponents, warnings = other.results["lyapunov"], runs.warnings
+        else:
+            warnings.append(("orbit_differs", OTHER_ATTRACTOR))
+    if is_failure(shown):
+        shown = runs.until_failure({result: states_wanted}) or shown
+
+    states = shown.results[result].read()
+    is_known = ~np.isnan(states.reshape(len(states), -1)).all(axis=1) & (not is_failure(shown))
+    times = times_of(shown, result, len(states))
+    is_known &= np.diff(times, prepend=np.nan) != 0  # A film that was cut short has more frames than steps.
     return Orbit(
-        names=[str(name) for name in first.scales["variable"].read()],
+        names=[str(name) for name in shown.scales["variable"].read()],
         variables=len(model.variables),
         clock="n" if model.has_steps else "t",
-        times=times[measured].astype(np.int64 if model.has_steps else float),
-        states=states[measured],
-        crossings=None if crossings is None else crossings[~np.isnan(crossings[:, 0])],
+        times=times[is_known].astype(np.int64 if model.has_steps else float),
+        states=states[is_known],
+        crossings=crossings,
         status=status,
-        period=int(last["period"].read()) if "period" in last else None,
-        exponents=last["lyapunov"].read().tolist() if "lyapunov" in last else [],
-        warnings=list(dict.fromkeys(each for run in runs for each in run.warnings)),
-        contents=first,
+        period=int(measured.results["period"].read()) if "period" in measured.results else None,
+        exponents=exponents.read().tolist() if exponents else [],
+        warnings=list(dict.fromkeys(warnings)),
+        contents=shown,
         result=result,
     )
 
 
-def status_of(contents: Contents) -> str:
-    status = contents.results["status"]
-    meanings = dict(zip(status.attributes["flag_values"], status.text("flag_meanings").split(), strict=True))
-    return meanings[status.read().item()].replace("_", " ")
+def whole_rows(states: Array) -> Array:
+    return np.asarray(states[~np.isnan(states[:, 0])])
 
 
-def until_escape(model: Model, orbit: Tree, count: int, run: Callable[[Tree, Tree], Contents]) -> Contents:
-    """A scan keeps no states of an orbit that diverges, so it is run again, and stopped as it leaves its bound.
-
-    `run` takes the config's `orbit` and `analysis`. The transient counts too, as the orbit may end within it.
-    """
-    inside = " and ".join(f"abs({name}) <= {orbit['bound']}" for name in model.variables)
-    analysis = {"last_states": {"count": count}, "first_time": {"when": f"not ({inside})", "stop": True}}
-    whole = orbit | {"transient": 0}
-    found = run(whole, analysis)
-    elapsed = abs(float(found.results["first_time"].read()) - (constant(orbit.get("start")) or 0))
-    if "rtol" in orbit and elapsed > 0:  # Adaptive steps are sampled, and a short orbit needs closer samples.
-        return run(whole | {"sample": elapsed / (STATES - 1)}, analysis)
-    return found
+def ends_alike(one: Contents, other: Contents, sampled: Contents) -> bool:
+    """Whether two runs end on one attractor: with one status and period, and with states of nearly one extent."""
+    if any(one.results[key].read() != other.results[key].read() for key in ("status", "period") if key in one.results):
+        return False
+    first, second, way = (whole_rows(each.results["last_states"].read()) for each in (one, other, sampled))
+    if not (len(first) and len(second)):
+        return len(first) == len(second)
+    first, second = first[len(first) // 2 :], second[len(second) // 2 :]
+    gap = np.maximum(*(np.abs(end(first, axis=0) - end(second, axis=0)) for end in (np.min, np.max)))
+    return not (gap > 0.25 * np.ptp(way, axis=0) + 1e-3 * np.abs(way).max()).any()
 
 
-def measures_of(model: Model, plan: Callable[[Tree], Scan]) -> Tree:
+def measures_of(model: Model, runs: Runs) -> Tree:
     """The period and the exponents, where the system has them. A field's are dear, and taken only if the scan does."""
     usual = {"period": {}, "lyapunov": {"exponents": min(len(model.variables), MOST_EXPONENTS)}}
     found: Tree = {}
     for name, options in usual.items():
         if name in model.tree["analysis"] or not model.is_field:
             with suppress(ConfigError):
-                plan(analysis := {name: model.tree["analysis"].get(name, options)})
+                runs.plan(analysis := {name: model.tree["analysis"].get(name, options)})
                 found |= analysis
     return found
 
 
-def film_of(orbit: Tree, plan: Callable[[Tree], Scan], count: int | None) -> tuple[str, Tree]:
-    one = described(plan({"last_states": {}})).results["last_states"].values
+def film_of(runs: Runs, count: int | None) -> tuple[str, Tree]:
+    """The analysis that gives a field's frames, and its options."""
+    if runs.orbit.get("steady") == "true":
+        return "last_states", {}
+    one = described(runs.plan({"last_states": {}})).results["last_states"].values
     frames = count or max(2, min(FRAMES, FILM_BYTES // (math.prod(one.shape) * one.dtype.itemsize)))
-    if orbit.get("steady") == "true":
-        return "last_states", {"last_states": {}}
-    if "steps" in orbit:
-        frames = min(frames, int(orbit["steps"]) + 1)
+    if "steps" in runs.orbit:
+        frames = min(frames, int(runs.orbit["steps"]) + 1)
     # A pattern's growth is the point of a film, so it begins at the start.
-    return "snapshots", {"snapshots": {"count": frames, "transient": 0}}
+    return "snapshots", {"count": frames, "transient": 0}
 
 
 def times_of(contents: Contents, result: str, count: int) -> Array:
     for name in contents.results[result].text("ancillary_variables").split():
         if "times" in contents.results[name].text("plot").split():
             return contents.results[name].read()
-    steps = int(tree_of(str(contents.attributes["config"]))["orbit"].get("steps", 0))
-    stopped = contents.results["first_time"].read() if "first_time" in contents.results else math.nan
-    return np.arange(1 - count, 1) + (steps if math.isnan(stopped) else int(stopped))
+    return np.arange(1 - count, 1) + int(tree_of(str(contents.attributes["config"]))["orbit"].get("steps", 0))

@@ -1,5 +1,6 @@
 """The explorer's page in headless Chromium."""
 
+import re
 import shutil
 from urllib.parse import parse_qsl, urlsplit
 
@@ -21,7 +22,7 @@ def start_chromium(size="1400,820"):
 
 class Page:
     def __init__(self, driver, address, settles=True):
-        self.driver = driver
+        self.driver, self._corners = driver, {}
         driver.get("about:blank")
         driver.get(address)
         if settles:
@@ -42,11 +43,16 @@ class Page:
     def range(self, axis):
         return [float(end) for end in self.address()[axis].split("~")[1:]]
 
+    def coordinates_at(self, *offset):
+        ActionChains(self.driver, 0).move_to_element_with_offset(self["map"], *offset).perform()
+        return [float(each) for each in re.findall(r"= ([^,]+)", self["hover"].text)[:2]]
+
     def offset(self, x, y):
         """Of these coordinates from the map's middle, in pixels."""
-        (left, right), (bottom, top), size = self.range("x"), self.range("y"), self["map"].size
-        across, up = (x - left) / (right - left) - 0.5, (y - bottom) / (top - bottom) - 0.5
-        return round(across * size["width"]), round(-up * size["height"])
+        view = (*self.range("x"), *self.range("y"))
+        if view not in self._corners:
+            self._corners[view] = self.coordinates_at(0, 0), self.coordinates_at(200, 200)
+        return [round(200 * (at - a) / (b - a)) for at, a, b in zip((x, y), *self._corners[view], strict=True)]
 
     def pointing(self, x, y):
         return ActionChains(self.driver, 0).move_to_element_with_offset(self["map"], *self.offset(x, y))

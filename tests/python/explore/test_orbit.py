@@ -64,20 +64,48 @@ def test_takes_a_row_of_a_table_and_tells_of_divergence_and_of_a_carry():
         dynscan.orbit(HENON, set={"scan.b.carry": True})
 
 
-def test_an_orbit_that_diverges_is_followed_until_it_leaves_its_bound():
-    def orbit(kind, start, rule, length):
-        system = {"type": kind, "state": {"x": start}, "equations": {"x": rule}}
-        found = dynscan.orbit({"system": system, "orbit": length, "analysis": {"last_states": {}}}, output="up.png")
-        assert found.attrs["status"] == "diverged"
-        return found
+def failing(kind, rule, length, **system):
+    system = {"type": kind, "state": {"x": 1}, "equations": {"x": rule}} | system
+    return dynscan.orbit({"system": system, "orbit": length, "analysis": {"last_states": {}}}, output="failed.png")
 
-    doubling = orbit("map", 1, "2*x", {"steps": 5000, "transient": 1000})
-    assert doubling.n.values.tolist() == list(range(1, 35)) and (doubling.x == 2.0**doubling.n).all()
-    with pytest.warns(dynscan.ScanWarning, match="log"):
-        assert orbit("map", math.exp(math.e / 2), "log(x)", {"steps": 100}).n.values.tolist() == [1, 2, 3]
-    growing = orbit("ode", 1, "x", {"time": 1e4, "start": 5})
-    assert growing.t.size > 10_000 and growing.t[-1] == pytest.approx(5 + math.log(1e10))
-    np.testing.assert_allclose(growing.x, np.exp(growing.t - 5), rtol=1e-6)
+
+@pytest.mark.filterwarnings("ignore::dynscan.ScanWarning")
+def test_an_orbit_that_fails_is_followed_from_its_start_until_then():
+    doubling = failing("map", "2*x", {"steps": 5000, "transient": 1000})
+    assert doubling.attrs["status"] == "diverged"
+    assert doubling.n.values.tolist() == list(range(1, 34)) and (doubling.x == 2.0**doubling.n).all()
+    ring = failing("lattice", "2*x[1]", {"steps": 5000}, shape=[3])
+    assert ring.n.values.tolist() == list(range(34)) and (ring.x == 2.0**ring.n).all()
+    growing = failing("ode", "-x", {"time": -1e4, "start": 5})
+    assert growing.t.size >= 10_000 and growing.t[-1] == pytest.approx(5 - math.log(1e10), abs=0.01)
+    np.testing.assert_allclose(growing.x, np.exp(5 - growing.t), rtol=1e-6)
+    # The step that explodes gives no row. The solution is 1/sqrt(1 - 2t).
+    fixed = failing("ode", "x^3", {"time": 10, "dt": 0.01})
+    assert 0.485 < fixed.t[-1] < 0.505 and (np.diff(fixed.x) > 0).all()
+    tank = failing("ode", "-sqrt(x)", {"time": 10})
+    assert tank.attrs["status"] == "gave up" and tank.t[-1] == pytest.approx(2, abs=0.001)
+
+
+@pytest.mark.filterwarnings("ignore::dynscan.ScanWarning")
+@pytest.mark.parametrize("more", [{}, {"sali": {}}])
+def test_after_a_chaotic_transient_an_orbit_ends_where_the_scans_does(more):
+    wells = {
+        "system": {"type": "ode", "state": {"x": 1, "y": 0}, "parameters": {"f": 0.3}}
+        | {"equations": {"x": "y", "y": "x - x^3 - 0.05*y + f*cos(1.2*t)"}},
+        "scan": {"f": {"from": 0.1, "to": 0.3, "points": 21}},
+        "orbit": {"time": "300*2*pi/1.2", "transient": "250*2*pi/1.2"},
+        "section": {"every": "2*pi/1.2"},
+        "analysis": {"period": {"max": 8}, "last_states": {}} | more,
+    }
+    scan, without_exponents = dynscan.run(wells), 0
+    for f in scan.f.values:
+        found, point = dynscan.orbit(wells, {"f": f}), scan.sel(f=f)
+        assert found.attrs["period"] == point.period
+        without_exponents += "lyapunov" not in found.attrs
+        if point.period > 0:  # The two wells hold mirror images of a cycle.
+            assert found.x[-1].item() == pytest.approx(point.last_states[0, 0].item(), abs=1e-6)
+            assert found.attrs.get("lyapunov", [-1])[0] < 0
+    assert (scan.period > 0).sum() > 5 and without_exponents < 10
 
 
 def test_a_sample_that_is_reduced_has_no_rows_to_choose():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 from browsing import Page
 from matplotlib.image import imread
 from selenium.webdriver import ActionChains, Keys
@@ -100,6 +101,24 @@ def test_an_exported_config_gives_the_views_values(page, folder):
     assert max(float(value) for *_, value in shown) > 0.1  # In chaos, a point that is one bit off would differ.
     for a, b, value in shown:
         assert exponents.sel(a=float(a), b=float(b), method="nearest") == pytest.approx(float(value), rel=1e-6)
+
+
+def test_typed_ends_survive_swaps_and_are_exported(page):
+    page.type("x-high", "1.37" + Keys.ENTER)
+    for name in "baba":
+        page.choose("x", name)
+    assert [page.range("x"), page.range("y")] == [[0, 1.37], [-0.5, 0.5]]
+    page["export"].click()
+
+    def exported_axis():
+        page.until(lambda: page["command"].text)
+        axis = yaml.safe_load(page["config"].get_property("value"))["scan"]["a"]
+        return [axis["from"], axis["to"], axis["points"]]
+
+    low, high, pixels = exported_axis()
+    assert low == 0 and 1.37 - 1.37 / (pixels - 1) < high <= 1.37
+    page.type("across", "3000" + Keys.TAB)
+    assert exported_axis() == [0, 1.37, 3000]
 
 
 def test_saves_the_picture_with_its_curves(page, folder):

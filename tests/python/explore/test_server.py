@@ -93,6 +93,29 @@ def test_a_window_that_the_user_chose_is_kept_when_the_orbit_is_edited(explore):
     assert "window" in explorer.ask("tile", **plane, edits={"orbit.steps": "400", "orbit.transient": "0"})["refusal"]
 
 
+@pytest.mark.filterwarnings("ignore::dynscan.ScanWarning")
+@pytest.mark.parametrize("other", ["lyapunov: {exponents: 1}", "first_time: {when: z > 46, stop: true}"])
+def test_a_tile_has_the_scans_values_where_another_analysis_shapes_the_orbit(explore, other):
+    Path("lorenz.yaml").write_text(f"""
+system: {{type: ode, state: {{x: 1, y: 1, z: 20}}, parameters: {{r: 28, s: 10}},
+         equations: {{x: s*(y - x), y: x*(r - z) - y, z: x*y - 8/3*z}}}}
+scan: {{s: [10, 11], r: [28, 29]}}
+orbit: {{time: 100}}
+analysis: {{last_states: {{}}, {other}}}""")
+    answer = explore("lorenz.yaml").ask(
+        "tile", layer="last_states of x", x=span("r", 28, 29, 2), y=span("s", 10, 11, 2)
+    )
+    np.testing.assert_array_equal(answer["arrays"][0], dynscan.run("lorenz.yaml").last_states[..., 0, 0])
+
+
+def test_a_click_tells_of_a_carry_and_a_derived_parameter_has_a_fitting_slider(explore):
+    Path("henon.yaml").write_text(HENON.replace("points: 33", "points: 33, carry: true").replace("c: 1", "c: 10*a"))
+    explorer = explore("henon.yaml")
+    assert "carries its state" in explorer.ask("orbit")["warnings"][0]
+    derived = next(each for each in explorer.ask("scan")["controls"] if each["name"] == "c")
+    assert [derived["value"], derived["low"], derived["high"]] == [None, 0, 28]
+
+
 def test_the_neutral_band_of_exponents_follows_the_length_that_was_typed(henon):
     plane = PLANE | {"layer": "lyapunov 1"}
     assert [henon.ask("tile", **plane, edits={"orbit.steps": n})["zero"] for n in ("2000", "11000")] == [0.01, 0.001]

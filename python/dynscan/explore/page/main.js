@@ -17,7 +17,10 @@ let [pointer, restTimer, curvesTimer, curvesNote] = [null, 0, 0, ""];
 
 const settings = () => ({ values: { ...view.values }, edits: view.edits });
 const request = (across, up) => ({ ...settings(), layer: view.layer.name, ...plane.spans(across, up) });
-const framing = latestOnly((error) => showProblem(error.message));
+const framing = latestOnly((error) => {
+  showProblem(error.message);
+  Object.assign(byId("progress"), { textContent: "", ariaBusy: "false" });
+});
 const tracing = latestOnly((error) => {
   curvesNote = error.message;
   tell();
@@ -57,7 +60,7 @@ function showHover() {
 
 function moved() {
   if (!plane.scales) return;
-  view.ranges = plane.ranges();
+  view.ranges = plane.chosenRanges();
   view.ranges.forEach(({ low, high }, side) => {
     byId(`${"xy"[side]}-low`).value = toDigits(low, (high - low) / 100);
     byId(`${"xy"[side]}-high`).value = toDigits(high, (high - low) / 100);
@@ -207,7 +210,7 @@ function listenToControls() {
     traceCurves();
   };
   byId("save").onclick = () => figure.save(`${scan.name.replace(/\.\w+$/, "")}.png`);
-  byId("export").onclick = () => openHandover(plane.box(), request);
+  byId("export").onclick = () => openHandover(plane.chosenBox(), request);
   byId("sharpen").onclick = () => {
     filling.readsAll = true;
     filling.work();

@@ -23,7 +23,9 @@ export class Plane {
     const size = this.map.getSize();
     this.scales = [new Scale(ranges[0], size.x), new Scale(ranges[1], size.y)];
     this.map.options.maxZoom = MOST_ZOOM;
+    this.framed = { ranges, box: null };  // The map tells of its move before it has a box.
     this.map.setView([this.scales[1].middle, this.scales[0].middle], 0, { reset: true });
+    this.framed.box = JSON.stringify(this.box());
     const Grid = L.GridLayer.extend({
       createTile(coordinates) {
         const tile = source.create(coordinates);
@@ -75,12 +77,36 @@ export class Plane {
     });
   }
 
-  // The pixels in view, as two spans. With other counts, only their ends are pixels.
+  // Whether the map still stands as `frame` has put it, with a small margin around its ranges.
+  get isAsFramed() {
+    return !this.framed.box || this.framed.box === JSON.stringify(this.box());
+  }
+
+  // The ranges that the user has typed, or else those to which the map has been moved.
+  chosenRanges() {
+    return this.isAsFramed ? this.framed.ranges : this.ranges();
+  }
+
+  // The pixels that lie within the chosen ranges.
+  chosenBox() {
+    const box = this.box();
+    if (!this.isAsFramed) return box;
+    const [[left, right], [lowest, highest]] = this.framed.ranges.map(({ low, high }, side) => {
+      const [first, last] = [low, high].map((end) => this.scales[side].pixelOf(end, box.zoom));
+      return [Math.ceil(first), Math.floor(last)];
+    });
+    return { ...box, left, top: -highest, width: right - left + 1, height: highest - lowest + 1 };
+  }
+
+  // The chosen ranges as two spans: their pixels, or with other counts so many points from end to end.
   spans(across = undefined, up = undefined) {
-    const { left, top, width, height, zoom } = this.box();
-    const x = this.scales[0].span(left, 1, width, zoom);
-    const y = this.scales[1].span(-(top + height - 1), 1, height, zoom);
-    return { x: { ...x, count: across || width }, y: { ...y, count: up || height } };
+    const { left, top, width, height, zoom } = this.chosenBox();
+    const pixels = [this.scales[0].span(left, 1, width, zoom), this.scales[1].span(-(top + height - 1), 1, height, zoom)];
+    const [x, y] = this.chosenRanges().map(({ low, high }, side) => {
+      const count = [across, up][side] || pixels[side].count;
+      return count === pixels[side].count ? pixels[side] : { ...pixels[side], first: low, last: high, count };
+    });
+    return { x, y };
   }
 
   limitZoom() {

@@ -9,7 +9,7 @@ export class Scale {
     this.log = Boolean(log) && low > 0;
     const [first, last] = [this.straight(low), this.straight(high)];
     // The slack lets a range that came from a view give that view's unit again.
-    const wanted = 0.99 * (last - first) / pixels;
+    const wanted = 0.9999 * (last - first) / pixels;
     const grain = 2 ** (Math.floor(Math.log2(wanted)) - 3);
     this.unit = Math.ceil(wanted / grain) * grain;
     this.middle = (first / 2 + last / 2) / this.unit;
