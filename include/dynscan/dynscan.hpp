@@ -1,4 +1,5 @@
-// dynscan as a library: plan a scan, and run it on this machine's GPUs or cores. See docs/reference/library.md.
+// dynscan as a library: plan a scan, and run it on this machine's GPUs or cores. See
+// docs/reference/library.md.
 //
 // The library does not print, exit, start MPI or change the process's settings. Everything here may be
 // called from several threads at once, and again after an error or a cancelled run.

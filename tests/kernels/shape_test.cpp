@@ -13,8 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The settings that docs/reference/commands.md names as part of the shape, and those that are expressions of the
-// state, whose numbers are literals.
+// The settings that docs/reference/commands.md names as part of the shape, and those that are expressions of
+// the state, whose numbers are literals.
 bool is_shape(const Setting& setting) {
   static const std::regex shape(
       R"(system\.(equations|define|record|events|blocks|rule|boundary)\b.*|.*\.(sites|exponents|when)|)"
