@@ -38,6 +38,8 @@ set_tests_properties(Slurm.TwoNodes Network.FourHosts Python.Xarray Python.Docs 
   PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400 COST 100)
 if(DYNSCAN_PYTHON)
   add_test(NAME Python.Package COMMAND ${pytest} package)
-  add_test(NAME Python.Explore COMMAND ${pytest} explore)
-  set_tests_properties(Python.Package Python.Explore PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400 COST 100)
+  add_test(NAME Python.Explore COMMAND ${pytest} explore --ignore=explore/test_orbit.py)
+  add_test(NAME Python.Orbit COMMAND ${pytest} explore/test_orbit.py)
+  set_tests_properties(Python.Package Python.Explore Python.Orbit
+    PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 400 COST 100)
 endif()
