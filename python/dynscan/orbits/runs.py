@@ -23,7 +23,7 @@ def status_of(contents: Contents) -> str:
 def is_failure(contents: Contents) -> bool:
     """Whether the orbit ended before its time, which leaves no states. One that only lacks exponents has its states."""
     states = contents.results["snapshots" if "snapshots" in contents.results else "last_states"].read()
-    return status_of(contents) == "diverged" or bool(np.isnan(states[-1]).all())
+    return bool(np.isnan(states[-1]).all()) if states.dtype.kind == "f" else status_of(contents) != "ok"
 
 
 class Runs:
@@ -43,8 +43,9 @@ class Runs:
         self.warnings: list[tuple[str, str]] = []  # Of all runs so far, each with its name first.
 
     def plan(self, analysis: Tree, changes: Tree | None = None, with_section: bool = True) -> Scan:
-        """`changes` are to the config's `orbit`."""
-        keys: Tree = {"orbit": self.orbit | (changes or {}), "analysis": analysis}
+        """`changes` are to the config's `orbit`, and None removes a key."""
+        orbit = {key: value for key, value in (self.orbit | (changes or {})).items() if value is not None}
+        keys: Tree = {"orbit": orbit, "analysis": analysis}
         return self._model.changed(self._values, keys if with_section else keys | {"section": None}, self._texts)
 
     def run(self, analysis: Tree, changes: Tree | None = None, with_section: bool = True) -> Contents:
@@ -65,7 +66,7 @@ class Runs:
             if fails is None and lasts == most:
                 return None
             units = min(most, 16 * lasts or 1) if fails is None else (lasts + fails) // 2
-            tried = self.run(analysis, self._length_of(units), with_section=False)
+            tried = self.run(analysis, self._length_of(units) | {"transient": 0, "sample": None}, with_section=False)
             if is_failure(tried):
                 fails = units
             else:
@@ -75,8 +76,8 @@ class Runs:
     def _length_of(self, units: int) -> Tree:
         """So many steps, or with adaptive ones so many `PARTS`."""
         if "steps" in self.orbit:
-            return {"steps": units, "transient": 0}
+            return {"steps": units}
         time = f"({self.orbit['time']})"
         if self._model.is_adaptive:
-            return {"time": f"{time}*{units / PARTS!r}", "transient": 0}
-        return {"time": f"sign{time}*min(abs{time}, {units}*abs({self.orbit['dt']}))", "transient": 0}
+            return {"time": f"{time}*{units / PARTS!r}"}
+        return {"time": f"sign{time}*min(abs{time}, {units}*abs({self.orbit['dt']}))"}

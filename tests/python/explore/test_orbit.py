@@ -74,7 +74,7 @@ def test_an_orbit_that_fails_is_followed_from_its_start_until_then():
     doubling = failing("map", "2*x", {"steps": 5000, "transient": 1000})
     assert doubling.attrs["status"] == "diverged"
     assert doubling.n.values.tolist() == list(range(1, 34)) and (doubling.x == 2.0**doubling.n).all()
-    ring = failing("lattice", "2*x[1]", {"steps": 5000}, shape=[3])
+    ring = failing("lattice", "2*x[1]", {"steps": 5000, "sample": 5}, shape=[3])
     assert ring.n.values.tolist() == list(range(34)) and (ring.x == 2.0**ring.n).all()
     growing = failing("ode", "-x", {"time": -1e4, "start": 5})
     assert growing.t.size >= 10_000 and growing.t[-1] == pytest.approx(5 - math.log(1e10), abs=0.01)
