@@ -11,6 +11,13 @@ const WHOLE = { left: 0, top: 0, strideX: 1, strideY: 1, columns: TILE, rows: TI
 const SAMPLE_STRIDE = 7;
 const NOT_ALLOWED = "The output does not hold this view, and its system is C code. To compute, start with --allow-source.";
 
+// The first pixel and the number of points of the stretch that holds a pixel, cut down to what touches the bounds.
+function stretchAround(pixel, points, stride, low, high) {
+  const start = pixel - pixel % (points * stride);
+  const first = Math.max(start, low - low % stride);
+  return [first, Math.ceil((Math.min(start + points * stride, high) - first) / stride)];
+}
+
 export class Filling {
   // `plane` gives the view. `onChange` is called when there is something new to tell.
   constructor(scan, plane, onChange) {
@@ -110,11 +117,15 @@ export class Filling {
     if (coarseness <= 1 || !this.computes) return null;
     const side = coarseness === UNKNOWN ? Math.min(this.pace.firstSide, this.pace.side) : this.pace.side;
     const stride = Math.min(TILE / side, 2 ** Math.floor(Math.log2(coarseness - 1)));
-    const corner = (pixel) => pixel - pixel % (side * stride);
-    const patch = { left: corner(column), top: corner(row), strideX: stride, strideY: stride, columns: side, rows: side };
+    // Cheap points are computed beyond the view too, where they serve the next pan.
+    const bounds = this.pace.isCostly ? part : { left: 0, top: 0, right: TILE, bottom: TILE };
+    const [left, columns] = stretchAround(column, side, stride, bounds.left, bounds.right);
+    const [top, rows] = stretchAround(row, side, stride, bounds.top, bounds.bottom);
+    const patch = { left, top, strideX: stride, strideY: stride, columns, rows };
+    const share = columns / side * (this.layer.variable ? 1 : rows / side);
     // The rows of a diagram or a graph come from the same orbits, and cost nothing.
     if (this.layer.variable) Object.assign(patch, { top: 0, strideY: 1, rows: TILE });
-    return { tile, area, urgency: coarseness, question: "tile", patch };
+    return { tile, area, urgency: coarseness, question: "tile", patch, side, share };
   }
 
   request({ tile, patch, question }) {
@@ -140,7 +151,7 @@ export class Filling {
       if (job.question === "tile") {
         this.device = answer.device || this.device;
         this.refusal = answer.refusal || this.refusal;
-        if (answer.device) this.pace.note(patch.columns, answer.seconds);
+        if (answer.device && job.share > 0.25) this.pace.note(job.side, answer.seconds / job.share);
         tile.take(patch, answer, this.painter.learn(answer), patch.strideX, false);
       } else if (answer.held) {
         Object.assign(tile, { isRead: true, isReadInFull: job.question === "reread", thinning: answer.thinned });

@@ -1,6 +1,7 @@
 // How many points to ask for at once. A point takes nanoseconds or seconds, and a GPU needs many to be busy.
 
 const GLANCE_SECONDS = 0.02;
+const COSTLY_SECONDS = 0.2;
 
 export class Pace {
   constructor(leastSide, mostSide) {
@@ -13,6 +14,12 @@ export class Pace {
   get firstSide() {
     const quick = [...this.seconds].filter(([, seconds]) => seconds < GLANCE_SECONDS).map(([side]) => side);
     return Math.max(this.leastSide, ...quick);
+  }
+
+  // Whether a whole tile would keep the user waiting.
+  get isCostly() {
+    const largest = Math.max(0, ...this.seconds.keys());
+    return this.seconds.get(largest) * (this.mostSide / largest) ** 2 > COSTLY_SECONDS;
   }
 
   note(side, seconds) {
