@@ -18,7 +18,7 @@ FRAMES = 100
 FILM_BYTES = 2**28
 MOST_EXPONENTS = 8
 OTHER_ATTRACTOR = (
-    "the exponents are left out: their tangent vectors change the adaptive steps, and with those this orbit ends "
+    "the exponents are not known: their tangent vectors change the adaptive steps, and with those this orbit ends "
     "elsewhere. Add lyapunov to the scan, or give it fixed steps"
 )
 
@@ -67,7 +67,10 @@ def follow(
     # Exponents that the scan lacks would change its adaptive steps, so they get a run of their own.
     apart = {"lyapunov": measures.pop("lyapunov")} if model.is_adaptive and "lyapunov" in measures else {}
     measures |= model.steering()
-    result, states_wanted = film_of(runs, count) if model.is_field else ("last_states", {"count": count or STATES})
+    kept = count or STATES
+    # A few states would not tell whether that run ends on the same attractor.
+    enough = max(kept, STATES) if apart else kept
+    result, states_wanted = film_of(runs, count) if model.is_field else ("last_states", {"count": enough})
     if "section" in model.tree:
         # With a section, a scan sees only its points, so the way between them takes a run of its own.
         seen = {"last_states": {"count": CROSSINGS}}
@@ -81,13 +84,15 @@ def follow(
         shown = measured = runs.run(seen | measures)
 
     status, warnings = status_of(measured), list(runs.warnings)
-    exponents = measured.results.get("lyapunov")
-    if apart and not exponents and not is_failure(shown):
-        other = runs.run(seen | measures | apart)
-        if ends_alike(measured, other, shown):
-            exponents, warnings = other.results["lyapunov"], runs.warnings
-        else:
-            warnings.append(("orbit_differs", OTHER_ATTRACTOR))
+    exponents = measured.results["lyapunov"].read().tolist() if "lyapunov" in measured.results else []
+    if apart and not exponents:
+        exponents = [math.nan] * int(apart["lyapunov"]["exponents"])
+        if not is_failure(shown):
+            other = runs.run(seen | measures | apart)
+            if ends_alike(measured, other, shown):
+                exponents, warnings = other.results["lyapunov"].read().tolist(), runs.warnings
+            else:
+                warnings.append(("orbit_differs", OTHER_ATTRACTOR))
     if is_failure(shown):
         shown = runs.until_failure({result: states_wanted}) or shown
 
@@ -95,6 +100,7 @@ def follow(
     is_known = ~np.isnan(states.reshape(len(states), -1)).all(axis=1) & (not is_failure(shown))
     times = times_of(shown, result, len(states))
     is_known &= np.diff(times, prepend=np.nan) != 0  # A film that was cut short has more frames than steps.
+    is_known[:-kept] = False
     return Orbit(
         names=[str(name) for name in shown.scales["variable"].read()],
         variables=len(model.variables),
@@ -104,7 +110,7 @@ def follow(
         crossings=crossings,
         status=status,
         period=int(measured.results["period"].read()) if "period" in measured.results else None,
-        exponents=exponents.read().tolist() if exponents else [],
+        exponents=exponents,
         warnings=list(dict.fromkeys(warnings)),
         contents=shown,
         result=result,

@@ -101,11 +101,21 @@ def test_after_a_chaotic_transient_an_orbit_ends_where_the_scans_does(more):
     for f in scan.f.values:
         found, point = dynscan.orbit(wells, {"f": f}), scan.sel(f=f)
         assert found.attrs["period"] == point.period
-        without_exponents += "lyapunov" not in found.attrs
+        without_exponents += math.isnan(found.attrs["lyapunov"][0])
         if point.period > 0:  # The two wells hold mirror images of a cycle.
             assert found.x[-1].item() == pytest.approx(point.last_states[0, 0].item(), abs=1e-6)
-            assert found.attrs.get("lyapunov", [-1])[0] < 0
+            assert not found.attrs["lyapunov"][0] >= 0
     assert (scan.period > 0).sum() > 5 and without_exponents < 10
+
+
+def test_a_chaotic_flow_has_its_exponents_however_few_states_are_kept():
+    lorenz = """
+system: {type: ode, state: {x: 1, y: 1, z: 20}, equations: {x: 10*(y - x), y: x*(28 - z) - y, z: x*y - 8/3*z}}
+orbit: {time: 2000, transient: 50}
+analysis: {last_states: {}}"""
+    found = dynscan.orbit(lorenz, count=3)
+    assert found.t.size == 3 and found.x[-1] == dynscan.run(lorenz).last_states[0, 0]
+    assert found.attrs["lyapunov"] == pytest.approx([0.906, 0, -14.572], abs=0.03)
 
 
 def test_a_sample_that_is_reduced_has_no_rows_to_choose():
