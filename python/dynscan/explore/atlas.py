@@ -24,7 +24,7 @@ from .stored import Stored
 
 MOST_EXPRESSIONS = 64
 # An error in a text that dynscan made itself.
-PLACED_ERROR = re.compile(r"(?:--set|the config|its config):\d+:(?P<column>\d+): (?P<message>.*)")
+PLACED_ERROR = re.compile(r"(?P<text>--set|the config|its config):\d+:(?P<column>\d+): (?P<message>.*)")
 
 
 @dataclass(frozen=True)
@@ -110,21 +110,27 @@ class Atlas:
 
     def check(self, settings: Settings) -> dict[str, Any]:
         """Empty if the edits are sound. Else the message, and if it can be placed, the key and the column from 0."""
-        values = self.values_of(settings)
-        keys: Tree = {"analysis": {"last_states": {}}}
         try:
-            self.model.changed(values, keys, settings.overrides)
+            self._plan_with(settings, settings.overrides)
         except ConfigError as error:
-            place = PLACED_ERROR.match(str(error))
-            for key, text in settings.edits.items() if place else ():
-                try:
-                    self.model.changed(values, keys, [override(key, text)])
-                except ConfigError as alone:
-                    if place and str(alone) == str(error) and str(error).startswith("--set"):
-                        column = int(place["column"]) - 1 - len(f"{key}='")
-                        return {"error": place["message"], "key": key, "column": max(0, column)}
-            return {"error": without_place(error)}
+            return {"error": without_place(error)} | self._edit_behind(error, settings)
         return {}
+
+    def _edit_behind(self, error: ConfigError, settings: Settings) -> dict[str, Any]:
+        """The key and the column of the edit that gives this error on its own. Empty if none does."""
+        place = PLACED_ERROR.match(str(error))
+        if not place or place["text"] != "--set":
+            return {}
+        for key, text in settings.edits.items():
+            try:
+                self._plan_with(settings, [override(key, text)])
+            except ConfigError as alone:
+                if str(alone) == str(error):
+                    return {"key": key, "column": max(0, int(place["column"]) - 1 - len(f"{key}='"))}
+        return {}
+
+    def _plan_with(self, settings: Settings, overrides: list[str]) -> None:
+        self.model.changed(self.values_of(settings), {"analysis": {"last_states": {}}}, overrides)
 
     def for_page(self) -> dict[str, Any]:
         model = self.model

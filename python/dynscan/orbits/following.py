@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import ConfigError
 from ..model import Machine, Model, Tree, described, tree_of
 from ..output.contents import Array, Contents
+from ..plotting.results import Kind, Output
 from .runs import Runs, is_failure, status_of
 
 STATES = 20_000  # By default.
@@ -64,9 +65,11 @@ def follow(
     model.require_leave_to_run()
     runs = Runs(model, values, texts, machine, stop)
     measures = measures_of(model, runs) if with_measures else {}
+    steering = model.steering()
     # Exponents that the scan lacks would change its adaptive steps, so they get a run of their own.
-    apart = {"lyapunov": measures.pop("lyapunov")} if model.is_adaptive and "lyapunov" in measures else {}
-    measures |= model.steering()
+    is_apart = model.is_adaptive and "lyapunov" in measures and "lyapunov" not in steering
+    apart = {"lyapunov": measures.pop("lyapunov")} if is_apart else {}
+    measures |= steering
     kept = count or STATES
     # A few states would not tell whether that run ends on the same attractor.
     enough = max(kept, STATES) if apart else kept
@@ -77,7 +80,7 @@ def follow(
         measured = runs.run(seen | measures)
         length = f"abs({runs.orbit['time']}) - abs({runs.orbit.get('transient', 0)})"
         sample = {"sample": f"({length})/{STATES}"} if model.is_adaptive else {}
-        shown = runs.run({result: states_wanted} | model.steering(), sample, with_section=False)
+        shown = runs.run({result: states_wanted} | steering, sample, with_section=False)
         crossings = whole_rows(measured.results["last_states"].read())
     else:
         seen, crossings = {result: states_wanted}, None
@@ -85,7 +88,7 @@ def follow(
 
     status, warnings = status_of(measured), list(runs.warnings)
     exponents = measured.results["lyapunov"].read().tolist() if "lyapunov" in measured.results else []
-    if apart and not exponents:
+    if apart:
         exponents = [math.nan] * int(apart["lyapunov"]["exponents"])
         if not is_failure(shown):
             other = runs.run(seen | measures | apart)
@@ -158,7 +161,7 @@ def film_of(runs: Runs, count: int | None) -> tuple[str, Tree]:
 
 
 def times_of(contents: Contents, result: str, count: int) -> Array:
-    for name in contents.results[result].text("ancillary_variables").split():
-        if "times" in contents.results[name].text("plot").split():
-            return contents.results[name].read()
+    output = Output(contents)
+    if times := output.ancillary(output.results[result], Kind.TIMES):
+        return times.variable.read()
     return np.arange(1 - count, 1) + int(tree_of(str(contents.attributes["config"]))["orbit"].get("steps", 0))

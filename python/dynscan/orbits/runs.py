@@ -7,6 +7,7 @@ import numpy as np
 from .._native import Scan
 from ..model import Machine, Model, Tree, tree_of
 from ..output.contents import Contents
+from ..plotting.results import Output
 
 # Adaptive steps have no length of their own, so a failure is sought among this many parts of the orbit...
 PARTS = 2**40
@@ -15,9 +16,8 @@ SHARPNESS = 2**12
 
 
 def status_of(contents: Contents) -> str:
-    status = contents.results["status"]
-    meanings = dict(zip(status.attributes["flag_values"], status.text("flag_meanings").split(), strict=True))
-    return meanings[status.read().item()].replace("_", " ")
+    status = Output(contents).results["status"]
+    return status.flags[status.variable.read().item()]
 
 
 def is_failure(contents: Contents) -> bool:
